@@ -1,0 +1,3 @@
+# Binary relevance: each marginal against one half.
+_target_: tverskyml.BinaryRelevanceClassifier
+estimator: ${base}

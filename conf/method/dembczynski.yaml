@@ -1,0 +1,3 @@
+# The general F-measure maximiser.
+_target_: tverskyml.GeneralFMeasureClassifier
+estimator: ${base}

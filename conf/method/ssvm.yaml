@@ -1,0 +1,2 @@
+# A linear structured SVM. It has no base model.
+_target_: tverskyml.StructuredSVMClassifier

@@ -1,0 +1,1 @@
+"""Multi-label classification under the Tversky loss."""

@@ -1,0 +1,35 @@
+"""Where the packaged configuration lives, and how files are written safely."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+_PACKAGE = Path(__file__).resolve().parent
+
+# A wheel carries conf/ inside the package; a checkout keeps it at the top level.
+CHECKOUT: Path | None = None if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1]
+CONF_DIR = (CHECKOUT or _PACKAGE) / "conf"
+
+
+@contextmanager
+def atomic_write(path: Path) -> Iterator[BinaryIO]:
+    """Open a file that replaces ``path`` whole when the block ends, or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def spreadsheet_text(text: str) -> str:
+    """Prefix an apostrophe where a spreadsheet would run ``text`` as a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
