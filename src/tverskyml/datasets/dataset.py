@@ -1,0 +1,89 @@
+"""A multi-label dataset in memory."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+
+from tverskyml._typing import Matrix
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Features, labels, and what is known about them.
+
+    Attributes:
+        X: rows × features, a float64 array or CSR matrix. NaN is a missing value.
+        Y: rows × labels, 0/1 as uint8.
+        nominal: the number of values V of each nominal column, whose cells are codes 0 … V − 1.
+        categories: the text that each code stands for, in the columns that await ``encode``.
+        ids, groups: a text per row, if the file's identifier or group column was named.
+        info: credit, licence and the like.
+    """
+
+    X: Matrix = field(repr=False)
+    Y: NDArray[np.uint8] = field(repr=False)
+    feature_names: tuple[str, ...] = field(repr=False)
+    label_names: tuple[str, ...] = field(repr=False)
+    nominal: Mapping[int, int] = field(default_factory=dict, repr=False)
+    name: str = "dataset"
+    ids: NDArray[Any] | None = field(default=None, repr=False)
+    groups: NDArray[Any] | None = field(default=None, repr=False)
+    info: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    categories: Mapping[int, tuple[str, ...]] = field(default_factory=dict, repr=False)
+
+    def take(self, rows: ArrayLike) -> "Dataset":
+        """The given rows, as indices or a mask."""
+        rows = np.asarray(rows)
+        return replace(
+            self,
+            X=self.X[rows],
+            Y=self.Y[rows],
+            ids=None if self.ids is None else self.ids[rows],
+            groups=None if self.groups is None else self.groups[rows],
+        )
+
+    @cached_property
+    def checksum(self) -> str:
+        """SHA-256 of all that can change a result; the name, ids and info are left out."""
+        header = [
+            self.X.shape,
+            self.feature_names,
+            self.label_names,
+            sorted(self.nominal.items()),
+            sorted(self.categories.items()),
+            None if self.groups is None else self.groups.tolist(),
+        ]
+        digest = hashlib.sha256(json.dumps(header, default=int).encode())
+        parts = (
+            (self.X.data, self.X.indices, self.X.indptr) if sparse.issparse(self.X) else [self.X]
+        )
+        for array in (*parts, self.Y):
+            digest.update(np.ascontiguousarray(array).reshape(-1).data)
+        return digest.hexdigest()
+
+    def facts(self) -> dict[str, Any]:
+        """Sizes, label statistics and credit, ready for JSON."""
+        n_samples, n_labels = self.Y.shape
+        cardinality = float(self.Y.sum() / n_samples)
+        texts = ("credit", "licence", "domain", "in_paper_evidence")
+        return {
+            "n_samples": n_samples,
+            "n_features": self.X.shape[1],
+            "n_labels": n_labels,
+            "cardinality": cardinality,
+            "density": cardinality / n_labels,
+            "distinct_label_sets": len({row.tobytes() for row in self.Y}),
+            "checksum": self.checksum,
+            **{key: self.info.get(key, "") for key in texts},
+            "in_paper": self.info.get("in_paper", "no"),
+            "family": self.info.get("family", self.name),
+            "preprocessing": list(self.info.get("preprocessing", ())),
+            **({"bayes": dict(self.info["bayes"])} if "bayes" in self.info else {}),
+        }
