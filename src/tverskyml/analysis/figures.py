@@ -1,0 +1,177 @@
+"""The paper's figures, and a critical-difference diagram."""
+
+import math
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from scikit_posthocs import critical_difference_diagram
+
+from tverskyml._typing import FloatArray
+from tverskyml.analysis.names import CRITERIA, Scenario, artefact, counted
+from tverskyml.analysis.plot import Plot, add_legend, canvas, finish, label, looks
+from tverskyml.analysis.study import Study
+from tverskyml.loss import TverskyLoss
+
+_HUB = 0.16  # the radius of rank 1, so that the best methods do not pile up in one point
+
+
+def chord_figure() -> Plot:
+    """Figure 1: the loss and its two linear approximations."""
+    n_labels, size, gamma, delta = 20, 15, 10, 1
+    ends = np.array([2 * size - n_labels, size])
+    tp = np.linspace(0, size, 301)
+    loss = TverskyLoss(gamma, delta)
+    f_measure = TverskyLoss(gamma / (gamma + delta), delta / (gamma + delta))
+    look = looks(["proposed", "dembczynski"])
+    with canvas(4.6, 3) as figure:
+        axes = figure.subplots()
+        axes.axvspan(*ends, color="#F0F0F0", label="Possible values")
+        axes.plot(
+            tp, loss(tp, size - tp, size - tp), "k", label=f"Tversky loss T({gamma}, {delta})"
+        )
+        chord = loss(ends, size - ends, size - ends)
+        axes.plot(ends, chord, "--", label="Chord (proposed)", **look["proposed"])
+        axes.plot(
+            tp,
+            f_measure(tp, size - tp, size - tp),
+            "-.",
+            label="Dembczyński's approximation",
+            markevery=100,
+            **look["dembczynski"],
+        )
+        axes.set(xlabel="True positives", ylabel="Loss", xticks=range(0, size + 1, 5))
+        axes.legend(loc="lower left", fontsize=8)
+        caption = (
+            f"With {n_labels} labels, {size} of them true and {size} predicted, there are between "
+            f"{ends[0]} and {size} true positives. The paper's method replaces the loss by its "
+            "chord over that range."
+        )
+        return finish(figure, "figure_01_chord", "The loss and its chord", caption, "Figure 1")
+
+
+def radar(study: Study, scenario: Scenario) -> Plot:
+    """An axis per criterion, with the average rank as radius."""
+    ranks = np.array([study.comparison(scenario, column).ranks for column in CRITERIA])
+    difference = study.comparison(scenario).corrected_difference
+    worst = len(study.methods)
+    angles = 2 * np.pi * np.arange(len(CRITERIA)) / len(CRITERIA)
+    spokes = np.array([np.sin(angles), np.cos(angles)])
+
+    def points(rank: FloatArray | float) -> FloatArray:
+        """The x and y of a rank on each axis, and on the first again to close the outline."""
+        xy = spokes * (_HUB + (1 - _HUB) * (rank - 1) / (worst - 1))
+        return np.hstack([xy, xy[:, :1]])
+
+    look = looks(study.results.methods)
+    with canvas(4.6, 4.6) as figure:
+        axes = figure.add_axes((0, 0, 1, 1), xlim=(-1.25, 1.25), ylim=(-1.25, 1.25))
+        axes.set_axis_off()
+        for rank in range(1, worst + 1):
+            ring = points(rank)
+            axes.plot(*ring, color="#DDDDDD", linewidth=0.6, zorder=0)
+            if (rank - 1) % math.ceil(worst / 7) == 0:
+                x, y = ring[:, :2].mean(axis=1)
+                box = {"facecolor": "white", "edgecolor": "none", "pad": 0.6, "alpha": 0.8}
+                axes.text(
+                    x, y, str(rank), size=7, color="#555555", ha="center", va="center", bbox=box
+                )
+        for (x, y), words in zip(spokes.T, CRITERIA.values(), strict=True):
+            axes.plot([_HUB * x, x], [_HUB * y, y], color="#CCCCCC", linewidth=0.6, zorder=0)
+            side = "center" if abs(x) < 0.3 else "left" if x > 0 else "right"
+            text = "\n".join(words).strip()
+            axes.text(1.06 * x, 1.13 * y, text, ha=side, va="center", multialignment="center")
+
+        entries: list[tuple[Artist, str]] = []
+        for method, values in zip(study.methods, ranks.T, strict=True):
+            lead = method == study.control
+            (line,) = axes.plot(
+                *points(values), linewidth=2 if lead else 1, zorder=2 + lead / 2, **look[method]
+            )
+            entries.append((line, label(method)))
+        caption = (
+            f"Average rank over {counted(len(study.datasets), 'dataset')}; the centre is best."
+        )
+        if difference is not None:
+            best = ranks.min(axis=1)
+            bars = np.stack([points(best), points(np.minimum(best + difference, worst))], axis=1)
+            lines = axes.plot(*bars[..., :-1], "k", linewidth=2, solid_capstyle="butt", zorder=1)
+            entries.append((lines[0], f"CD = {difference:.2f}"))
+            caption += (
+                " Each black bar runs from the best rank for one critical difference (CD), or to "
+                "the rim: a method beyond it is significantly worse."
+            )
+        add_legend(figure, entries, 3 if max(len(text) for _, text in entries) < 19 else 2)
+        name, number = artefact("figure", "radar", scenario, first=4)
+        return finish(figure, name, f"Ranks at (γ, δ) = {scenario}", caption, number)
+
+
+def difference_diagram(study: Study, scenario: Scenario) -> Plot:
+    """Demšar's diagram of the ranks on example-based Tversky loss."""
+    found = study.comparison(scenario)
+    methods, worst = study.methods, len(study.methods)
+    # Methods go by position, and the library reads the matrix as p-values.
+    together = pd.DataFrame([[float(not found.separates(a, b)) for b in methods] for a in methods])
+    look = looks(study.results.methods)
+    with canvas(3, 0.9 + 0.13 * worst) as figure:
+        axes = figure.add_axes((0, 0, 1, 1))
+        drawn = critical_difference_diagram(
+            found.ranks.reset_index(drop=True),
+            together,
+            ax=axes,
+            label_fmt_left="{label}",
+            label_fmt_right="{label}",
+            elbow_props={"linewidth": 1},
+            crossbar_props={"linewidth": 2.5, "solid_capstyle": "round"},
+            marker_props={"visible": False},
+        )
+        for text, elbow in zip(drawn["labels"], drawn["elbows"], strict=True):
+            method = methods[int(text.get_text())]
+            rank, name = found.ranks[method], label(method)
+            left = text.get_horizontalalignment() == "right"
+            edge = 1 if left else worst
+            words = f"{name} {rank:.2f}  " if left else f"  {rank:.2f} {name}"
+            text.set(text=words, x=edge, color="black")
+            elbow.set(xdata=[edge, rank, rank], color=look[method]["color"])
+            axes.plot(rank, 0, zorder=4, **look[method])
+        lines = max(label(method).count("\n") + 1 for method in methods)
+        rows = -min(text.get_position()[1] for text in drawn["labels"])
+        figure.set_figheight((0.06 + 0.13 * lines) * (rows + 1))
+        margin = 0.03 * (worst - 1)
+        axes.set(xlim=(1 - margin, worst + margin), ylim=(-rows - 0.5, 0.5))
+        axes.set_xticks(range(1, worst + 1, math.ceil(worst / 14)))
+        axes.spines["top"].set(visible=True, bounds=(1, worst))
+        axes.set_title(f"Average rank (CD = {found.corrected_difference:.2f})", size=9, pad=20)
+        caption = (
+            f"Example-based Tversky loss over {counted(found.n_datasets, 'dataset')}. A bar joins "
+            "methods that are within the critical difference (CD) of one another."
+        )
+        name = artefact("figure", "critical_difference", scenario)[0]
+        return finish(figure, name, f"Critical difference at (γ, δ) = {scenario}", caption)
+
+
+def dot_plot(
+    study: Study, panels: dict[str, pd.DataFrame], name: str, title: str, caption: str
+) -> Plot:
+    """A panel per table of datasets × methods, with a row per dataset and a marker per method."""
+    look = looks(study.results.methods)
+    first = next(iter(panels.values()))
+    rows, methods = np.arange(len(first)), list(first.columns)
+    offsets = 0.7 * ((np.arange(len(methods)) + 0.5) / len(methods) - 0.5)
+    with canvas(7, 0.6 + 0.42 * len(rows)) as figure:
+        grid = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
+        figure.subplots_adjust(left=0, right=1, bottom=0.3 / figure.get_figheight(), wspace=0.1)
+        for axes, (heading, losses) in zip(grid, panels.items(), strict=True):
+            for row in rows[::2]:
+                axes.axhspan(row - 0.5, row + 0.5, color="#F3F3F3", zorder=0)
+            entries = [
+                (axes.plot(losses[m], rows + offset, linestyle="", **look[m])[0], label(m))
+                for m, offset in zip(methods, offsets, strict=True)
+            ]
+            axes.set_title(heading, size=9)
+            axes.grid(axis="x")
+            axes.tick_params(axis="y", length=0)
+        grid[0].set_yticks(rows, [label(dataset) for dataset in first.index])
+        grid[0].set_ylim(len(rows) - 0.5, -0.5)
+        add_legend(figure, entries, 3)
+        return finish(figure, name, title, caption)

@@ -1,0 +1,103 @@
+"""What all figures share: each method's look, the type, and repeatable files."""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import matplotlib.style
+from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+from tverskyml.analysis.formats import printable
+from tverskyml.analysis.names import PAPER_METHODS
+
+# From Okabe and Ito's palette and Paul Tol's. Black is kept for the critical difference.
+_COLOURS = (
+    *("#D55E00", "#0072B2", "#009E73", "#E69F00", "#CC79A7", "#777777"),
+    *("#332288", "#56B4E9", "#882255", "#999933", "#44AA99", "#663300"),
+)
+_MARKERS = "os^Dv<*PX>ph"
+_OWNERS = (
+    *PAPER_METHODS,
+    *("exact", "forest_threshold", "logistic_threshold", "forest_powerset", "chain", "rakel"),
+)
+_STYLE: dict[str, Any] = {
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "font.size": 9,
+    "grid.color": "#DDDDDD",
+    "legend.frameon": False,
+    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+    "text.parse_math": False,  # a name may hold dollar signs
+}
+_DPI = 170
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A finished figure. ``name`` is its files' stem, and ``number`` its name in the paper."""
+
+    name: str
+    title: str
+    caption: str
+    pdf: bytes
+    png: bytes
+    number: str = ""
+
+
+def looks(methods: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """Line properties by method. Ours keep theirs in every run; others take what is free."""
+    free = (i for i in count() if i >= len(_OWNERS) or _OWNERS[i] not in methods)
+    found = {}
+    for method in methods:
+        lap, slot = divmod(_OWNERS.index(method) if method in _OWNERS else next(free), len(_OWNERS))
+        marker = _MARKERS[(slot + lap) % len(_MARKERS)]
+        found[method] = {
+            "color": _COLOURS[slot],
+            "marker": marker,
+            "markersize": {"*": 9, "D": 5, "s": 5.5}.get(marker, 6.5),
+            "markeredgecolor": "white",
+            "markeredgewidth": 0.5,
+        }
+    return found
+
+
+def label(name: str) -> str:
+    """A name in at most two short lines."""
+    return textwrap.fill(printable(name), 26, max_lines=2, placeholder="…")
+
+
+def add_legend(figure: Figure, entries: Sequence[tuple[Artist, str]], columns: int) -> None:
+    """A legend that hangs below the figure."""
+    handles, texts = zip(*entries, strict=True)
+    legend = figure.legend(
+        handles, [" "] * len(texts), loc="upper center", bbox_to_anchor=(0.5, 0), ncols=columns
+    )
+    # Set afterwards, since a legend skips any label that starts with an underscore.
+    for artist, text in zip(legend.get_texts(), texts, strict=True):
+        artist.set_text(text)
+
+
+@contextmanager
+def canvas(width: float, height: float) -> Iterator[Figure]:
+    """A figure in our style, whatever the user's matplotlibrc says."""
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = Figure((width, height), dpi=_DPI)
+        FigureCanvasAgg(figure)
+        yield figure
+
+
+def finish(figure: Figure, name: str, title: str, caption: str, number: str = "") -> Plot:
+    """Crop the figure to its content, and write it with no date."""
+    box = figure.get_tightbbox().padded(0.1)
+    pdf, png = io.BytesIO(), io.BytesIO()
+    figure.savefig(pdf, format="pdf", bbox_inches=box, metadata={"CreationDate": None})
+    figure.savefig(png, format="png", bbox_inches=box)
+    return Plot(name, title, caption, pdf.getvalue(), png.getvalue(), number)

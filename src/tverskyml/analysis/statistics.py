@@ -1,0 +1,202 @@
+"""Rank tests for several methods on several datasets, after Demšar (JMLR 7, 2006)."""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from tverskyml._errors import UserError, suggestion
+from tverskyml._typing import FloatArray
+
+# Values this close, relative to their size, differ only by the order of a floating-point sum.
+_NOISE = 1e-12
+_MAX_EXACT_PAIRS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """What :func:`compare` found. A test that cannot be run is None or empty, never NaN.
+
+    Attributes
+    ----------
+    ranks : Series by method
+        Average rank over the datasets; 1 is best.
+    friedman_statistic, friedman_p : float or None
+        Friedman's chi-squared test, corrected for ties.
+    critical_difference : float or None
+        The least gap between average ranks that Nemenyi's test finds significant.
+    corrected_difference : float or None
+        The same with Bonferroni's correction over all pairs, as in the paper's figures.
+    wilcoxon_p : Series by method
+        Two-sided signed-rank test of the control against each other method, with Holm's
+        correction over those comparisons.
+    beats, loses_to : tuple of methods
+        The methods that this test finds worse, and better, than the control.
+    record : DataFrame by method
+        The control's ``wins``, ``ties`` and ``losses`` against each other method.
+    can_reject : bool
+        Whether there are enough datasets for any ``wilcoxon_p`` to reach ``alpha``.
+    notes : tuple of str
+        Which tests could not be run, and why.
+    """
+
+    control: str
+    alpha: float
+    n_datasets: int
+    ranks: pd.Series
+    friedman_statistic: float | None
+    friedman_p: float | None
+    critical_difference: float | None
+    corrected_difference: float | None
+    wilcoxon_p: pd.Series
+    beats: tuple[str, ...]
+    loses_to: tuple[str, ...]
+    record: pd.DataFrame
+    can_reject: bool
+    notes: tuple[str, ...]
+
+    def separates(self, first: str, second: str) -> bool:
+        """Whether two average ranks are at least the corrected difference apart."""
+        gap = abs(self.ranks[first] - self.ranks[second])
+        return self.corrected_difference is not None and bool(gap >= self.corrected_difference)
+
+
+def compare(table: pd.DataFrame, *, control: str, alpha: float = 0.05) -> Comparison:
+    """Rank the methods and test their differences.
+
+    ``table`` holds losses, a row per dataset and a column per method. Losses that differ only by
+    rounding noise are tied. Wilcoxon's test drops the datasets on which a pair is tied, and is
+    exact, also with tied differences, for up to 50 of the rest.
+    """
+    losses = _checked(table, control, alpha)
+    n_datasets, n_methods = losses.shape
+    rivals = table.columns[table.columns != control]
+    ranks = stats.rankdata(losses, axis=1)
+    margins = losses[:, table.columns != control] - losses[:, table.columns == control]
+
+    testable = n_datasets > 1 and n_methods > 1
+    all_tied = not margins.any()
+    statistic = p = None
+    if testable and n_methods > 2 and not all_tied:
+        statistic, p = map(float, stats.friedmanchisquare(*ranks.T))
+    plain, corrected = (
+        _critical_differences(n_methods, n_datasets, alpha) if testable else (None, None)
+    )
+
+    noise = _NOISE * np.abs(losses).max()
+    tested = rivals if testable else rivals[:0]
+    signed = [_signed_ranks(margins[:, i], noise) for i in range(len(tested))]
+    wilcoxon_p = pd.Series(_holm(np.array([_signed_rank_p(s) for s in signed])), index=tested)
+    lead = np.array([s.sum() for s in signed]) * (wilcoxon_p.to_numpy() <= alpha)
+    can_reject = testable and len(rivals) * 2.0 ** (1 - n_datasets) <= alpha
+
+    signs = {"wins": margins > 0, "ties": margins == 0, "losses": margins < 0}
+    return Comparison(
+        control=control,
+        alpha=alpha,
+        n_datasets=n_datasets,
+        ranks=pd.Series(ranks.mean(axis=0), index=table.columns),
+        friedman_statistic=statistic,
+        friedman_p=p,
+        critical_difference=plain,
+        corrected_difference=corrected,
+        wilcoxon_p=wilcoxon_p,
+        beats=tuple(tested[lead > 0]),
+        loses_to=tuple(tested[lead < 0]),
+        record=pd.DataFrame({name: s.sum(axis=0) for name, s in signs.items()}, index=rivals),
+        can_reject=can_reject,
+        notes=_notes(n_datasets, n_methods, all_tied, can_reject),
+    )
+
+
+def merge_noise(values: FloatArray, noise: float | None = None) -> FloatArray:
+    """Make equal the values within ``noise`` of a neighbour.
+
+    Rounding would not do: it splits two values that straddle a rounding boundary.
+    """
+    if noise is None:
+        noise = _NOISE * np.abs(values).max(initial=0)
+    ordered = np.sort(values)
+    lowest = ordered[np.diff(ordered, prepend=-np.inf) > noise]
+    return lowest[np.searchsorted(lowest, values, side="right") - 1]
+
+
+def _checked(table: pd.DataFrame, control: str, alpha: float) -> FloatArray:
+    if not isinstance(table, pd.DataFrame) or table.empty:
+        raise UserError("table must be a data frame with a row per dataset, a column per method.")
+    if table.columns.has_duplicates:
+        repeated = table.columns[table.columns.duplicated()][0]
+        raise UserError(f"table has two columns named {repeated!r}. Give each method its own.")
+    if control not in table.columns:
+        hint = suggestion(str(control), map(str, table.columns))
+        raise UserError(f"the control {control!r} is not a column of the table.{hint}")
+    if not 0 < alpha < 1:
+        raise UserError(f"alpha must lie between 0 and 1, but found {alpha!r}.")
+    losses = table.apply(pd.to_numeric, errors="coerce").to_numpy(float, na_value=np.nan)
+    if not np.isfinite(losses).all():
+        row, column = np.argwhere(~np.isfinite(losses))[0]
+        raise UserError(
+            f"method {table.columns[column]!r} has no finite loss on dataset "
+            f"{table.index[row]!r}. Ranks need every cell: drop that row or that column."
+        )
+    return np.array([merge_noise(row) for row in losses])
+
+
+@cache
+def _critical_differences(n_methods: int, n_datasets: int, alpha: float) -> tuple[float, float]:
+    error = math.sqrt(n_methods * (n_methods + 1) / (6 * n_datasets))
+    nemenyi = stats.studentized_range.ppf(1 - alpha, n_methods, np.inf) / math.sqrt(2)
+    bonferroni = stats.norm.isf(alpha / (n_methods * (n_methods - 1)))
+    return float(nemenyi * error), float(bonferroni * error)
+
+
+def _signed_ranks(margins: FloatArray, noise: float) -> FloatArray:
+    margins = margins[margins != 0]
+    sizes = merge_noise(np.abs(margins), noise)
+    ordered = np.sort(sizes)
+    ranks = (ordered.searchsorted(sizes, "left") + ordered.searchsorted(sizes, "right") + 1) / 2
+    return np.sign(margins) * ranks
+
+
+def _signed_rank_p(signed_ranks: FloatArray) -> float:
+    """The share of all assignments of signs that are at least as one-sided as this one.
+
+    Counted here because what SciPy does with tied ranks depends on its version.
+    """
+    if len(signed_ranks) > _MAX_EXACT_PAIRS:
+        return float(stats.wilcoxon(signed_ranks).pvalue)
+    doubled = np.rint(2 * np.abs(signed_ranks)).astype(int)  # a shared rank may end in ½
+    chance = np.zeros(doubled.sum() + 1)
+    chance[0] = 1
+    for rank in doubled:
+        chance = (chance + np.roll(chance, rank)) / 2
+    smaller_sum = min(doubled[signed_ranks > 0].sum(), doubled[signed_ranks < 0].sum())
+    return min(1.0, 2 * float(chance[: smaller_sum + 1].sum()))
+
+
+def _holm(p: FloatArray) -> FloatArray:
+    order = np.argsort(p)
+    adjusted = np.empty(len(p))
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+    return np.minimum(adjusted, 1)
+
+
+def _notes(n_datasets: int, n_methods: int, all_tied: bool, can_reject: bool) -> tuple[str, ...]:
+    if n_methods < 2:
+        return ("There is only one method, so there is nothing to compare or test.",)
+    if n_datasets < 2:
+        return ("One dataset is too few for a significance test, so none was run.",)
+    if all_tied:
+        return ("All methods are tied on every dataset, so there is no difference to test.",)
+    notes = []
+    if n_methods < 3:
+        notes.append("Two methods are too few for Friedman's test, so it was not run.")
+    if not can_reject:
+        notes.append(
+            f"{n_datasets} datasets are too few for Wilcoxon's test to find any difference "
+            "significant."
+        )
+    return tuple(notes)
