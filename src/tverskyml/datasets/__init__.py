@@ -1,5 +1,7 @@
 """Benchmark datasets by name, and a user's own files."""
 
+from tverskyml.datasets.catalog import load_dataset
 from tverskyml.datasets.dataset import Dataset
+from tverskyml.datasets.read import read_dataset
 
-__all__ = ["Dataset"]
+__all__ = ["Dataset", "load_dataset", "read_dataset"]

@@ -1,0 +1,61 @@
+"""Parsed datasets on disk, as NumPy archives without pickles."""
+
+import hashlib
+import json
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from tverskyml._files import atomic_write
+from tverskyml.datasets.dataset import Dataset
+from tverskyml.datasets.sources import cache_folder
+
+# Raise this when the archive's layout changes, or what a reader or the preprocessing produces.
+FORMAT_VERSION = 1
+_CSR_PARTS = ("data", "indices", "indptr")
+
+
+def cache_path(name: str, recipe: object) -> Path:
+    """A file of its own for each ``recipe``: all that decides the dataset's content."""
+    key = hashlib.sha256(json.dumps([FORMAT_VERSION, recipe], sort_keys=True).encode())
+    return cache_folder() / "parsed" / f"{name}-{key.hexdigest()[:16]}.npz"
+
+
+def store(path: Path, dataset: Dataset) -> None:
+    """Save the dataset if the folder allows; a cache that cannot be written only costs time."""
+    X = dataset.X
+    header = {
+        "format_version": FORMAT_VERSION,
+        "checksum": dataset.checksum,
+        "feature_names": dataset.feature_names,
+        "label_names": dataset.label_names,
+        "nominal": list(dataset.nominal.items()),
+        "info": dataset.info,
+    }
+    arrays = {part: getattr(X, part) for part in _CSR_PARTS} if sparse.issparse(X) else {"X": X}
+    with suppress(OSError), atomic_write(path) as file:
+        np.savez_compressed(file, header=json.dumps(header).encode(), Y=dataset.Y, **arrays)
+
+
+def fetch(path: Path) -> Dataset | None:
+    """The stored dataset, or None if it is absent or damaged in any way."""
+    with suppress(Exception), path.open("rb") as file, np.load(file) as archive:
+        header, Y = json.loads(archive["header"].item()), archive["Y"]
+        if "X" in archive:
+            X = archive["X"]
+        else:
+            shape = len(Y), len(header["feature_names"])
+            X = sparse.csr_matrix(tuple(archive[part] for part in _CSR_PARTS), shape)
+        dataset = Dataset(
+            X,
+            Y,
+            tuple(header["feature_names"]),
+            tuple(header["label_names"]),
+            dict(header["nominal"]),
+            info=header["info"],
+        )
+        if (header["format_version"], header["checksum"]) == (FORMAT_VERSION, dataset.checksum):
+            return dataset
+    return None

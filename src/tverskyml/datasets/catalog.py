@@ -1,0 +1,116 @@
+"""The benchmark datasets, each described by a YAML file in ``conf/dataset``."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import yaml
+
+from tverskyml._errors import UserError, suggestion
+from tverskyml._files import CONF_DIR
+from tverskyml.datasets import cache
+from tverskyml.datasets.dataset import Dataset
+from tverskyml.datasets.download import DownloadError
+from tverskyml.datasets.formats import read_table
+from tverskyml.datasets.formats.rda import read_rda
+from tverskyml.datasets.preprocessing import SETTINGS, preprocess
+from tverskyml.datasets.sources import embedded_table, obtain
+from tverskyml.datasets.synthetic import generate
+from tverskyml.datasets.table import concatenate
+
+Entry = Mapping[str, Any]
+
+_INFO = ("credit", "licence", "domain", "in_paper", "in_paper_evidence", "family", "folds")
+
+
+class DatasetUnavailable(UserError):
+    """No source has the dataset."""
+
+
+def catalog(config_dir: Path | None = None) -> dict[str, Entry]:
+    """Every dataset's entry by name, with those in ``config_dir/dataset`` added."""
+    return {name: _read_entry(path) for name, path in _entry_paths(config_dir).items()}
+
+
+def load_dataset(name: str, *, config_dir: Path | None = None, **preprocessing: Any) -> Dataset:
+    """Load a benchmark dataset from the cache, a mirror, its URL or its embedded copy.
+
+    Args:
+        name: as listed by ``tverskyml datasets``.
+        config_dir: a folder whose ``dataset/NAME.yaml`` files add to the catalog.
+        preprocessing: overrides of the entry's settings. For example,
+            ``min_document_frequency=0`` keeps all of rcv1's words.
+
+    Raises:
+        DatasetUnavailable: if no source has it.
+    """
+    paths = _entry_paths(config_dir)
+    if name not in paths:
+        hint = suggestion(name, paths)
+        raise UserError(f"unknown dataset {name!r}.{hint} `tverskyml datasets` lists them all.")
+    entry = _read_entry(paths[name])
+    settings = {**entry.get("preprocessing", {}), **preprocessing}
+    for key in settings.keys() - SETTINGS:
+        raise UserError(
+            f"{name}: unknown preprocessing setting {key!r}.{suggestion(key, SETTINGS)}"
+        )
+    if "generator" in entry:
+        dataset = generate(**entry["generator"])
+    else:
+        checksums = [file["sha256"] for file in entry["files"]]
+        path = cache.cache_path(name, [checksums, entry.get("labels"), settings])
+        if (cached := cache.fetch(path)) is None:
+            cached = _build(name, entry, settings)
+            cache.store(path, cached)
+        dataset = cached
+    info = {key: entry[key] for key in _INFO if key in entry}
+    return replace(dataset, name=name, info={**info, **dataset.info})
+
+
+def _entry_paths(config_dir: Path | None) -> dict[str, Path]:
+    folders = [CONF_DIR, *([Path(config_dir)] if config_dir else [])]
+    return {path.stem: path for f in folders for path in sorted((f / "dataset").glob("*.yaml"))}
+
+
+def _read_entry(path: Path) -> Entry:
+    try:
+        entry = yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        if "generator" in entry or all(
+            file.keys() >= {"path", "url", "sha256", "bytes"} for file in entry["files"] or [{}]
+        ):
+            return entry
+    except yaml.YAMLError as error:
+        raise UserError(f"{path}: this is not valid YAML: {error}") from error
+    except (KeyError, TypeError, AttributeError):
+        pass
+    raise UserError(f"{path}: a dataset needs `files`, each with a path, url, sha256 and bytes.")
+
+
+def _build(name: str, entry: Entry, settings: Mapping[str, Any]) -> Dataset:
+    with TemporaryDirectory() as scratch:
+        try:
+            paths = [obtain(file, Path(scratch)) for file in entry["files"]]
+        except DownloadError as error:
+            source = entry.get("embedded")
+            if source and (table := embedded_table(source)):
+                return preprocess(table, None, settings)
+            package = f", or run `pip install {source['package']}`" if source else ""
+            raise DatasetUnavailable(
+                f"dataset {name!r} is unavailable: {error}. Allow the download, or set "
+                f"TVERSKYML_DATA_MIRROR to a folder that holds its files{package}."
+            ) from error
+        label_file = next((path for path in paths if ".xml" in path.suffixes), None)
+        tables = [
+            read_rda(path) if path.suffix == ".rda" else read_table(path, lambda names: ())
+            for path in paths
+            if path != label_file
+        ]
+        return preprocess(concatenate(tables), label_file or entry.get("labels"), settings)
+
+
+# These need no download.
+EMBEDDED = tuple(
+    name for name, entry in catalog().items() if {"embedded", "generator"} & set(entry)
+)

@@ -1,0 +1,79 @@
+"""Find columns by what the user calls them."""
+
+import fnmatch
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+from pathlib import Path
+
+from tverskyml._errors import UserError, suggestion
+from tverskyml.datasets.formats.mulan import read_label_names
+from tverskyml.datasets.table import Labels
+
+
+class Header:
+    """A file's column names. An exact match wins over one that ignores letter case."""
+
+    def __init__(self, path: Path, names: Sequence[str]) -> None:
+        self.path, self.names = path, names
+        self._exact = {name: column for column, name in enumerate(names)}
+        self._folded: dict[str, list[int]] = {}
+        for column, name in enumerate(names):
+            self._folded.setdefault(name.casefold(), []).append(column)
+
+    def get(self, name: str) -> int | None:
+        if name in self._exact:
+            return self._exact[name]
+        matches = self._folded.get(name.strip().casefold(), [])
+        if len(matches) > 1:
+            spellings = " and ".join(repr(self.names[column]) for column in matches)
+            raise UserError(f"{self.path}: {name!r} matches both {spellings}. Rename one.")
+        return matches[0] if matches else None
+
+    def find(self, name: str, role: str) -> int:
+        if (column := self.get(name)) is None:
+            shown = ", ".join(self.names[:12])[:300] + (", …" if len(self.names) > 12 else ".")
+            hint = suggestion(name, self.names) or f" Its columns are {shown}"
+            raise UserError(f"{self.path}: there is no column {name!r} for {role}.{hint}")
+        return column
+
+    def select(self, patterns: str | Iterable[str], role: str) -> dict[int, str]:
+        """The columns that names or globs match, each with its name as the user spells it."""
+        if isinstance(patterns, str):
+            patterns = [patterns] if self.get(patterns) is not None else patterns.split(",")
+        selected = {}
+        for pattern in (str(pattern).strip() for pattern in patterns):
+            is_name = self.get(pattern) is not None
+            if matches := [] if is_name else fnmatch.filter(self._folded, pattern.casefold()):
+                columns = sorted(column for match in matches for column in self._folded[match])
+                selected |= {column: self.names[column] for column in columns}
+            else:
+                selected[self.find(pattern, role)] = pattern
+        return selected
+
+    def labels(self, labels: Labels | None) -> dict[int, str]:
+        """The label columns and their names."""
+        if labels is None or (isinstance(labels, Sequence) and not labels):
+            raise UserError(
+                f"{self.path}: say which columns are the labels, by names (happy,sad), "
+                "a glob (tag_*) or a count (3 for the first three, -3 for the last)."
+            )
+        if isinstance(labels, str) and self.get(labels) is None:
+            if labels.removeprefix("-").isdecimal():
+                labels = int(labels)
+            elif labels.lower().endswith((".xml", ".xml.gz")):
+                labels = Path(labels).expanduser()
+        columns: Iterable[int]
+        if isinstance(labels, Path):
+            role = f"a label that {labels.name} lists"
+            columns = sorted({self.find(name, role) for name in read_label_names(labels)})
+        elif isinstance(labels, Integral | int):
+            count, width = int(labels), len(self.names)
+            if not 0 < abs(count) < width:
+                raise UserError(
+                    f"{self.path}: cannot take {count} of its {width} columns as labels; "
+                    "there must be at least one label and one feature."
+                )
+            columns = range(count) if count > 0 else range(width + count, width)
+        else:
+            return self.select(labels, "a label")
+        return {column: self.names[column] for column in columns}

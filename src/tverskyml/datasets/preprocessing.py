@@ -1,0 +1,99 @@
+"""The paper's preprocessing, which turns a catalog entry's table into its dataset."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.spatial.distance import cdist
+
+from tverskyml._typing import FloatArray, Matrix
+from tverskyml.datasets.columns import Header
+from tverskyml.datasets.dataset import Dataset
+from tverskyml.datasets.encoding import encode
+from tverskyml.datasets.features import read_features
+from tverskyml.datasets.labels import indicator_labels
+from tverskyml.datasets.table import Labels, Table
+
+SETTINGS = ("drop", "target_threshold", "min_document_frequency", "mds_dimensions")
+_SPARSE_BELOW = 0.2  # share of non-zero cells
+
+
+def preprocess(table: Table, labels: Labels | None, settings: Mapping[str, Any]) -> Dataset:
+    """Apply ``settings``, and say what was done in ``info["preprocessing"]``."""
+    header = Header(table.path, table.names)
+    targets = header.labels(labels or table.labels)
+    dropped = header.select(settings.get("drop", []), "the setting 'drop'")
+    steps = [f"The identifier {name!r} is dropped." for name in dropped.values()]
+
+    if (threshold := settings.get("target_threshold")) is None:
+        Y = indicator_labels(table, list(targets))
+    else:
+        for column in targets:
+            table.refuse(np.isnan(table.values(column)), column, "a target must be a number")
+        Y = (table.numbers[:, list(targets)].toarray() > threshold).astype(np.uint8, order="C")
+        steps.append(f"A label is relevant where its regression target is above {threshold}.")
+
+    if table.bag is not None:
+        X = classical_mds(hausdorff_distances(_bags(table, table.bag)), settings["mds_dimensions"])
+        names = tuple(f"mds{axis + 1}" for axis in range(X.shape[1]))
+        dataset = Dataset(X, Y, names, tuple(targets.values()))
+        steps.append(
+            f"Bags become {len(names)} coordinates by classical multidimensional scaling "
+            "of their Hausdorff distances."
+        )
+    else:
+        columns = [i for i in range(len(table.names)) if i not in targets and i not in dropped]
+        if minimum := settings.get("min_document_frequency"):
+            counts, before = np.diff(table.numbers.indptr), len(columns)
+            columns = [column for column in columns if counts[column] >= minimum]
+            steps.append(
+                f"Of {before:,} words, the {len(columns):,} found in at least "
+                f"{minimum} documents are kept."
+            )
+        X, nominal, categories = read_features(table, columns, ())
+        names = tuple(table.names[column] for column in columns)
+        coded = Dataset(
+            X.tocsr(), Y, names, tuple(targets.values()), nominal, categories=categories
+        )
+        dataset, _ = encode(coded, coded)
+        if len(dataset.feature_names) > len(names):
+            steps.append("Nominal features with more than two values become binary indicators.")
+    return replace(dataset, X=_compact(dataset.X), info={"preprocessing": steps})
+
+
+def hausdorff_distances(bags: list[FloatArray]) -> FloatArray:
+    """For each pair of bags, the farthest that an instance of one is from all of the other."""
+    instances = np.vstack(bags)
+    starts = np.cumsum([0, *map(len, bags[:-1])])
+    distances = np.zeros((len(bags), len(bags)))
+    for index, bag in enumerate(bags):
+        between = cdist(bag, instances[starts[index] :])
+        later = starts[index:] - starts[index]
+        outward = np.minimum.reduceat(between, later, axis=1).max(axis=0)
+        inward = np.maximum.reduceat(between.min(axis=0), later)
+        distances[index, index:] = distances[index:, index] = np.maximum(outward, inward)
+    return distances
+
+
+def classical_mds(distances: FloatArray, dimensions: int) -> FloatArray:
+    """Torgerson's scaling, on the leading axes that have positive eigenvalues."""
+    squared, n = distances**2, len(distances)
+    means = squared.mean(axis=0)
+    gram = (means + means[:, None] - means.mean() - squared) / 2
+    values, vectors = linalg.eigh(gram, subset_by_index=(max(n - dimensions, 0), n - 1))
+    axes = np.flatnonzero(values > 1e-9 * values[-1])[::-1]
+    points = vectors[:, axes] * np.sqrt(values[axes])
+    # An axis's sign and last digits depend on the LAPACK build, so fix both.
+    signs = np.sign(points[np.abs(points).argmax(axis=0), np.arange(len(axes))])
+    return np.round(points * signs, 6 - int(np.log10(values[-1] / n) / 2))
+
+
+def _bags(table: Table, column: int) -> list[FloatArray]:
+    return [np.loadtxt(bag.splitlines(), delimiter=",", ndmin=2) for bag in table.words(column)]
+
+
+def _compact(X: Matrix) -> Matrix:
+    X = sparse.csr_matrix(X)
+    return X if X.nnz < _SPARSE_BELOW * X.shape[0] * X.shape[1] else X.toarray()
