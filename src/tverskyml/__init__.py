@@ -1,1 +1,55 @@
 """Multi-label classification under the Tversky loss."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tverskyml.estimators.exact import TverskyClassifier
+    from tverskyml.estimators.plug_in import (
+        BinaryRelevanceClassifier,
+        GeneralFMeasureClassifier,
+        IndependentTverskyClassifier,
+        LinearizedTverskyClassifier,
+    )
+    from tverskyml.estimators.powerset import LabelPowersetClassifier
+    from tverskyml.estimators.svm import StructuredSVMClassifier
+    from tverskyml.estimators.threshold import ThresholdTverskyClassifier
+    from tverskyml.naive_bayes import WekaNaiveBayes
+
+__all__ = [
+    "BinaryRelevanceClassifier",
+    "GeneralFMeasureClassifier",
+    "IndependentTverskyClassifier",
+    "LabelPowersetClassifier",
+    "LinearizedTverskyClassifier",
+    "StructuredSVMClassifier",
+    "ThresholdTverskyClassifier",
+    "TverskyClassifier",
+    "WekaNaiveBayes",
+]
+
+# Loaded on first use: scikit-learn and numba take a second, and `--help` needs neither.
+_HOMES = {
+    "BinaryRelevanceClassifier": "estimators.plug_in",
+    "GeneralFMeasureClassifier": "estimators.plug_in",
+    "IndependentTverskyClassifier": "estimators.plug_in",
+    "LabelPowersetClassifier": "estimators.powerset",
+    "LinearizedTverskyClassifier": "estimators.plug_in",
+    "StructuredSVMClassifier": "estimators.svm",
+    "ThresholdTverskyClassifier": "estimators.threshold",
+    "TverskyClassifier": "estimators.exact",
+    "WekaNaiveBayes": "naive_bayes",
+}
+_SUBMODULES = ("analysis", "datasets", "decoding", "metrics")
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    if name in _SUBMODULES:
+        return import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *_SUBMODULES]
