@@ -1,0 +1,3 @@
+# A random forest.
+_target_: sklearn.ensemble.RandomForestClassifier
+n_estimators: 100

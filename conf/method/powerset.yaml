@@ -1,0 +1,3 @@
+# Label powerset: the most probable label set.
+_target_: tverskyml.LabelPowersetClassifier
+estimator: ${base}

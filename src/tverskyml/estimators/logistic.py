@@ -1,0 +1,111 @@
+"""Logistic regression that chooses its own penalty: the ``logistic`` base model.
+
+scikit-learn's ``LogisticRegressionCV`` fails on classes rarer than its folds, which are the rule
+here, and fits labels one at a time.
+"""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_expit, log_softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from tverskyml._typing import BoolArray, FloatArray, Matrix
+from tverskyml._validation import FEATURES
+from tverskyml.estimators.base import tuning_folds
+from tverskyml.estimators.scaling import Scaler
+
+_C_GRID = 4.0 ** np.arange(-1, 8)
+
+
+class TunedLogistic(ClassifierMixin, BaseEstimator):
+    """Multinomial for a 1-D ``y``; for a 0/1 matrix, a binary model per column with one penalty.
+
+    The L2 penalty is weakened for as long as the log loss on held-out training rows falls.
+    """
+
+    def __init__(self, random_state: Any = None) -> None:
+        self.random_state = random_state
+
+    def fit(self, X: Matrix, y: Matrix) -> Self:
+        X, y = validate_data(self, X, y, multi_output=True, **FEATURES)
+        self._scale = Scaler(X)
+        self._multinomial = y.ndim == 1
+        if self._multinomial:
+            self.classes_: Any = np.unique(y)
+        else:
+            self.classes_ = [np.array([False, True])] * y.shape[1]
+        X, targets = self._scale(X), y[:, None] == self.classes_ if self._multinomial else y != 0
+
+        folds = tuning_folds(len(targets), self.random_state)
+        fits = [np.zeros((X.shape[1] + 1, targets.shape[1]))] * len(folds)
+        least = np.inf
+        for C in _C_GRID:
+            trial, held_out_loss = [], 0.0
+            for (train, test), start in zip(folds, fits, strict=True):
+                trial.append(self._solve(X[train], targets[train], C, start))
+                held_out_loss += self._loss(_logits(X[test], trial[-1]), targets[test])[0]
+            if held_out_loss >= least:
+                break
+            fits, least, self.C_ = trial, held_out_loss, C
+        self._weights = self._solve(X, targets, self.C_, np.mean(fits, axis=0))
+        return self
+
+    def predict_log_proba(self, X: Matrix) -> Any:
+        check_is_fitted(self)
+        X = self._scale(validate_data(self, X, reset=False, **FEATURES))
+        logits = _logits(X, self._weights).astype(float)
+        if self._multinomial:
+            return log_softmax(logits, axis=1)
+        return list(log_expit(np.stack([-logits.T, logits.T], axis=2)))
+
+    def predict_proba(self, X: Matrix) -> Any:
+        log_proba = self.predict_log_proba(X)
+        return np.exp(log_proba) if self._multinomial else list(np.exp(log_proba))
+
+    def predict(self, X: Matrix) -> np.ndarray:
+        best = np.argmax(self.predict_log_proba(X), axis=-1)
+        return self.classes_[best] if self._multinomial else best.T
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        return tags
+
+    def _solve(self, X: Matrix, targets: BoolArray, C: float, start: FloatArray) -> FloatArray:
+        """The weights, with the intercepts as their last row."""
+        # The intercepts are pulled weakly to the smoothed prior, so an absent class stays finite.
+        prior = (targets.sum(axis=0) + 0.5) / (len(targets) + 1)
+        centre = np.zeros(start.shape)
+        centre[-1] = np.log(prior if self._multinomial else prior / (1 - prior))
+        penalty = np.r_[np.full(X.shape[1], 1 / C), 0.1][:, None]
+        # Rescaled by the Hessian's diagonal at the prior, so rare and common labels converge alike.
+        squares = np.r_[(X * X).sum(axis=0), len(targets)][:, None]
+        unit = (squares * prior * (1 - prior) + penalty) ** -0.5
+
+        def objective(flat: FloatArray) -> tuple[float, FloatArray]:
+            offset = flat.reshape(start.shape) * unit
+            loss, residual = self._loss(_logits(X, centre + offset), targets)
+            gradient = np.vstack([X.T @ residual, residual.sum(axis=0)]) + penalty * offset
+            return loss + np.sum(penalty * offset**2) / 2, (gradient * unit).ravel()
+
+        first = ((start - centre) / unit).ravel() if start.any() else start.ravel()
+        options = {"maxiter": 200, "maxcor": 5, "ftol": 1e-4}
+        solution = minimize(objective, first, jac=True, method="L-BFGS-B", options=options)
+        return centre + solution.x.reshape(start.shape) * unit
+
+    def _loss(self, logits: FloatArray, targets: BoolArray) -> tuple[float, FloatArray]:
+        """The summed log loss, and its gradient in the logits."""
+        if self._multinomial:
+            log_proba = log_softmax(logits, axis=1)
+            return -log_proba[targets].sum(dtype=float), np.exp(log_proba) - targets
+        odds = np.exp(logits.clip(-60, 60))
+        loss = np.log(1 + odds).sum(dtype=float) - logits[targets].clip(max=60).sum(dtype=float)
+        return loss, odds / (1 + odds) - targets
+
+
+def _logits(X: Matrix, weights: FloatArray) -> FloatArray:
+    weights = weights.astype(np.float32)
+    return X @ weights[:-1] + weights[-1]

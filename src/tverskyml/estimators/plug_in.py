@@ -1,0 +1,114 @@
+"""The methods that plug estimated probabilities into a decision rule."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils.metaestimators import available_if
+
+from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
+from tverskyml.decoding import decode_independent
+from tverskyml.decoding.linear import decode_sizes
+from tverskyml.estimators.base import LossAwareClassifier, MultiLabelClassifier, row_blocks
+from tverskyml.estimators.estimates import Joint, Marginals, base_model, has_probabilities
+from tverskyml.estimators.sharing import shared
+from tverskyml.loss import TverskyLoss
+
+
+class PlugInClassifier(LossAwareClassifier):
+    """A base model's marginals, with a rule for the loss."""
+
+    def __init__(self, estimator: Any = None, *, gamma: float = 1, delta: float = 1) -> None:
+        self.estimator = estimator
+        self.gamma = gamma
+        self.delta = delta
+
+    def predict_proba(self, X: Matrix) -> FloatArray:
+        """The probability of each label, of shape (n_rows, n_labels)."""
+        X = self._check(X)
+        return self._marginals.probabilities(X)
+
+    def _fit(self, X: Matrix, Y: BoolArray) -> None:
+        self._marginals = shared(Marginals, self._base_model(), X, Y)
+
+    def _base_model(self) -> Any:
+        return base_model(self.estimator, probabilistic=True)
+
+
+class LinearizedTverskyClassifier(PlugInClassifier):
+    """The method of Trajdos and Kurzynski (2019): the best prediction under a chord of the loss.
+
+    Parameters
+    ----------
+    estimator : classifier with ``predict_proba``, default ``WekaNaiveBayes()``
+        Copied for each of the 2L + 1 models.
+    gamma, delta : float
+        The weights of false positives and false negatives. Changing them needs no refit.
+    """
+
+    def _fit(self, X: Matrix, Y: BoolArray) -> None:
+        self._joint = shared(Joint, self._base_model(), X, Y)
+        self._marginals = self._joint.marginals
+
+    def _predict(self, X: Matrix) -> IntArray:
+        sizes, loss = self._joint.sizes, self._decoded_loss()
+        blocks = row_blocks(X, len(sizes) * len(self.classes_))
+        return np.vstack(
+            [decode_sizes(*shared(self._joint.probabilities, rows), sizes, loss) for rows in blocks]
+        )
+
+    def _decoded_loss(self) -> TverskyLoss:
+        return self._loss()
+
+
+class GeneralFMeasureClassifier(LinearizedTverskyClassifier):
+    """Dembczyński's general F-measure maximiser, with β = √(δ/γ).
+
+    That is the linearised rule at (γ, δ) / (γ + δ), where the chord is exact. The parameters are
+    those of ``LinearizedTverskyClassifier``.
+    """
+
+    def _decoded_loss(self) -> TverskyLoss:
+        loss = self._loss()
+        total = loss.gamma + loss.delta
+        return TverskyLoss(loss.gamma / total, loss.delta / total)
+
+
+class IndependentTverskyClassifier(PlugInClassifier):
+    """Jansche's method: the best prediction if the labels are independent given x.
+
+    The parameters are those of ``LinearizedTverskyClassifier``.
+    """
+
+    def _predict(self, X: Matrix) -> IntArray:
+        marginals = self._marginals.probabilities(X)
+        return decode_independent(marginals, gamma=self.gamma, delta=self.delta)
+
+
+class BinaryRelevanceClassifier(MultiLabelClassifier):
+    """A model per label, with each marginal set against ½.
+
+    Parameters
+    ----------
+    estimator : classifier, default ``WekaNaiveBayes()``
+        One without probabilities, such as a linear SVM, decides each label itself.
+    """
+
+    def __init__(self, estimator: Any = None) -> None:
+        self.estimator = estimator
+
+    @available_if(has_probabilities)
+    def predict_proba(self, X: Matrix) -> FloatArray:
+        """The probability of each label, of shape (n_rows, n_labels)."""
+        X = self._check(X)
+        return self._marginals.probabilities(X)
+
+    def decision_function(self, X: Matrix) -> FloatArray:
+        """Each label's log-odds or margin, positive where it is predicted."""
+        X = self._check(X)
+        return shared(self._marginals.scores, X).copy()
+
+    def _fit(self, X: Matrix, Y: BoolArray) -> None:
+        self._marginals = shared(Marginals, base_model(self.estimator, probabilistic=False), X, Y)
+
+    def _predict(self, X: Matrix) -> BoolArray:
+        return shared(self._marginals.scores, X) > 0

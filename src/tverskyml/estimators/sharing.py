@@ -1,0 +1,52 @@
+"""Let the methods of a study reuse one another's fitted models and probabilities."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import joblib
+
+_T = TypeVar("_T")
+
+
+@dataclass
+class SharedEstimates:
+    saved_seconds: float = 0.0
+    """The time that reuse has saved so far."""
+    results: dict[Any, tuple[Any, float]] = field(default_factory=dict)
+
+
+_active: ContextVar[SharedEstimates | None] = ContextVar("shared_estimates", default=None)
+
+
+@contextmanager
+def shared_estimates() -> Iterator[SharedEstimates]:
+    """Inside the block, equal calls through ``shared`` are computed once."""
+    estimates = SharedEstimates()
+    token = _active.set(estimates)
+    try:
+        yield estimates
+    finally:
+        _active.reset(token)
+
+
+def shared(function: Callable[..., _T], *arguments: Any) -> _T:
+    """``function(*arguments)``, whose result the caller must not change.
+
+    Arguments are matched by content, and the object of a bound method by identity.
+    """
+    estimates = _active.get()
+    if estimates is None:
+        return function(*arguments)
+    key = function, joblib.hash(arguments)
+    if key in estimates.results:
+        result, seconds = estimates.results[key]
+        estimates.saved_seconds += seconds
+        return result
+    start = time.perf_counter() + estimates.saved_seconds
+    result = function(*arguments)
+    estimates.results[key] = result, time.perf_counter() + estimates.saved_seconds - start
+    return result

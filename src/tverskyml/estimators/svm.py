@@ -1,0 +1,140 @@
+"""A linear structured SVM for the example-based Tversky loss."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import check_random_state
+
+from tverskyml._errors import UserError
+from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
+from tverskyml.estimators.base import LossAwareClassifier, tuning_folds
+from tverskyml.estimators.frank_wolfe import sweep
+from tverskyml.estimators.scaling import Scaler
+from tverskyml.loss import TverskyLoss
+from tverskyml.metrics import tversky_loss
+
+_C_GRID = 0.03 * 4.0 ** np.arange(6)
+
+
+class StructuredSVMClassifier(LossAwareClassifier):
+    """A weight vector per label, trained with margin rescaling by block-coordinate Frank-Wolfe.
+
+    Parameters
+    ----------
+    gamma, delta : float
+        The weights of false positives and false negatives. Changing them needs a new fit.
+    C : float, optional
+        Minimises ½‖W‖² + C·Σ hinge, on rows scaled to about unit length. By default it is
+        chosen on held-out training rows.
+    tol : float
+        Training stops when the duality gap falls to this share of the objective.
+    max_iter : int
+        The most passes over the rows for one value of C.
+    random_state : int, RandomState or None
+        Shuffles the rows.
+
+    Attributes
+    ----------
+    C_, duality_gap_, n_iter_ : the chosen C, and the final fit's relative gap and passes.
+    """
+
+    fit_depends_on_loss = True
+
+    def __init__(
+        self,
+        *,
+        gamma: float = 1,
+        delta: float = 1,
+        C: float | None = None,
+        tol: float = 0.02,
+        max_iter: int = 200,
+        random_state: Any = None,
+    ) -> None:
+        self.gamma = gamma
+        self.delta = delta
+        self.C = C
+        self.tol = tol
+        self.max_iter = max_iter
+        self.random_state = random_state
+
+    def decision_function(self, X: Matrix) -> FloatArray:
+        """Each label's score, positive where it is predicted."""
+        return self._scores(self._check(X))
+
+    def _fit(self, X: Matrix, Y: BoolArray) -> None:
+        if not (self.C is None or self.C > 0) or self.max_iter < 1:
+            raise UserError(
+                f"C and max_iter must be above 0, but found C={self.C}, max_iter={self.max_iter}."
+            )
+        rng = check_random_state(self.random_state)
+        self._scale = Scaler(X)
+        rows = self._with_bias(X)
+        dual = _Dual(rows, Y, self._loss(), np.zeros(Y.shape, np.float32), np.zeros(len(Y)))
+        self.C_ = self.C or self._choose_c(dual, rng)
+        self._weights, self.duality_gap_, self.n_iter_ = dual.solve(
+            np.arange(len(Y)), self.C_, self.tol, self.max_iter, rng
+        )
+
+    def _choose_c(self, dual: "_Dual", rng: np.random.RandomState) -> float:
+        """Raise C, each time from the last solution, until the held-out loss stops falling."""
+        folds = tuning_folds(len(dual.Y), rng)
+        duals = [dual] + [dual.copy() for _ in folds[1:]]
+        truth = np.vstack([dual.Y[test] for _, test in folds])
+        best, least, warm = _C_GRID[0], np.inf, dual.copy()
+        for C in _C_GRID:
+            predicted = [
+                dual.X[test] @ part.solve(train, C, 2.5 * self.tol, self.max_iter, rng)[0] > 0
+                for part, (train, test) in zip(duals, folds, strict=True)
+            ]
+            loss = tversky_loss(truth, np.vstack(predicted), gamma=self.gamma, delta=self.delta)
+            if loss < least:
+                best, least, warm = C, loss, dual.copy()
+            elif C >= 4 * best:
+                break
+        dual.alpha, dual.mixed_loss = warm.alpha, warm.mixed_loss
+        return best
+
+    def _predict(self, X: Matrix) -> BoolArray:
+        return self._scores(X) > 0
+
+    def _scores(self, X: Matrix) -> FloatArray:
+        return (self._with_bias(X) @ self._weights).astype(float)
+
+    def _with_bias(self, X: Matrix) -> sparse.csr_array:
+        ones = np.ones((X.shape[0], 1), np.float32)
+        return sparse.hstack([sparse.csr_array(self._scale(X)), ones], format="csr")
+
+
+@dataclass
+class _Dual:
+    """Each row's block is a mix of predictions h: ``alpha`` = y − E[h], ``mixed_loss`` = E[loss]."""
+
+    X: sparse.csr_array
+    Y: BoolArray
+    loss: TverskyLoss
+    alpha: FloatArray
+    mixed_loss: FloatArray
+
+    def copy(self) -> "_Dual":
+        return _Dual(self.X, self.Y, self.loss, self.alpha.copy(), self.mixed_loss.copy())
+
+    def solve(
+        self, rows: IntArray, C: float, tol: float, max_iter: int, rng: np.random.RandomState
+    ) -> tuple[FloatArray, float, int]:
+        """Train on ``rows`` from the present point. Returns W, the relative gap and the passes."""
+        weights = np.ascontiguousarray(C * (self.X[rows].T @ self.alpha[rows]), np.float32)
+        X = self.X.indptr, self.X.indices, self.X.data
+        state = self.alpha, self.mixed_loss, weights
+        loss = self.loss.gamma, self.loss.delta
+        for n_iter in range(1, max_iter + 1):
+            gap = sweep(X, self.Y, rng.permutation(rows), state, loss, C, STEPS)
+            value = self.mixed_loss[rows].sum() - np.square(weights).sum(dtype=float) / (2 * C)
+            if gap <= tol * (value + gap):
+                break
+        gap = sweep(X, self.Y, rows, state, loss, C, 0)
+        return weights, gap / max(value + gap, 1e-12), n_iter
+
+
+STEPS = 1
