@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+# ARGS reaches the shell through the environment. With `set -f` it is split into words and
+# nothing is expanded, so brackets need no quotes of their own.
+export ARGS
+
+.PHONY: help setup test check reproduce report bench
+
+help: ## list these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
+
+setup: $(READY) ## install the pinned versions into .venv
+
+$(READY): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: make PYTHON=python3.12")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	@touch $@
+
+test: $(READY) ## run the tests; ARGS go to pytest
+	set -f; OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $$ARGS
+
+check: $(READY) ## lint, formatting and types
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+reproduce: $(READY) ## run the paper's study into results/paper; ARGS are overrides
+	@set -f; $(BIN)/tverskyml run $$ARGS
+
+report: $(READY) ## rebuild the recorded studies' reports in results/reports, without data
+	@for folder in results/recorded/*/; do \
+		$(BIN)/tverskyml report "$$folder" -o "results/reports/$$(basename "$$folder")" || exit; \
+	done
+
+bench: $(READY) ## measure speed beside the peers; ARGS go to experiments/bench.py
+	set -f; $(BIN)/python experiments/bench.py $$ARGS

@@ -1,0 +1,6 @@
+"""``python -m tverskyml``."""
+
+from tverskyml.cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

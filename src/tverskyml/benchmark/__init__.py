@@ -1,0 +1,1 @@
+"""Runs a study: every method on every fold of every dataset, under every scenario."""

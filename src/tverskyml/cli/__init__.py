@@ -1,0 +1,46 @@
+"""The command line. Commands are imported on demand, so that --help answers at once."""
+
+import errno
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+
+from tverskyml._errors import UserError
+from tverskyml.cli.arguments import parse_arguments
+
+_REMEDIES = {
+    errno.ENOSPC: "Free some space and run the command again.",
+    errno.EDQUOT: "Free some space and run the command again.",
+    errno.EFBIG: "Raise the limit on file size and run the command again.",
+    errno.EACCES: "Change the permissions, or choose another place.",
+    errno.EROFS: "Choose a place that can be written to.",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Return 0, or 1 if tasks failed, 2 for an error that the user can mend, 130 after Ctrl-C."""
+    arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            return int(import_module(f"tverskyml.cli.{arguments.command}").main(arguments))
+    except UserError as error:
+        message = str(error)
+    except BrokenPipeError:
+        return 128 + signal.SIGPIPE
+    except OSError as error:
+        place = error.filename or getattr(arguments, "output", None)
+        cause = f"{error.strerror or error}. {_REMEDIES.get(error.errno or 0, '')}".strip()
+        message = f"{place}: {cause}" if place else cause
+    except KeyboardInterrupt:
+        resume = " Finished tasks are stored: run the same command to resume."
+        print(f"\nStopped.{resume if arguments.command == 'run' else ''}", file=sys.stderr)
+        return 128 + signal.SIGINT
+    print(f"error: {message}", file=sys.stderr)
+    return 2
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    print(f"warning: {message}", file=sys.stderr)
