@@ -9,7 +9,7 @@ from tverskyml.analysis.table import BLANK, Cell, Table, number, p_cell, rank_ce
 RULES = (
     "Ranks are among the paper's six methods. Significant means Wilcoxon's test with Holm's "
     "correction, unless Nemenyi's is named. FDR and FNR are example-based. A claim holds if all "
-    "its checks pass, and in part if some do, not counting provisos such as 'and only those'."
+    "its checks pass, and in part if some do, not counting provisos such as “and only those”."
 )
 
 

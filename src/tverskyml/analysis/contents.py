@@ -9,7 +9,7 @@ from tverskyml.analysis.claims import Verdict, judge
 from tverskyml.analysis.findings import findings, notices
 from tverskyml.analysis.paper_tables import dataset_table, loss_tables, rank_table
 from tverskyml.analysis.plot import Plot
-from tverskyml.analysis.slides import slide_exhibits
+from tverskyml.analysis.slides import slide_exhibits, slide_findings
 from tverskyml.analysis.study import Study
 from tverskyml.analysis.table import Table
 
@@ -56,4 +56,5 @@ def gather(study: Study) -> Contents:
     sentences = findings(study, verdicts)
     if study.results.config.get("name") == "slides":
         exhibits["slides"] = slide_exhibits(study)
+        sentences = slide_findings(study)
     return Contents(study, notices(study), sentences, verdicts, retested, exhibits)

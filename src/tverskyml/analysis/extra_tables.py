@@ -33,7 +33,8 @@ def summary_table(study: Study) -> Table:
         ]
     caption = (
         f"Mean loss and average rank over {counted(len(study.datasets), 'dataset')}; lower is "
-        f"better. p is Wilcoxon's test against {study.control}, with Holm's correction."
+        f"better. p is Wilcoxon's test against {study.control}, with Holm's correction. "
+        f"Bold marks the best, and a p that is significant at α = {study.alpha:g}."
     )
     title = "Example-based Tversky loss in each scenario (γ, δ)"
     return Table("summary", title, caption, columns, list(zip(*cells, strict=True)))

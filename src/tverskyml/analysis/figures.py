@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
+from matplotlib.transforms import offset_copy
 from scikit_posthocs import critical_difference_diagram
 
 from tverskyml._typing import FloatArray
@@ -130,8 +131,8 @@ def difference_diagram(study: Study, scenario: Scenario) -> Plot:
             rank, name = found.ranks[method], label(method)
             left = text.get_horizontalalignment() == "right"
             edge = 1 if left else worst
-            words = f"{name} {rank:.2f}  " if left else f"  {rank:.2f} {name}"
-            text.set(text=words, x=edge, color="black")
+            beside = offset_copy(axes.transData, figure, x=-0.05 if left else 0.05)
+            text.set(text=f"{name} ({rank:.2f})", x=edge, transform=beside, color="black")
             elbow.set(xdata=[edge, rank, rank], color=look[method]["color"])
             axes.plot(rank, 0, zorder=4, **look[method])
         lines = max(label(method).count("\n") + 1 for method in methods)
@@ -157,8 +158,8 @@ def dot_plot(
     look = looks(study.results.methods)
     first = next(iter(panels.values()))
     rows, methods = np.arange(len(first)), list(first.columns)
-    offsets = 0.7 * ((np.arange(len(methods)) + 0.5) / len(methods) - 0.5)
-    with canvas(7, 0.6 + 0.42 * len(rows)) as figure:
+    offsets = 0.85 * ((np.arange(len(methods)) + 0.5) / len(methods) - 0.5)
+    with canvas(7, 0.6 + 0.5 * len(rows)) as figure:
         grid = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
         figure.subplots_adjust(left=0, right=1, bottom=0.3 / figure.get_figheight(), wspace=0.1)
         for axes, (heading, losses) in zip(grid, panels.items(), strict=True):

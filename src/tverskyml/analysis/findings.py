@@ -99,15 +99,19 @@ def _scenario(study: Study, scenario: Scenario) -> str:
         f"At (γ, δ) = {scenario}, {listing(best)} {'has' if len(best) == 1 else 'share'} the best "
         f"average rank on that loss, {found.ranks.min():.2f}"
     )
-    if study.control not in best:
-        text += f", and {study.control} has {found.ranks[study.control]:.2f}"
     if not found.can_reject:
         return f"{text}."
+    if list(best) == [study.control]:
+        text += ", and"
+    elif study.control in best:
+        text += f"; {study.control}"
+    else:
+        text += f"; {study.control} has {found.ranks[study.control]:.2f}, and"
     sides = {"better": found.beats, "worse": found.loses_to}
     results = [f"{side} than {listing(rivals)}" for side, rivals in sides.items() if rivals]
     if not results:
-        return f"{text}; {study.control} differs significantly from no rival."
-    return f"{text}; {study.control} is significantly {', and '.join(results)}."
+        return f"{text} differs significantly from no rival."
+    return f"{text} is significantly {', and '.join(results)}."
 
 
 def _decisions(study: Study) -> list[str]:

@@ -28,8 +28,15 @@ _LATEX = {
             ),
         }.items()
     },
-    "α": r"$\alpha$", "γ": r"$\gamma$", "δ": r"$\delta$",
-    "±": r"$\pm$", "×": r"$\times$", "−": "$-$", "’": "'",
+    "α": r"$\alpha$",
+    "γ": r"$\gamma$",
+    "δ": r"$\delta$",
+    "±": r"$\pm$",
+    "×": r"$\times$",
+    "−": "$-$",
+    "’": "'",
+    "“": "``",
+    "”": "''",
 }
 _LATEX_ACCENTS = dict(
     zip(
@@ -50,7 +57,7 @@ def to_csv(table: Table) -> str:
     def field(cell: Cell) -> str:
         if cell.value is not None:
             return f"{cell.value:.10g}"
-        return "" if cell == BLANK else spreadsheet_text(cell.text)
+        return "" if cell == BLANK else _csv(cell.text)
 
     def line(pairs: Iterable[tuple[str, str]]) -> list[str]:
         return [
@@ -59,7 +66,7 @@ def to_csv(table: Table) -> str:
 
     file = io.StringIO()
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(line((text, f"{text} ±") for text in map(spreadsheet_text, table.headings)))
+    writer.writerow(line((text, f"{text} ±") for text in map(_csv, table.headings)))
     for row in table.rows:
         writer.writerow(
             line((field(c), "" if c.spread is None else f"{c.spread:.10g}") for c in row)
@@ -135,6 +142,10 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
+def _csv(text: str) -> str:
+    return spreadsheet_text(printable(text))
+
+
 def _markdown(text: str) -> str:
     # An underscore inside a word is not emphasis.
     text = re.sub(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", printable(text))
@@ -149,9 +160,10 @@ def _latex(text: str) -> str:
 def _latex_character(character: str) -> str:
     if character in _LATEX or character.isascii():
         return _LATEX.get(character, character)
-    letter, *accents = unicodedata.normalize("NFD", character)
-    if letter.isalpha() and letter.isascii() and len(accents) == 1 and accents[0] in _LATEX_ACCENTS:
-        return f"\\{_LATEX_ACCENTS[accents[0]]}{{{letter}}}"
+    parts = unicodedata.normalize("NFD", character)
+    letter, accent = parts[0], parts[1:]
+    if letter.isalpha() and letter.isascii() and accent in _LATEX_ACCENTS:
+        return f"\\{_LATEX_ACCENTS[accent]}{{{letter}}}"
     return f"{{[U+{ord(character):04X}]}}"  # pdfLaTeX stops at a character that its fonts lack
 
 

@@ -29,7 +29,7 @@ HEADLINE = "ex_tversky"
 
 
 def criterion_name(column: str) -> str:
-    return "Rank loss" if column == "rank_loss" else " ".join(CRITERIA[column]).strip()
+    return " ".join(CRITERIA[column]).strip()
 
 
 def artefact(

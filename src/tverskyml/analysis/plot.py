@@ -69,8 +69,12 @@ def looks(methods: Sequence[str]) -> dict[str, dict[str, Any]]:
 
 
 def label(name: str) -> str:
-    """A name in at most two short lines."""
-    return textwrap.fill(printable(name), 26, max_lines=2, placeholder="…")
+    """A name in at most three short lines, broken at spaces and underscores where it can be."""
+    breakable = printable(name).replace("_", "_\t")
+    wrapper = textwrap.TextWrapper(
+        28, max_lines=3, placeholder="…", expand_tabs=False, replace_whitespace=False
+    )
+    return wrapper.fill(breakable).replace("\t", "")
 
 
 def add_legend(figure: Figure, entries: Sequence[tuple[Artist, str]], columns: int) -> None:

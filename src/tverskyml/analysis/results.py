@@ -47,7 +47,9 @@ def load_results(folder: Path) -> Results:
             f"{folder / 'provenance.json'}: unknown format version {version!r}; this release "
             f"reads version {FORMAT_VERSION}. Upgrade tverskyml, or repeat the run."
         )
-    provenance = {"datasets": {}, "missing_datasets": {}, "failures": [], **provenance}
+    for key, kind in {"datasets": dict, "missing_datasets": dict, "failures": list}.items():
+        if not isinstance(provenance.setdefault(key, kind()), kind):
+            raise UserError(f"{folder / 'provenance.json'}: {key!r} is damaged. {_REPEAT}")
     config = _mapping(folder / "config.yaml", yaml.safe_load)
     try:
         scenarios = tuple(Scenario(float(g), float(d)) for g, d in config["scenarios"])

@@ -4,9 +4,10 @@ import math
 from itertools import product
 
 import numpy as np
+import pandas as pd
 
 from tverskyml.analysis.figures import dot_plot
-from tverskyml.analysis.names import counted, criterion_name
+from tverskyml.analysis.names import counted, criterion_name, listing
 from tverskyml.analysis.plot import Plot
 from tverskyml.analysis.statistics import compare
 from tverskyml.analysis.study import Study
@@ -28,6 +29,7 @@ INTRODUCTION = (
     "here is ours."
 )
 _LOSSES = ("hamming", "zero_one")
+_REAL_LOSSES = {"hamming": "Hamming loss", "zero_one": "zero-one loss", "rank_loss": "rank loss"}
 _BAYES = "Bayes optimal"
 # Dataset -> method -> the slides' value and its ±, for Hamming loss and for zero-one loss.
 _PUBLISHED: dict[str, dict[str, tuple[tuple[float, ...], ...]]] = {
@@ -61,6 +63,30 @@ def slide_exhibits(study: Study) -> list[Table | Plot]:
         if dataset in study.results.datasets
     ]
     return [*synthetic, _worked_example(), *_real_exhibits(study)]
+
+
+def slide_findings(study: Study) -> list[str]:
+    ours = {loss: study.losses(study.scenarios[0], loss).stack().dropna() for loss in _LOSSES}
+    found = []
+    for dataset, rows in _PUBLISHED.items():
+        differences = [
+            (abs(ours[loss][dataset, method] - values[0]), loss, method)
+            for method, published in rows.items()
+            for loss, values in zip(_LOSSES, published, strict=True)
+            if values and (dataset, method) in ours[loss]
+        ]
+        if differences:
+            difference, loss, method = max(differences)
+            found.append(
+                f"On {dataset}, the largest difference from the slides is {difference:.4f} "
+                f"({_REAL_LOSSES[loss]} of {method})."
+            )
+    for column, ranks in _real_ranks(study).items():
+        found.append(
+            f"On the real datasets, the best average rank by {_REAL_LOSSES[column]} is "
+            f"{ranks.min():.2f}, for {listing(ranks.index[ranks == ranks.min()])}."
+        )
+    return found
 
 
 def _figure(value: float | None = None, spread: float | None = None) -> Cell:
@@ -122,32 +148,37 @@ def _worked_example() -> Table:
     return Table("slides_worked_example", "The worked example", caption, columns, body)
 
 
+def _real_ranks(study: Study) -> dict[str, pd.Series]:
+    """By loss: average ranks on the real datasets, of the methods that have it on them all."""
+    real = [name for name in study.datasets if name not in _PUBLISHED]
+    ranks = {}
+    for column in filter(study.has, _REAL_LOSSES):
+        losses = study.ranked(study.scenarios[0], column).loc[real].dropna(axis=1)
+        if not losses.empty:
+            ranks[column] = compare(losses, control=losses.columns[0]).ranks
+    return ranks
+
+
 def _real_exhibits(study: Study) -> list[Table | Plot]:
-    scenario = study.scenarios[0]
-    datasets = [name for name in study.results.datasets if name not in _PUBLISHED]
-    ranked = [name for name in study.datasets if name not in _PUBLISHED]
-    if not ranked:
-        return []
     panels, tables = {}, []
-    for column in filter(study.has, (*_LOSSES, "rank_loss")):
-        losses = study.losses(scenario, column).loc[datasets]
-        # Only methods with this loss on every ranked dataset: some give no scores to rank by.
-        complete = losses.loc[ranked].dropna(axis=1)
-        body = [
-            [Cell(name), *contest(row, absent=BLANK if column == "rank_loss" else GAP)]
-            for name, row in losses.iterrows()
-        ]
-        footer = []
-        if not complete.empty:
-            ranks = compare(complete, control=complete.columns[0]).ranks.reindex(losses.columns)
-            footer.append([Cell("Average rank"), *rank_cells(ranks)])
-        heading = f"{criterion_name(column).removesuffix(' loss')} loss"
-        caption = "Means over folds; the best is bold."
+    for column, ranks in _real_ranks(study).items():
+        losses = study.losses(study.scenarios[0], column).drop(list(_PUBLISHED), errors="ignore")
+        caption, absent = "Means over folds; the best is bold.", GAP
         if column == "rank_loss":
             caption += " A method that gives no score for each label has no rank loss."
-        columns = ungrouped("Dataset", *losses.columns)
-        name, title = f"slides_real_{column}", f"{heading} on the real datasets"
-        tables.append(Table(name, title, caption, columns, body, footer))
-        panels[heading] = losses
+            absent = BLANK
+        tables.append(
+            Table(
+                f"slides_real_{column}",
+                f"The real datasets by {_REAL_LOSSES[column]}",
+                caption,
+                ungrouped("Dataset", *losses.columns),
+                [[Cell(name), *contest(row, absent=absent)] for name, row in losses.iterrows()],
+                [[Cell("Average rank"), *rank_cells(ranks.reindex(losses.columns))]],
+            )
+        )
+        panels[_REAL_LOSSES[column].capitalize()] = losses
+    if not panels:
+        return []
     caption = "Means over folds; further left is better."
     return [dot_plot(study, panels, "slides_real", "The real datasets", caption), *tables]
