@@ -9,6 +9,8 @@ from tverskyml._errors import UserError, suggestion
 from tverskyml.datasets.formats.mulan import read_label_names
 from tverskyml.datasets.table import Labels
 
+_LABEL_VALUES = {"0", "1", "-1", "0.0", "1.0", "true", "false", "yes", "no"}
+
 
 class Header:
     """A file's column names. An exact match wins over one that ignores letter case."""
@@ -40,7 +42,7 @@ class Header:
         """The columns that names or globs match, each with its name as the user spells it."""
         if isinstance(patterns, str):
             patterns = [patterns] if self.get(patterns) is not None else patterns.split(",")
-        selected = {}
+        selected: dict[int, str] = {}
         for pattern in (str(pattern).strip() for pattern in patterns):
             is_name = self.get(pattern) is not None
             if matches := [] if is_name else fnmatch.filter(self._folded, pattern.casefold()):
@@ -74,6 +76,9 @@ class Header:
                     "there must be at least one label and one feature."
                 )
             columns = range(count) if count > 0 else range(width + count, width)
+            is_data = {self.names[column].lower() for column in columns} <= _LABEL_VALUES
+            if is_data and list(self.names) != [str(column) for column in range(width)]:
+                raise UserError(f"{self.path}: the first row holds label values. Add a header row.")
         else:
             return self.select(labels, "a label")
         return {column: self.names[column] for column in columns}

@@ -16,7 +16,8 @@ def encode(train: Dataset, test: Dataset) -> tuple[Dataset, Dataset]:
     """Give each category seen in ``train`` a 0/1 column; two categories share one.
 
     A missing value is missing in all of its indicators. A category that ``train`` lacks sets
-    none of them, or is missing where there is only one.
+    none of them, or is missing where there is only one. Both datasets must use the same codes,
+    as they do from ``take`` and ``read_like``.
     """
     if not train.categories:
         return train, test

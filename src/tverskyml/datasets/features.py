@@ -1,7 +1,8 @@
 """Features from a table's columns: numbers stay numbers, and text becomes category codes."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+import warnings
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,14 +30,19 @@ class Features(NamedTuple):
     categories: dict[int, tuple[str, ...]]
 
 
-def read_features(table: Table, columns: Sequence[int], categorical: Collection[int]) -> Features:
-    """Besides ``categorical``, a column holds categories if none of its cells is a number."""
+def read_features(
+    table: Table, columns: Sequence[int], categorical: Mapping[int, tuple[str, ...] | None]
+) -> Features:
+    """Besides ``categorical``, a column holds categories if none of its cells is a number.
+
+    ``categorical`` maps a column to its categories, or to None if they are to be found.
+    """
     nominal, categories, coded = {}, {}, {}
     for feature, column in enumerate(columns):
         if column in categorical or table.has_words(column):
             if column not in categorical and column not in table.nominal:
                 _refuse_numbers_among_words(table, column)
-            codes, categories[feature] = _categories(table, column)
+            codes, categories[feature] = _categories(table, column, categorical.get(column))
             nominal[feature] = max(len(categories[feature]), 2)
             coded[feature] = sparse.csc_matrix(codes[:, None])
         elif column in table.nominal:
@@ -72,7 +78,9 @@ def _refuse_numbers_among_words(table: Table, column: int) -> None:
         table.refuse(is_word, column, rule, _ADVICE)
 
 
-def _categories(table: Table, column: int) -> tuple[FloatArray, tuple[str, ...]]:
+def _categories(
+    table: Table, column: int, known: tuple[str, ...] | None
+) -> tuple[FloatArray, tuple[str, ...]]:
     codes, words = pd.factorize(table.words(column))
     limit = LIMITS["categories"]
     rule = f"a text column may have at most {limit:,} categories"
@@ -80,6 +88,13 @@ def _categories(table: Table, column: int) -> tuple[FloatArray, tuple[str, ...]]
     missing = {""} if column in table.nominal else MISSING
     # Programs differ in how they spell TRUE.
     words = [word.lower() if word.lower() in TRUTH_WORDS else word for word in words]
-    values = tuple(sorted({word for word in words if word.lower() not in missing}))
+    found = {word for word in words if word.lower() not in missing}
+    values = tuple(sorted(found)) if known is None else known
+    if unseen := sorted(found - set(values)):
+        warnings.warn(
+            f"{table.path}, column {table.names[column]!r}: categories that the training file "
+            f"lacks count as missing: {unseen[:10]}.",
+            stacklevel=2,
+        )
     positions = {value: code for code, value in enumerate(values)}
     return np.array([positions.get(word, np.nan) for word in words], dtype=float)[codes], values

@@ -1,6 +1,8 @@
 """Labels from indicator columns, or from one column of tags."""
 
+import re
 import warnings
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -58,11 +60,25 @@ def tag_labels(
     if unseen := sorted(found - set(names)):
         message = f"{place}: tags that the training file lacks are ignored: {unseen[:10]}."
         warnings.warn(message, stacklevel=2)
+    if known is None and (doubtful := _doubtful_tags(names)):
+        message = f"{place}: these look like other spellings or lists of tags: {doubtful[:10]}."
+        warnings.warn(f"{message} Each is read as a label of its own.", stacklevel=2)
     positions = {name: label for label, name in enumerate(names)}
     Y = _empty_labels(table, len(names))
     for row, code in enumerate(codes):
         Y[row, [positions[tag] for tag in tag_sets[code] if tag in positions]] = 1
     return Y, tuple(names)
+
+
+def _doubtful_tags(tags: Sequence[str]) -> list[str]:
+    """Such as "Rock" beside "rock", or "rock, pop" in a column that semicolons separate."""
+    spellings = Counter(tag.casefold() for tag in tags)
+    parts = {tag: re.split(rf"\s*[{_TAG_SEPARATORS}]\s*", tag.casefold()) for tag in tags}
+    return [
+        tag
+        for tag in tags
+        if spellings[tag.casefold()] > 1 or (parts[tag][1:] and spellings.keys() & parts[tag])
+    ]
 
 
 def _separator(cells: set[str]) -> str | None:

@@ -52,7 +52,7 @@ def preprocess(table: Table, labels: Labels | None, settings: Mapping[str, Any])
                 f"Of {before:,} words, the {len(columns):,} found in at least "
                 f"{minimum} documents are kept."
             )
-        X, nominal, categories = read_features(table, columns, ())
+        X, nominal, categories = read_features(table, columns, {})
         names = tuple(table.names[column] for column in columns)
         coded = Dataset(
             X.tocsr(), Y, names, tuple(targets.values()), nominal, categories=categories

@@ -20,6 +20,7 @@ from tverskyml.datasets.features import read_features
 from tverskyml.datasets.formats import read_table
 from tverskyml.datasets.labels import holds_tags, indicator_labels, tag_labels
 from tverskyml.datasets.streams import COMPRESSION_SUFFIXES
+from tverskyml.datasets.suspects import suspect_features
 from tverskyml.datasets.table import Labels, Table
 
 
@@ -85,7 +86,8 @@ def read_dataset(
             Y, label_names = tag_labels(table, column)
         else:
             Y, label_names = indicator_labels(table, list(targets)), tuple(targets.values())
-        features = read_features(table, columns, header.select(categorical, "categories"))
+        declared = dict.fromkeys(header.select(categorical, "categories"))
+        features = read_features(table, columns, declared)
         dataset = Dataset(
             features.X,
             Y,
@@ -98,14 +100,16 @@ def read_dataset(
             info={"roles": _Roles(id_column, group_column, tags)},
             categories=features.categories,
         )
-        _warn_of_suspect_features(file, dataset)
+        for name, doubt in suspect_features(dataset):
+            warnings.warn(f"{file}, column {name!r}: {doubt}", stacklevel=2)
         return replace(dataset, X=_laid_out(features.X, table.is_sparse))
 
 
 def read_like(path: str | os.PathLike[str], like: Dataset, *, labelled: bool) -> Dataset:
     """Read test or new rows, matching columns by name to ``like``, which ``read_dataset`` gave.
 
-    Other columns are ignored. Unless ``labelled``, so are the labels, and ``Y`` is all zeros.
+    Categories keep their codes. Other columns are ignored. Unless ``labelled``, so are the
+    labels, and ``Y`` is all zeros.
     """
     file = _existing_file(path)
     roles = like.info.get("roles", _Roles())
@@ -125,15 +129,11 @@ def read_like(path: str | os.PathLike[str], like: Dataset, *, labelled: bool) ->
         ]
         for feature, column in enumerate(columns):
             if feature not in like.categories:
-                _check_numeric(table, column, is_binary=feature in like.nominal)
-        features = read_features(table, columns, {columns[i] for i in like.categories})
-        for feature, values in features.categories.items():
-            if unseen := sorted(set(values) - set(like.categories[feature])):
-                warnings.warn(
-                    f"{file}, column {like.feature_names[feature]!r}: the training file lacks "
-                    f"the categories {unseen[:10]}, so they carry no information.",
-                    stacklevel=2,
-                )
+                binary = feature in like.nominal
+                rule = f"the training file has {'0 or 1' if binary else 'numbers'} in this column"
+                table.require_numbers(column, rule, binary=binary)
+        known = {columns[feature]: values for feature, values in like.categories.items()}
+        features = read_features(table, columns, known)
         if not labelled:
             Y = np.zeros((len(table.lines), len(like.label_names)), np.uint8)
         elif roles.tags:
@@ -144,8 +144,6 @@ def read_like(path: str | os.PathLike[str], like: Dataset, *, labelled: bool) ->
             like,
             X=_laid_out(features.X, sparse.issparse(like.X) or table.is_sparse),
             Y=Y,
-            nominal={**like.nominal, **{i: features.nominal[i] for i in like.categories}},
-            categories=features.categories,
             name=_name(file),
             ids=_ids(table, header, roles.id),
             groups=None,
@@ -197,31 +195,3 @@ def _with_zero_columns(table: Table, names: Sequence[str]) -> Table:
     for matrix in (numbers, word_codes):
         matrix.resize(len(table.lines), len(names))
     return replace(table, names=names, numbers=numbers, word_codes=word_codes)
-
-
-def _check_numeric(table: Table, column: int, *, is_binary: bool) -> None:
-    rule = f"the training file has {'0 or 1' if is_binary else 'numbers'} in this column"
-    if table.has_words(column):
-        table.refuse(table.words(column) != "", column, rule)
-    if is_binary:
-        table.refuse(~np.isin(np.nan_to_num(table.values(column)), (0, 1)), column, rule)
-
-
-def _warn_of_suspect_features(file: Path, dataset: Dataset) -> None:
-    """Features that give a label away, or only name their row. ``dataset.X`` is CSC."""
-    X, n_rows = dataset.X, len(dataset.Y)
-    labels = {
-        np.flatnonzero(y).tobytes(): name
-        for name, y in zip(dataset.label_names, dataset.Y.T, strict=True)
-        if 0 < y.sum() < n_rows
-    }
-    for feature in np.flatnonzero(np.diff(X.indptr)):
-        stored = slice(X.indptr[feature], X.indptr[feature + 1])
-        values, rows = X.data[stored], X.indices[stored].astype(np.intp)
-        place = f"{file}, column {dataset.feature_names[feature]!r}"
-        if (abs(values) == 1).all() and (label := labels.get(rows[values == 1].tobytes())):
-            message = f"{place}: this feature equals the label {label!r}, so scores will flatter."
-            warnings.warn(message, stacklevel=3)
-        if len(dataset.categories.get(feature, ())) == n_rows >= 10:
-            message = f"{place}: every row has another text. Is this the identifier column?"
-            warnings.warn(message, stacklevel=3)

@@ -59,7 +59,7 @@ def _sha256(path: Path) -> str | None:
     """Checksums are of the upstream bytes, which a mirror may have gzipped."""
     try:
         with open_bytes(path) if path.suffix == ".gz" else path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
     except (UserError, OSError):
         return None
 

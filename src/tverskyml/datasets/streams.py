@@ -7,6 +7,7 @@ import io
 import lzma
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -69,7 +70,8 @@ def text_encoding(path: Path) -> str:
 
 def _decodes(path: Path, encoding: str) -> bool:
     decoder = codecs.getincrementaldecoder(encoding)()
-    size = line_feeds = returns = open_line = 0
+    counts: Counter[str] = Counter()
+    size = open_line = 0
     with open_bytes(path) as file:
         while True:
             block = file.read(_BLOCK)
@@ -80,12 +82,12 @@ def _decodes(path: Path, encoding: str) -> bool:
             if "\0" in text or not block:
                 return not block
             size += len(block)
-            line_feeds += text.count("\n")
-            returns += text.count("\r")
+            counts.update({mark: text.count(mark) for mark in "\n\r,;\t:" if mark in text})
             last_break = max(text.rfind("\n"), text.rfind("\r"))
             open_line = open_line + len(block) if last_break < 0 else len(text) - last_break
             check_limit(path, size, "bytes once decompressed")
-            check_limit(path, max(line_feeds, returns), "lines")
+            check_limit(path, max(counts[mark] for mark in "\n\r"), "lines")
+            check_limit(path, max(counts[mark] for mark in ",;\t:"), "cells")
             check_limit(path, open_line, "bytes in a line")
 
 

@@ -56,6 +56,15 @@ class Table:
     def values(self, column: int) -> FloatArray:
         return dense_column(self.numbers, column)
 
+    def require_numbers(self, column: int, rule: str, *, binary: bool = False) -> None:
+        """Refuse words and, if ``binary``, any number but 0 and 1. Missing cells pass."""
+        if self.has_words(column):
+            self.refuse(self.words(column) != "", column, rule)
+        stored = self.numbers.data[self.numbers.indptr[column] : self.numbers.indptr[column + 1]]
+        if binary and not (np.isnan(stored) | (stored == 1)).all():
+            values = self.values(column)
+            self.refuse(~(np.isnan(values) | np.isin(values, (0, 1))), column, rule)
+
     def refuse(self, wrong: BoolArray, column: int, rule: str, advice: str = "") -> None:
         """Raise an error that names the first ``wrong`` cell of the column, if there is one."""
         if not wrong.any():

@@ -151,14 +151,11 @@ def _sparse_cells(place: str, text: str, width: int) -> dict[int, str]:
 
 def _check_declaration(table: Table, column: int, attribute: _Attribute, as_text: bool) -> None:
     rule = f"a value must be one of {{{','.join(attribute.values)[:80]}}}"
-    if as_text:
-        if attribute.values:
-            allowed = {"", *attribute.values}
-            wrong = np.array([word not in allowed for word in table.words(column)])
-            table.refuse(wrong, column, rule)
-        return
-    if table.has_words(column):
-        wrong = table.words(column) != ""
-        table.refuse(wrong, column, rule if attribute.values else "a value must be a number")
-    if attribute.values:
-        table.refuse(~np.isin(np.nan_to_num(table.values(column)), (0, 1)), column, rule)
+    if not attribute.values:
+        if not as_text:
+            table.require_numbers(column, "a value must be a number")
+    elif as_text:
+        allowed = {"", *attribute.values}
+        table.refuse(np.array([word not in allowed for word in table.words(column)]), column, rule)
+    else:
+        table.require_numbers(column, rule, binary=True)

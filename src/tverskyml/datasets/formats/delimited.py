@@ -1,6 +1,7 @@
 """CSV and TSV, with any of the usual separators."""
 
 import csv
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -52,7 +53,8 @@ def _rows(path: Path, lines: Iterable[str], separator: str) -> Iterator[Row]:
             if ended and cells:
                 raise csv.Error("the file ends inside a quoted cell")
             if reader.line_num > line and _hides_rows(cells, separator):
-                raise csv.Error("a quoted cell runs over what look like whole rows")
+                message = f"{path}, line {line}: a quoted cell runs over what look like whole rows."
+                warnings.warn(f"{message} Is a quote stray?", stacklevel=2)
             yield Row(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:

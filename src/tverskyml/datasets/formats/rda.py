@@ -19,8 +19,8 @@ from tverskyml.datasets.streams import open_bytes
 from tverskyml.datasets.table import Table
 
 # Object types, as numbered in R's serialize.c.
-_SYMBOL, _PAIRS, _TEXT, _STRINGS, _LIST, _NULL, _REFERENCE = 1, 2, 9, 16, 19, 254, 255
-_DTYPES = {10: np.dtype(">i4"), 13: np.dtype(">i4"), 14: np.dtype(">f8")}
+_SYMBOL, _PAIRS, _STRINGS, _LIST, _NULL, _REFERENCE = 1, 2, 16, 19, 254, 255
+_DTYPES = {10: ">i4", 13: ">i4", 14: ">f8"}  # logical, integer, double
 _ONE_LETTER = np.dtype([("flags", ">i4"), ("size", ">i4"), ("letter", "S1")])
 _HAS_ATTRIBUTES, _HAS_TAG = 1 << 9, 1 << 10
 _MISSING_INTEGER = -(2**31)
@@ -112,7 +112,7 @@ class _Parser:
             raise ValueError("long vectors are not supported")
         check_limit(self.path, length, "lines")
         if kind in _DTYPES:
-            dtype = _DTYPES[kind]
+            dtype = np.dtype(_DTYPES[kind])
             value = _Numbers.of(np.frombuffer(self.read(length * dtype.itemsize), dtype))
         elif kind == _STRINGS:
             value = self.texts(length)

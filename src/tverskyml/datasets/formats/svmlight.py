@@ -31,8 +31,8 @@ def read_svmlight(path: Path, encoding: str) -> Table:
         for line, labels, features in _records(path, encoding)
     )
     table = build_table(path, names, rows, [0])
-    for column in filter(table.has_words, range(1, len(names))):
-        table.refuse(table.words(column) != "", column, "a value must be a number")
+    for column in range(1, len(names)):
+        table.require_numbers(column, "a value must be a number")
     return replace(table, labels="labels", is_open_ended=True)
 
 

@@ -1,0 +1,137 @@
+"""What other programs write is read back exactly, and damage is never a crash."""
+
+import random
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from sklearn.datasets import dump_svmlight_file
+
+from tverskyml._errors import UserError
+from tverskyml.datasets import read_dataset
+from tverskyml.datasets.formats import cells
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+WORDS = st.text("ab é,;'\"%{}\\\t", max_size=5).map(lambda middle: f"w{middle}w")
+NUMBERS = st.floats(-1e300, 1e300) | st.sampled_from([0.0, 1.0, np.nan])
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("round_trip")
+
+
+@st.composite
+def frames(draw):
+    """Two numeric columns, a text column and two labels."""
+    n = draw(st.integers(1, 8))
+    columns = [
+        *draw(arrays(float, (2, n), elements=NUMBERS)),
+        draw(st.lists(WORDS, min_size=n, max_size=n)),
+        *draw(arrays(int, (2, n), elements=st.integers(0, 1))),
+    ]
+    names = draw(st.lists(WORDS, min_size=5, max_size=5, unique=True))
+    return pd.DataFrame(dict(zip(names, columns, strict=True)))
+
+
+def write_arff(frame, path, is_sparse):
+    def spell(value):
+        if isinstance(value, str):
+            return "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'"
+        return "?" if np.isnan(value) else str(value)
+
+    values = list(frame.iloc[:, 2].unique())
+    kinds = ["numeric", "real", "{" + ",".join(map(spell, values)) + "}", "{0,1}", "{0,1}"]
+    lines = [f"@attribute {spell(name)} {kind}" for name, kind in zip(frame, kinds, strict=True)]
+    lines = ["@relation r", *lines, "@data"]
+    for row in frame.itertuples(index=False):
+        pairs = [
+            f"{i} {spell(value)}" for i, value in enumerate(row) if value not in (0, values[0])
+        ]
+        lines.append("{" + ",".join(pairs) + "}" if is_sparse else ",".join(map(spell, row)))
+    path.write_text("\n".join(lines), encoding="utf-8")
+
+
+WRITERS = {
+    "comma.csv": lambda frame, path: frame.to_csv(path, index=False),
+    "semicolon.csv": lambda frame, path: frame.to_csv(path, index=False, sep=";", decimal=","),
+    "tab.tsv.gz": lambda frame, path: frame.to_csv(path, index=False, sep="\t", encoding="utf-16"),
+    "book.xlsx": lambda frame, path: frame.to_excel(path, index=False),
+    "frame.parquet": lambda frame, path: pytest.importorskip("pyarrow") and frame.to_parquet(path),
+    "dense.arff": lambda frame, path: write_arff(frame, path, is_sparse=False),
+    "sparse.arff": lambda frame, path: write_arff(frame, path, is_sparse=True),
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+@settings(max_examples=30)
+@given(frame=frames(), block_cells=st.sampled_from([1, 12, 1000]))
+def test_table_round_trip(name, frame, block_cells, folder):
+    WRITERS[name](frame, folder / name)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(cells, "_BLOCK_CELLS", block_cells)
+        dataset = read_dataset(folder / name, -2)
+    X = sparse.csr_matrix(dataset.X).toarray()
+    assert (*dataset.feature_names, *dataset.label_names) == tuple(frame)
+    # A workbook keeps 16 digits.
+    assert_allclose(X[:, :2], frame.iloc[:, :2], rtol=1e-15 if name == "book.xlsx" else 0)
+    assert [dataset.categories[2][int(code)] for code in X[:, 2]] == list(frame.iloc[:, 2])
+    assert_array_equal(dataset.Y, frame.iloc[:, 3:])
+
+
+@settings(max_examples=30)
+@given(
+    X=arrays(float, (6, 4), elements=st.sampled_from([0, 0, 1, -2.5, 1e-7])),
+    Y=arrays(int, (6, 12), elements=st.integers(0, 1)),
+    zero_based=st.booleans(),
+)
+def test_svmlight_round_trip(X, Y, zero_based, folder):
+    X[0], Y[0] = 3, 1  # the format cannot show a column that is never used
+    dump_svmlight_file(X, Y, str(folder / "d.svm"), multilabel=True, zero_based=zero_based)
+    dataset = read_dataset(folder / "d.svm")
+    assert_array_equal(dataset.X.toarray(), X)
+    assert_array_equal(dataset.Y, Y)
+
+
+ARFF = b"@relation 'r: -C -1'\n@attribute x real\n@attribute 'c d' {u,'v w'}\n@attribute y {0,1}\n"
+SEEDS = {
+    "d.csv": (b'Title\nx,c,a,b\n1.5,"u, v",1,0\n?,w,0,yes\n', -2),
+    "tags.tsv": (b"x\tc\ttags\n1,5\tu\tp;q\n2\tv\t\n", -1),
+    "d.arff": (ARFF + b"@data\n1,u,0 % note\n{0 2,1 'v w',2 1}\n{}\n", None),
+    "d.svm": (b"0,1 1:2 3:0.5 # note\n1 2:1\n", None),
+    "d.txt": (b"0,1 1:2 3:0.5\n 2:1\n", None),
+    "d.xml": (b'<?xml version="1.0" encoding="utf-8"?><l><label name="y"/></l>', None),
+}
+PIECES = [
+    *(bytes([byte]) for byte in b"\0\n\r\t ,;:'\"\\{}%@?#-.019e<&\x81\xff"),
+    *(word.encode() for word in ["", "inf", "1e999", "9" * 5000, "@data", "@end", "²", "\ufeff"]),
+]
+
+
+@pytest.mark.parametrize("name", SEEDS)
+def test_damaged_file_gives_a_dataset_or_our_error(name, write):
+    seed, labels = SEEDS[name]
+    rng, refused = random.Random(0), 0
+    for _ in range(400):
+        content = bytearray(seed)
+        for _ in range(rng.randint(1, 3)):
+            start = rng.randrange(len(content) + 1)
+            content[start : start + rng.choice([0, 0, 1, 2, 9])] = rng.choice(PIECES)
+        path = write(name, bytes(content))
+        if name == "d.xml":
+            path = write("d.arff", SEEDS["d.arff"][0])
+        try:
+            dataset = read_dataset(path, labels)
+        except UserError:
+            refused += 1
+            continue
+        assert dataset.X.shape == (len(dataset.Y), len(dataset.feature_names))
+        assert np.isin(dataset.Y, (0, 1)).all()
+        assert not np.isinf(sparse.csr_matrix(dataset.X).data).any()
+    assert 0 < refused < 400
