@@ -10,55 +10,46 @@ from tverskyml._typing import BoolArray, FloatArray, IntArray
 def sweep(
     X: tuple[IntArray, IntArray, FloatArray],
     Y: BoolArray,
-    rows: IntArray,
-    state: tuple[FloatArray, FloatArray, FloatArray],
     loss: tuple[float, float],
     C: float,
-    n_steps: int,
+    rows: IntArray,
+    state: tuple[FloatArray, FloatArray, FloatArray],
+    learn: bool,
 ) -> float:
-    """Take Frank-Wolfe steps in each row's block. Returns the sum of the blocks' gaps before."""
+    """The sum of the rows' duality gaps. With ``learn``, each row then takes its best step."""
     (starts, columns, values), (alpha, mixed_loss, weights) = X, state
     n_labels = Y.shape[1]
-    scores, moved = np.empty(n_labels, np.float32), np.empty(n_labels, np.float32)
-    direction = np.empty(n_labels, np.float32)
+    scores, direction = np.empty(n_labels, np.float32), np.empty(n_labels, np.float32)
     worst, order = np.empty(n_labels, np.bool_), np.empty(n_labels, np.int64)
     total_gap = 0.0
     for row in rows:
-        scores[:], moved[:], curvature = 0, 0, 0.0
+        scores[:], curvature = 0, 0.0
         for entry in range(starts[row], starts[row + 1]):
             value, column = values[entry], columns[entry]
             curvature += C * value * value
             for label in range(n_labels):
                 scores[label] += value * weights[column, label]
 
-        changed = False
-        for step in range(max(n_steps, 1)):
-            worst_loss = most_violating(scores, Y[row], loss[0], loss[1], worst, order)
-            aligned = length = np.float32(0)
-            for label in range(n_labels):
-                toward = np.float32(Y[row, label]) - np.float32(worst[label]) - alpha[row, label]
-                direction[label] = toward
-                aligned += toward * scores[label]
-                length += toward * toward
-            gap = worst_loss - mixed_loss[row] - aligned
-            if step == 0:
-                total_gap += gap
-            if n_steps == 0 or gap <= 1e-7:
-                break
-            share = np.float32(gap / max(gap, curvature * length))
-            mixed_loss[row] += share * (worst_loss - mixed_loss[row])
-            for label in range(n_labels):
-                change = share * direction[label]
-                alpha[row, label] += change
-                moved[label] += change
-                scores[label] += np.float32(curvature) * change
-            changed = True
+        worst_loss = most_violating(scores, Y[row], loss[0], loss[1], worst, order)
+        aligned = length = np.float32(0)
+        for label in range(n_labels):
+            toward = np.float32(Y[row, label]) - np.float32(worst[label]) - alpha[row, label]
+            direction[label] = toward
+            aligned += toward * scores[label]
+            length += toward * toward
+        gap = worst_loss - mixed_loss[row] - aligned
+        total_gap += gap
+        if not learn or gap <= 0:
+            continue
 
-        if changed:
-            for entry in range(starts[row], starts[row + 1]):
-                value, column = np.float32(C * values[entry]), columns[entry]
-                for label in range(n_labels):
-                    weights[column, label] += value * moved[label]
+        step = gap / max(gap, curvature * length)
+        mixed_loss[row] += step * (worst_loss - mixed_loss[row])
+        for label in range(n_labels):
+            alpha[row, label] += np.float32(step) * direction[label]
+        for entry in range(starts[row], starts[row + 1]):
+            value, column = np.float32(C * step * values[entry]), columns[entry]
+            for label in range(n_labels):
+                weights[column, label] += value * direction[label]
     return total_gap
 
 
@@ -80,11 +71,12 @@ def most_violating(
     for label in range(len(truth)):
         out[label] = False
         if truth[label]:
-            _insert(order, 0, size, label, scores)
+            _insert(order, size, label, scores)
             size += 1
 
-    # False labels that score above 0 are always taken; none that scores below −1 is.
-    n_sure, end, sure_score = 0, size, 0.0
+    # A false label that scores above 0 is always taken. One that scores below `floor` never is,
+    # since it costs more than one more false positive can add to the loss.
+    n_sure, end = 0, size
     for label in range(len(truth)):
         if not truth[label] and scores[label] > 0:
             out[label] = True
@@ -100,7 +92,7 @@ def most_violating(
             order[end] = label
             end += 1
 
-    best, best_tp, best_extra, hit_score, n_sorted = -np.inf, 0, 0, sure_score, size
+    best, best_tp, best_extra, hit_score, n_sorted = -np.inf, 0, 0, 0.0, size
     for tp in range(size + 1):
         if tp:
             hit_score += scores[order[tp - 1]]
@@ -125,8 +117,8 @@ def most_violating(
 
 
 @njit(cache=True, nogil=True, inline="always")
-def _insert(order: IntArray, start: int, end: int, label: int, scores: FloatArray) -> None:
-    while end > start and scores[order[end - 1]] < scores[label]:
+def _insert(order: IntArray, end: int, label: int, scores: FloatArray) -> None:
+    while end > 0 and scores[order[end - 1]] < scores[label]:
         order[end] = order[end - 1]
         end -= 1
     order[end] = label

@@ -15,7 +15,10 @@ from tverskyml.estimators.scaling import Scaler
 from tverskyml.loss import TverskyLoss
 from tverskyml.metrics import tversky_loss
 
-_C_GRID = 0.03 * 4.0 ** np.arange(6)
+_C_GRID = 0.5 * 4.0 ** np.arange(-3, 5)
+_BIAS = 0.5  # the constant feature; a larger one slows training, as every row shares it
+_NOISE = 0.003  # held-out losses this close count as equal
+_TUNING_PASSES = 24
 
 
 class StructuredSVMClassifier(LossAwareClassifier):
@@ -31,7 +34,7 @@ class StructuredSVMClassifier(LossAwareClassifier):
     tol : float
         Training stops when the duality gap falls to this share of the objective.
     max_iter : int
-        The most passes over the rows for one value of C.
+        The most passes over the rows in the final fit.
     random_state : int, RandomState or None
         Shuffles the rows.
 
@@ -85,13 +88,13 @@ class StructuredSVMClassifier(LossAwareClassifier):
         best, least, warm = _C_GRID[0], np.inf, dual.copy()
         for C in _C_GRID:
             predicted = [
-                dual.X[test] @ part.solve(train, C, 2.5 * self.tol, self.max_iter, rng)[0] > 0
+                dual.X[test] @ part.solve(train, C, 2 * self.tol, _TUNING_PASSES, rng)[0] > 0
                 for part, (train, test) in zip(duals, folds, strict=True)
             ]
             loss = tversky_loss(truth, np.vstack(predicted), gamma=self.gamma, delta=self.delta)
-            if loss < least:
+            if loss < least - _NOISE:
                 best, least, warm = C, loss, dual.copy()
-            elif C >= 4 * best:
+            elif C >= max(0.5, 500 / len(dual.Y)):  # before that, learning may not have begun
                 break
         dual.alpha, dual.mixed_loss = warm.alpha, warm.mixed_loss
         return best
@@ -103,8 +106,8 @@ class StructuredSVMClassifier(LossAwareClassifier):
         return (self._with_bias(X) @ self._weights).astype(float)
 
     def _with_bias(self, X: Matrix) -> sparse.csr_array:
-        ones = np.ones((X.shape[0], 1), np.float32)
-        return sparse.hstack([sparse.csr_array(self._scale(X)), ones], format="csr")
+        bias = np.full((X.shape[0], 1), _BIAS, np.float32)
+        return sparse.hstack([sparse.csr_array(self._scale(X)), bias], format="csr")
 
 
 @dataclass
@@ -125,16 +128,22 @@ class _Dual:
     ) -> tuple[FloatArray, float, int]:
         """Train on ``rows`` from the present point. Returns W, the relative gap and the passes."""
         weights = np.ascontiguousarray(C * (self.X[rows].T @ self.alpha[rows]), np.float32)
-        X = self.X.indptr, self.X.indices, self.X.data
-        state = self.alpha, self.mixed_loss, weights
-        loss = self.loss.gamma, self.loss.delta
+        average = weights.copy()
+        problem = (
+            (self.X.indptr, self.X.indices, self.X.data),
+            self.Y,
+            (self.loss.gamma, self.loss.delta),
+            C,
+        )
         for n_iter in range(1, max_iter + 1):
-            gap = sweep(X, self.Y, rng.permutation(rows), state, loss, C, STEPS)
-            value = self.mixed_loss[rows].sum() - np.square(weights).sum(dtype=float) / (2 * C)
-            if gap <= tol * (value + gap):
-                break
-        gap = sweep(X, self.Y, rows, state, loss, C, 0)
-        return weights, gap / max(value + gap, 1e-12), n_iter
-
-
-STEPS = 1
+            sweep(*problem, rng.permutation(rows), (self.alpha, self.mixed_loss, weights), True)
+            # The iterates jitter, so their running average is the better primal point.
+            average += (weights - average) * (4 / (n_iter + 3))
+            if n_iter % 3 == 0 or n_iter == max_iter:
+                gap = sweep(*problem, rows, (self.alpha, self.mixed_loss, average), False)
+                gap += np.square(average - weights).sum(dtype=float) / (2 * C)
+                value = self.mixed_loss[rows].sum() - np.square(weights).sum(dtype=float) / (2 * C)
+                gap /= max(value + gap, 1e-12)
+                if gap <= tol:
+                    break
+        return average, gap, n_iter
