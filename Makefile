@@ -2,9 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-# ARGS reaches the shell through the environment. With `set -f` it is split into words and
-# nothing is expanded, so brackets need no quotes of their own.
-export ARGS
+# `set -f` before $(ARGS) keeps the shell from reading [a,b] as a pattern of file names.
 
 .PHONY: help setup test check reproduce report bench
 
@@ -20,7 +18,7 @@ $(READY): pyproject.toml constraints.txt
 	@touch $@
 
 test: $(READY) ## run the tests; ARGS go to pytest
-	set -f; OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $$ARGS
+	set -f; OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 check: $(READY) ## lint, formatting and types
 	$(BIN)/ruff check .
@@ -28,7 +26,7 @@ check: $(READY) ## lint, formatting and types
 	$(BIN)/mypy
 
 reproduce: $(READY) ## run the paper's study into results/paper; ARGS are overrides
-	@set -f; $(BIN)/tverskyml run $$ARGS
+	@set -f; $(BIN)/tverskyml run $(ARGS)
 
 report: $(READY) ## rebuild the recorded studies' reports in results/reports, without data
 	@for folder in results/recorded/*/; do \
@@ -36,4 +34,4 @@ report: $(READY) ## rebuild the recorded studies' reports in results/reports, wi
 	done
 
 bench: $(READY) ## measure speed beside the peers; ARGS go to experiments/bench.py
-	set -f; $(BIN)/python experiments/bench.py $$ARGS
+	set -f; $(BIN)/python experiments/bench.py $(ARGS)

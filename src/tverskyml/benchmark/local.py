@@ -51,17 +51,21 @@ def run_locally(
         return []
 
     queue = deque(tasks)
+    suspects: set[Task] = set()
     while queue:
-        # One death ends the whole pool, so the culprit is found by running each suspect alone.
-        for suspect in (yield from attempt(queue)):
-            if (yield from attempt(deque([suspect]))):
-                yield from isolate(suspect, lambda part: attempt(deque([part])))
+        # One death ends the whole pool, and does not say which task caused it.
+        for task in reversed((yield from attempt(queue))):
+            if task in suspects:
+                yield from isolate(task, lambda part: attempt(deque([part])))
+            else:
+                suspects.add(task)
+                queue.appendleft(task)
 
 
 def isolate(
     task: Task, attempt: Callable[[Task], Generator[Outcome, None, list[Task]]]
 ) -> Iterator[Outcome]:
-    """Give each method of a task that keeps killing its worker one last attempt, on its own."""
+    """One last attempt for a task under which workers keep dying: each method on its own."""
     for entries in task.by_method():
         if (yield from attempt(replace(task, entries=entries))):
             error = "its worker died at every attempt, perhaps for lack of memory"

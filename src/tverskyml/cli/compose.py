@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import reduce
 from pathlib import Path
@@ -35,8 +35,14 @@ def compose_config(
             _check_choice(group, overrides.typed[group], folders)
     with _one_line_errors():
         groups = [word for word in overrides.hydra if word.partition("=")[0] in _GROUPS]
-        _check_keys(overrides, _compose("config.yaml", folders, groups))
-        config = _compose("config.yaml", folders, overrides.hydra)
+        config = _compose("config.yaml", folders, groups)
+        if "experiment" in config:
+            raise UserError("an experiment's file must start with the line `# @package _global_`.")
+        keys = list(_keys(OmegaConf.to_container(config)))
+        _check_keys(keys, _built_in_keys())
+        _check_keys(overrides.typed, keys)
+        if overrides.hydra != groups:
+            config = _compose("config.yaml", folders, overrides.hydra)
         if repeat is not None:
             return _repeat(repeat, overrides, config)
         OmegaConf.set_struct(config, False)
@@ -44,15 +50,13 @@ def compose_config(
         config.method_configs = _method_configs(config, methods, folders)
         resolved = _plain(config)
     _apply_verbatim(resolved, overrides)
-    own_experiment = overrides.typed.get("experiment") in _choices("experiment", folders[1:])
-    if ("datasets" in overrides.typed or own_experiment) and "strict" not in overrides.typed:
-        resolved["strict"] = True
+    _apply_implied(resolved, overrides.typed, folders)
     return resolved
 
 
 def _compose(name: str, folders: Sequence[Path], words: Sequence[str] = ()) -> DictConfig:
     """Hydra looks for the first file in one folder only, and for its defaults in all."""
-    home = next(folder for folder in folders if (folder / name).exists())
+    home = _home(name, folders)
     others = json.dumps([str(folder) for folder in folders if folder != home], ensure_ascii=False)
     with initialize_config_dir(str(home), version_base="1.3"):
         return compose(name, [f"hydra.searchpath={others}", *words])
@@ -106,14 +110,23 @@ def _check_choice(group: str, name: str, folders: Sequence[Path]) -> None:
         )
 
 
-def _check_keys(overrides: Overrides, config: DictConfig) -> None:
-    def keys(node: Any, prefix: str = "") -> Iterator[str]:
-        for key, child in node.items() if isinstance(node, dict) else ():
-            yield prefix + key
-            yield from keys(child, f"{prefix}{key}.")
+def _keys(node: Any, prefix: str = "") -> Iterator[str]:
+    for key, child in node.items() if isinstance(node, dict) else ():
+        yield f"{prefix}{key}"
+        yield from _keys(child, f"{prefix}{key}.")
 
-    known = [*_GROUPS, *keys(OmegaConf.to_container(config))]
-    for key in overrides.typed:
+
+def _built_in_keys() -> list[str]:
+    """The keys of config.yaml, and of every choice of cv and launcher."""
+    keys = list(_keys(yaml.safe_load((CONF_DIR / "config.yaml").read_bytes())))
+    for path in (*CONF_DIR.glob("cv/*.yaml"), *CONF_DIR.glob("launcher/*.yaml")):
+        keys += _keys(yaml.safe_load(path.read_bytes()), f"{path.parent.name}.")
+    return keys
+
+
+def _check_keys(keys: Iterable[str], known: Iterable[str]) -> None:
+    known = [*_GROUPS, *known]
+    for key in keys:
         if key not in known and not key.startswith(OPEN_KEYS):
             raise UserError(
                 f"unknown key {key!r}.{suggestion(key, known)} `tverskyml run --show` lists them."
@@ -132,16 +145,26 @@ def _method_configs(
             configs[name] = change
             continue
         _check_choice("method", name, folders)
-        file = _compose(f"method/{name}.yaml", folders).get("method", {})
-        configs[name] = OmegaConf.merge(_unlocked(file), change)
+        configs[name] = OmegaConf.merge(_method_file(name, folders), change)
     for name, change in changes.items():
         if "_target_" not in change:
             _check_choice("method", name, folders)
     return configs
 
 
-def _unlocked(node: Any) -> Any:
-    return OmegaConf.to_container(node) if OmegaConf.is_config(node) else node
+def _method_file(name: str, folders: Sequence[Path]) -> Any:
+    relative = f"method/{name}.yaml"
+    path = _home(relative, folders) / relative
+    config = OmegaConf.load(path)
+    if not isinstance(config, DictConfig):
+        raise UserError(f"{path} must hold keys and values, such as _target_: module.Class.")
+    if "defaults" in config:  # composing takes a tenth of a second
+        config = _compose(relative, folders).get("method", config)
+    return OmegaConf.to_container(config)
+
+
+def _home(name: str, folders: Sequence[Path]) -> Path:
+    return next(folder for folder in folders if (folder / name).exists())
 
 
 def _plain(config: DictConfig) -> Any:
@@ -154,9 +177,17 @@ def _apply_verbatim(config: dict[str, Any], overrides: Overrides) -> None:
         reduce(dict.__getitem__, groups, config)[name] = value
     for key in ("datasets", "methods"):
         config[key] = [str(name) for name in config[key]]
-    if "cv.folds" in overrides.typed and "cv.prefer_dataset_folds" not in overrides.typed:
+
+
+def _apply_implied(config: dict[str, Any], typed: Mapping[str, str], folders: list[Path]) -> None:
+    """Settings that follow from others, unless they were typed too."""
+    own_experiment = typed.get("experiment") in _choices("experiment", folders[1:])
+    if ("datasets" in typed or own_experiment) and "strict" not in typed:
+        config["strict"] = True
+    if "cv.folds" in typed and "cv.prefer_dataset_folds" not in typed:
         config["cv"]["prefer_dataset_folds"] = False
-    if config["control"] not in config["methods"] and "control" not in overrides.typed:
+    left_out = "methods" in typed or config["control"] in _choices("method", folders)
+    if config["control"] not in config["methods"] and left_out and "control" not in typed:
         config["control"] = next(iter(config["methods"]), None)
 
 
@@ -164,6 +195,6 @@ def _apply_verbatim(config: dict[str, Any], overrides: Overrides) -> None:
 def _one_line_errors() -> Iterator[None]:
     try:
         yield
-    except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
+    except (HydraException, OmegaConfBaseException, yaml.YAMLError, UnicodeError) as error:
         summary = str(error).split("\n\n")[0].partition("See https://")[0]
         raise UserError(f"the configuration is wrong: {' '.join(summary.split())}") from error

@@ -1,0 +1,45 @@
+"""Methods that log their fits, and misbehave on request."""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+BIAS = 0.0
+
+
+class Probe(BaseEstimator):
+    """Guesses from the data, its own seed and the global generator, so any slip changes a score.
+
+    Every fit adds its process id to ``home/name.fits``. Files in ``home`` switch faults on.
+    """
+
+    def __init__(self, home, name, random_state=None):
+        self.home = home
+        self.name = name
+        self.random_state = random_state
+
+    def fit(self, X, Y):
+        log = self._file("fits")
+        with log.open("a") as file:
+            print(os.getpid(), file=file)
+        fits = len(log.read_text().split())
+        if self._file("raises").exists() and len(X) == int(self._file("raises").read_text()):
+            raise RuntimeError("asked to fail")
+        if self._file("dies").exists() and len(X) == int(self._file("dies").read_text()):
+            os.kill(os.getpid(), signal.SIGKILL)
+        while self._file("waits").exists() and fits > int(self._file("waits").read_text()):
+            time.sleep(0.05)
+        self.priors_ = Y.mean(axis=0)
+        return self
+
+    def predict(self, X):
+        shape = len(X), len(self.priors_)
+        own = np.random.default_rng(self.random_state).random(shape)
+        return (own + np.random.random(shape)) / 2 < self.priors_ + BIAS  # noqa: NPY002
+
+    def _file(self, kind):
+        return Path(self.home, f"{self.name}.{kind}")

@@ -1,0 +1,3 @@
+_target_: probes.Probe
+home: ${oc.env:PROBE_HOME}
+name: second

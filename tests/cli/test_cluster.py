@@ -1,0 +1,117 @@
+"""launcher=dask, against a real scheduler and workers on 127.0.0.1."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from pandas.testing import assert_frame_equal
+
+pytest.importorskip("distributed")
+DASK = [sys.executable, "-m", "dask"]
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+class Cluster:
+    """Its processes run in a folder of their own, and are told nothing of the study's."""
+
+    def __init__(self, lab):
+        self.lab = lab
+        self.home = lab.folder / "elsewhere"
+        self.home.mkdir()
+        self.scheduler = self._spawn(
+            ["scheduler", "--port", "0", "--scheduler-file", "scheduler.json"],
+            DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES="0",
+        )
+        file = self.home / "scheduler.json"
+        lab.wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
+        self.address = json.loads(file.read_text())["address"]
+        self.words = "launcher=dask", f"launcher.address={self.address}", "launcher.timeout=120"
+
+    def add_worker(self, **environment):
+        options = ["--nthreads", "1", "--local-directory", "."]
+        return self._spawn(["worker", self.address, *options], **environment)
+
+    def _spawn(self, words, **environment):
+        return self.lab.spawn(
+            [*DASK, *words, *LOOPBACK],
+            cwd=self.home,
+            env=os.environ | environment,
+            stdout=subprocess.DEVNULL,
+        )
+
+
+@pytest.fixture
+def cluster(lab):
+    return Cluster(lab)
+
+
+def test_two_workers_score_as_a_local_run_does_though_one_is_killed(lab, cluster):
+    methods = "methods=[proposed,br,first,second]"
+    cluster.add_worker()
+    cluster.add_worker()
+    lab.switch_on("waits", value=0)
+    driver = lab.start(*cluster.words, methods)
+    lab.wait_until(lambda: len(set(lab.fits())) == 2)
+    assert driver.pid not in lab.fits()
+    Path("songs.csv").rename("hidden.csv")
+    os.kill(lab.fits()[0], signal.SIGKILL)
+    lab.switch_off("waits")
+    assert driver.wait() == 0
+    assert not list(cluster.home.rglob("*.npz"))
+    Path("hidden.csv").rename("songs.csv")
+    assert_frame_equal(lab.scores(), lab.undisturbed_scores(methods), check_exact=True)
+
+
+def test_method_that_always_kills_its_worker_fails_alone(lab, cluster):
+    cluster.add_worker()
+    lab.switch_on("dies")
+    assert lab.start(*cluster.words).wait() == 1
+    assert {(f["method"], f["fold"]) for f in lab.provenance()["failures"]} == {("second", 0)}
+    assert len(lab.scores()) == 16 - 2
+
+
+def test_lost_scheduler_gets_a_clear_error(lab, cluster):
+    cluster.add_worker()
+    lab.switch_on("waits", value=1)
+    driver = lab.start(*cluster.words)
+    lab.wait_until(lambda: len(lab.stored()) == 4)
+    cluster.scheduler.kill()
+    output, _ = driver.communicate(timeout=60)
+    assert driver.returncode == 2
+    assert "error: lost the Dask scheduler" in output
+
+
+@pytest.mark.parametrize("package", ["tverskyml", "scikit-multilearn"])
+def test_worker_with_another_version_is_refused(lab, cluster, capsys, package):
+    record = cluster.home / "site" / f"{package.replace('-', '_')}-0.0.1.dist-info"
+    record.mkdir(parents=True)
+    (record / "METADATA").write_text(f"Name: {package}\nVersion: 0.0.1\n")
+    cluster.add_worker(PYTHONPATH=str(record.parent))
+    assert lab.run(*cluster.words) == 2
+    assert f"has {package} 0.0.1, but this machine has" in capsys.readouterr().err
+    assert not lab.fits()
+
+
+def test_scheduler_without_workers_gets_a_clear_error(lab, cluster, capsys):
+    assert lab.run(*cluster.words, "launcher.timeout=2") == 2
+    assert "has no worker after 2 s" in capsys.readouterr().err
+
+
+def test_unreachable_scheduler_gets_a_clear_error(lab, capsys):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        assert lab.run("launcher=dask", f"launcher.address={address}", "launcher.timeout=0.5") == 2
+    assert f"no Dask scheduler answers at {address}" in capsys.readouterr().err
+
+
+def test_local_cluster_is_the_default(lab):
+    driver = lab.start("launcher=dask", "launcher.timeout=120")
+    assert driver.wait() == 0
+    assert driver.pid not in lab.fits()
+    assert_frame_equal(lab.scores(), lab.undisturbed_scores())
