@@ -52,7 +52,7 @@ def all_hold_but(changes):
         (([(1, 1)], "zero_one", ["ssvm"], ALL, 0.3), {2: IN_PART}),
         (([(1, 1)], "mi_tversky", ["dembczynski"], ALL, 0.3), {3: IN_PART}),
         (([(10, 1)], "ex_tversky", ["ssvm"], ALL, -0.3), {4: IN_PART}),
-        ((SYMMETRIC, "ex_fdr", ["ssvm"], ALL, -0.3), {5: FAILS}),
+        ((SYMMETRIC, "ex_fdr", ["ssvm"], ALL, -0.3), {5: IN_PART}),
         (([(1, 1)], "ex_fnr", ["proposed"], ALL, -0.3), {5: IN_PART}),
         (([(10, 10)], "ex_tversky", ["pillai"], ALL, 0.3), {6: IN_PART}),
         (([(10, 10)], "ex_tversky", ["br", "jansche"], ALL, -0.3), {6: FAILS}),

@@ -73,6 +73,7 @@ def test_the_papers_artefacts_are_written_and_agree_with_the_scores(make_run):
     verdicts = re.findall(r'<span class="badge [\w-]+">([^<]+)</span></summary>', text)
     assert verdicts == table(folder, "claims")["Verdict"].tolist()
     assert len(verdicts) == 10
+    assert "cv.folds=3, where the paper" in text
 
 
 def test_a_second_report_is_the_same_to_the_byte_whatever_the_users_style(make_run, tmp_path):
@@ -110,6 +111,14 @@ def test_one_method_on_one_dataset_gets_words_and_no_nan(make_run):
     assert text.index("lacks 1 dataset") < text.index("<h2>")
     tables = [path.read_text(encoding="utf-8") for path in folder.glob("tables/*")]
     assert not re.search(r"\b(nan|None)\b", " ".join([summary, text, *tables]))
+
+
+def test_methods_that_are_all_tied_are_said_to_be(make_run):
+    options = {"datasets": 9, "methods": ["a", "b", "c"], "scenarios": [(1, 1)], "control": "a"}
+    folder = make_run(**options, edit=lambda scores: scores.assign(ex_tversky=0.0))
+    assert "All methods are tied" in write_report(folder)
+    assert "Example Tversky: All methods are tied" in page(folder)
+    assert table(folder, "head_to_head")["Cells tied"].tolist() == [9, 9, 9]
 
 
 def test_a_run_in_which_everything_failed_replaces_the_earlier_report(make_run):

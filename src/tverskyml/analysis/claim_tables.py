@@ -9,7 +9,7 @@ from tverskyml.analysis.table import BLANK, Cell, Table, number, p_cell, rank_ce
 RULES = (
     "Ranks are among the paper's six methods. Significant means Wilcoxon's test with Holm's "
     "correction, unless Nemenyi's is named. FDR and FNR are example-based. A claim holds if all "
-    "its checks pass, and in part if some do, not counting provisos such as “and only those”."
+    "its checks are met, and in part if some are, not counting provisos such as “and only those”."
 )
 
 
@@ -18,7 +18,7 @@ def claims_table(verdicts: Sequence[Verdict], retested: Sequence[Verdict]) -> Ta
     columns = ungrouped("No.", "Claim", "Verdict", "Evidence")
     body = []
     for verdict in verdicts:
-        checks = (f"{'Yes' if check.passed else 'No'}: {check.text}" for check in verdict.checks)
+        checks = (f"({check.outcome}) {check.text}" for check in verdict.checks)
         texts = (verdict.claim.text, verdict.outcome, verdict.obstacle or " ".join(checks))
         body.append([number(verdict.number, "d"), *map(Cell, texts)])
     if retested:

@@ -28,6 +28,10 @@ class Check(NamedTuple):
     text: str
     proviso: bool = False
 
+    @property
+    def outcome(self) -> str:
+        return f"{'proviso ' if self.proviso else ''}{'met' if self.passed else 'not met'}"
+
 
 @dataclass(frozen=True)
 class Claim:
@@ -76,6 +80,15 @@ def judge(study: Study, *, one_per_family: bool = False) -> list[Verdict]:
     return verdicts
 
 
+def significance(found: Comparison) -> str:
+    """What Wilcoxon's test says of the control, as the rest of a sentence about it."""
+    sides = {"better": found.beats, "worse": found.loses_to}
+    parts = [f"{side} than {listing(rivals)}" for side, rivals in sides.items() if rivals]
+    if not parts:
+        return "differs significantly from no rival"
+    return f"is significantly {', and '.join(parts)}"
+
+
 def _obstacle(study: Study, claim: Claim) -> str:
     if lacking := [method for method in PAPER_METHODS if method not in study.results.methods]:
         return f"The run lacks {listing(lacking)}."
@@ -111,11 +124,8 @@ def _p(found: Comparison, rival: str) -> str:
 
 
 def _differs_from_none(found: Comparison, criterion: str) -> Check:
-    return Check(
-        not found.beats + found.loses_to,
-        f"{criterion_name(criterion)}: proposed is significantly better than "
-        f"{listing(found.beats)}, and worse than {listing(found.loses_to)}.",
-    )
+    text = f"{criterion_name(criterion)}: proposed {significance(found)}."
+    return Check(not found.beats + found.loses_to, text)
 
 
 def _lead(study: Study, scenario: Scenario) -> float:
@@ -162,7 +172,7 @@ def _most_conservative(study: Study, scenario: Scenario) -> Iterator[Check]:
     ranks = study.comparison(scenario, "ex_fnr").ranks
     middle = (len(ranks) + 1) / 2
     text = f"FNR at {scenario}: proposed ranks {ranks['proposed']:.2f}; the middle is {middle}."
-    yield Check(ranks["proposed"] > middle, text, proviso=True)
+    yield Check(ranks["proposed"] > middle, text)
 
 
 def _beats_only_br_and_jansche(study: Study, scenario: Scenario) -> Iterator[Check]:

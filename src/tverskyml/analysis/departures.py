@@ -18,6 +18,7 @@ _VARIANTS = {
     "label, which together maximise the micro-averaged Tversky measure on out-of-fold scores of "
     "the training rows.",
 }
+_PAPER_CV = {"kind": "kfold", "folds": 10, "repeats": 1}
 _STATISTICS = [
     "Our copy of the paper lacks the contents of its tables and figures, so its prose claims are "
     "checked and none of its values is quoted. The grouping of criteria in Tables 7 to 18 is ours.",
@@ -55,10 +56,20 @@ def departures(results: Results) -> dict[str, list[str]]:
         ],
         "Preprocessing": [f"{listing(names)}: {step}" for step, names in steps.items()],
         "Methods": methods,
+        "Splits": _splits(results),
         "Tables and tests": _STATISTICS,
         "Misprints, corrected here": _MISPRINTS,
     }
     return {heading: sentences for heading, sentences in sections.items() if sentences}
+
+
+def _splits(results: Results) -> list[str]:
+    cv = results.config.get("cv") or {}
+    used = {key: cv[key] for key in _PAPER_CV if key in cv}
+    if used.items() <= _PAPER_CV.items():
+        return []
+    settings = ", ".join(f"cv.{key}={value}" for key, value in used.items())
+    return [f"This run has {settings}, where the paper has one shuffled 10-fold cross-validation."]
 
 
 def base_name(results: Results) -> str:

@@ -147,6 +147,8 @@ def difference_diagram(study: Study, scenario: Scenario) -> Plot:
             f"Example-based Tversky loss over {counted(found.n_datasets, 'dataset')}. A bar joins "
             "methods that are within the critical difference (CD) of one another."
         )
+        if found.friedman_p is not None and found.friedman_p > study.alpha:
+            caption += " Friedman's test finds no significant difference among the methods."
         name = artefact("figure", "critical_difference", scenario)[0]
         return finish(figure, name, f"Critical difference at (γ, δ) = {scenario}", caption)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tverskyml.analysis.claims import FAILS, HOLDS, IN_PART, NOT_TESTED, Verdict
+from tverskyml.analysis.claims import FAILS, HOLDS, IN_PART, NOT_TESTED, Verdict, significance
 from tverskyml.analysis.names import CRITERIA, HEADLINE, Scenario, counted, listing
 from tverskyml.analysis.statistics import compare
 from tverskyml.analysis.study import Study
@@ -107,11 +107,7 @@ def _scenario(study: Study, scenario: Scenario) -> str:
         text += f"; {study.control}"
     else:
         text += f"; {study.control} has {found.ranks[study.control]:.2f}, and"
-    sides = {"better": found.beats, "worse": found.loses_to}
-    results = [f"{side} than {listing(rivals)}" for side, rivals in sides.items() if rivals]
-    if not results:
-        return f"{text} differs significantly from no rival."
-    return f"{text} is significantly {', and '.join(results)}."
+    return f"{text} {significance(found)}."
 
 
 def _decisions(study: Study) -> list[str]:

@@ -45,7 +45,9 @@ _LATEX_ACCENTS = dict(
         strict=True,
     )
 )
-_LATEX_PROSE_LENGTH = 60
+# In characters: a longer cell is set as a paragraph, and longer headings are turned upright.
+_LATEX_PROSE = 70
+_LATEX_HEADINGS = 110
 
 
 def to_csv(table: Table) -> str:
@@ -97,20 +99,24 @@ def to_latex(table: Table) -> str:
 
     longest = [max(len(cell.text) for cell in cells) for cells in zip(*table.rows, strict=True)]
     alignment = "".join(
-        "p{7cm}" if length > _LATEX_PROSE_LENGTH else "l" if is_text else "r"
+        f"p{{{round(length**0.5 * 0.6)}cm}}" if length > _LATEX_PROSE else "l" if is_text else "r"
         for is_text, length in zip(table.is_text, longest, strict=True)
     )
+    headings = [_latex(heading) for _, heading in table.columns]
+    if sum(len(heading) for _, heading in table.columns) > _LATEX_HEADINGS:
+        headings[1:] = [rf"\rotatebox{{90}}{{{heading}}}" for heading in headings[1:]]
     lines = [
         r"% Needs \usepackage{booktabs, graphicx}.",
         r"\begin{table}[htbp]",
         r"\centering",
         rf"\caption{{{_latex(table.title)}. {_latex(table.caption)}}}",
         rf"\label{{tab:{table.name}}}",
+        r"\smallskip",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
         *_latex_groups(table),
-        line(Cell(heading) for _, heading in table.columns),
+        " & ".join(headings) + r" \\",
         r"\midrule",
         *map(line, table.body),
         *([r"\midrule", *map(line, table.footer)] if table.footer else []),
