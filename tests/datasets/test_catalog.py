@@ -82,6 +82,8 @@ def test_misspelt_names_get_a_suggestion():
         load_dataset("emotion")
     with pytest.raises(UserError, match="Did you mean 'mds_dimensions'"):
         load_dataset("miml_image", mds_dimension=3)
+    with pytest.raises(UserError, match="mds_dimensions must be 1 or more"):
+        load_dataset("miml_image", mds_dimensions=0)
 
 
 @pytest.mark.parametrize("text", ["", "files: []", "files: [{path: a}]", "files: [a]", "a: ["])

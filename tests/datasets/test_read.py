@@ -42,6 +42,7 @@ FORMS = {
     "utf-16": CLEAN.encode("utf-16"),
     "utf-16 without a mark": CLEAN.encode("utf-16-be"),
     "windows-1252": CLEAN.encode("cp1252"),
+    "decomposed accent": CLEAN.replace("é", "e\u0301", 1),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.rstrip(),
@@ -92,8 +93,13 @@ def test_workbook_reads_like_the_clean_file(tmp_path):
     body = [[1.5, "ré", True, 0], [None, "do", False, 1.0], [], ["-20.25", "mi", "yes", 1]]
     for row in [*top, *body, [3, "ré", 0, 0]]:
         book.active.append([None, *row])
+    book.create_sheet("cover", 0).append(["Exported on Monday"])
     book.save(tmp_path / "songs.xlsx")
     assert_is_clean(read_dataset(tmp_path / "songs.xlsx", LABELS))
+    book.create_sheet("more").append(["tempo", "key"])
+    book.save(tmp_path / "songs.xlsx")
+    with pytest.warns(UserWarning, match="only 'Sheet' is read"):
+        assert_is_clean(read_dataset(tmp_path / "songs.xlsx", LABELS))
 
 
 def test_parquet_lists_are_tags_and_deeper_nesting_is_refused(tmp_path):
@@ -162,6 +168,7 @@ def test_mixed_column_can_be_declared_categorical(write):
         (CLEAN + "1e999,do,1,0\n", "line 6, column 'tempo': .*finite"),
         (CLEAN + '"1,234",do,1,0\n', "line 6, column 'tempo': '1,234' is ambiguous"),
         (EUROPEAN + "1.234;do;1;0\n", "line 6, column 'tempo': '1.234' is ambiguous"),
+        ("x;happy;sad\n7;1;0\n1.200;0;1\n", "line 3, column 'x': '1.200' is ambiguous"),
         ("x,happy,sad\n5%,1,0\n7%,0,1\n", "line 2, column 'x': .*unit.* found '5%'"),
         (CLEAN + '1,"do,1,0\n2,do,1,0\n', "line 6: .*unclosed quote"),
         (CLEAN.replace("sad", "sadd"), "no column 'sad' .* Did you mean 'sadd'"),
@@ -209,6 +216,8 @@ def test_file_of_another_kind_or_none(name, write, tmp_path):
     [
         ("copy,y\n1,1\n0,0\n1,1\n", "column 'copy': this feature equals the label 'y'"),
         ("copy,y\nYes,1\nNo,-1\n", "equals the label"),
+        ("c,y\nrock,1\nRock.,1\n", "different categories"),
+        ("a,b,y\n1,2,p\n2,2,q\n3,2,p\n6,6,\n", "line 5: .* totals"),
         ("x,y\n,1\nNA,0\n", "every value is missing"),
         ("x,y\n" + "".join(f"n{i},1\n" for i in range(10)), "identifier"),
         ("x,y\n2,rock;pop\n3,Rock\n", "other spellings"),

@@ -15,7 +15,7 @@ from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.download import DownloadError
 from tverskyml.datasets.formats import read_table
 from tverskyml.datasets.formats.rda import read_rda
-from tverskyml.datasets.preprocessing import SETTINGS, preprocess
+from tverskyml.datasets.preprocessing import check_settings, preprocess
 from tverskyml.datasets.sources import embedded_table, obtain
 from tverskyml.datasets.synthetic import generate
 from tverskyml.datasets.table import concatenate
@@ -52,10 +52,7 @@ def load_dataset(name: str, *, config_dir: Path | None = None, **preprocessing: 
         raise UserError(f"unknown dataset {name!r}.{hint} `tverskyml datasets` lists them all.")
     entry = _read_entry(paths[name])
     settings = {**entry.get("preprocessing", {}), **preprocessing}
-    for key in settings.keys() - SETTINGS:
-        raise UserError(
-            f"{name}: unknown preprocessing setting {key!r}.{suggestion(key, SETTINGS)}"
-        )
+    check_settings(name, settings)
     if "generator" in entry:
         dataset = generate(**entry["generator"])
     else:

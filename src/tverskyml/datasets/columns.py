@@ -4,12 +4,17 @@ import fnmatch
 from collections.abc import Iterable, Sequence
 from numbers import Integral
 from pathlib import Path
+from unicodedata import normalize
 
 from tverskyml._errors import UserError, suggestion
 from tverskyml.datasets.formats.mulan import read_label_names
 from tverskyml.datasets.table import Labels
 
 _LABEL_VALUES = {"0", "1", "-1", "0.0", "1.0", "true", "false", "yes", "no"}
+
+
+def _fold(name: str) -> str:
+    return normalize("NFKC", name).strip().casefold()
 
 
 class Header:
@@ -20,12 +25,12 @@ class Header:
         self._exact = {name: column for column, name in enumerate(names)}
         self._folded: dict[str, list[int]] = {}
         for column, name in enumerate(names):
-            self._folded.setdefault(name.casefold(), []).append(column)
+            self._folded.setdefault(_fold(name), []).append(column)
 
     def get(self, name: str) -> int | None:
         if name in self._exact:
             return self._exact[name]
-        matches = self._folded.get(name.strip().casefold(), [])
+        matches = self._folded.get(_fold(name), [])
         if len(matches) > 1:
             spellings = " and ".join(repr(self.names[column]) for column in matches)
             raise UserError(f"{self.path}: {name!r} matches both {spellings}. Rename one.")
@@ -45,7 +50,7 @@ class Header:
         selected: dict[int, str] = {}
         for pattern in (str(pattern).strip() for pattern in patterns):
             is_name = self.get(pattern) is not None
-            if matches := [] if is_name else fnmatch.filter(self._folded, pattern.casefold()):
+            if matches := [] if is_name else fnmatch.filter(self._folded, _fold(pattern)):
                 columns = sorted(column for match in matches for column in self._folded[match])
                 selected |= {column: self.names[column] for column in columns}
             else:

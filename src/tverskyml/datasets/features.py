@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -86,8 +87,10 @@ def _categories(
     rule = f"a text column may have at most {limit:,} categories"
     table.refuse(codes > limit, column, rule, "Name it as the identifier column, or remove it.")
     missing = {""} if column in table.nominal else MISSING
-    # Programs differ in how they spell TRUE.
-    words = [word.lower() if word.lower() in TRUTH_WORDS else word for word in words]
+    # Programs differ in how they spell TRUE, and in how they store an accent.
+    words = [
+        word.lower() if word.lower() in TRUTH_WORDS else normalize("NFC", word) for word in words
+    ]
     found = {word for word in words if word.lower() not in missing}
     values = tuple(sorted(found)) if known is None else known
     if unseen := sorted(found - set(values)):

@@ -2,8 +2,8 @@
 
 import re
 import warnings
-from collections import Counter
 from collections.abc import Sequence
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from tverskyml._errors import UserError
 from tverskyml._typing import FloatArray
 from tverskyml.datasets.formats.cells import MISSING, parse_number
 from tverskyml.datasets.limits import check_limit
+from tverskyml.datasets.suspects import other_spellings
 from tverskyml.datasets.table import Table
 
 TRUTH_WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
@@ -50,7 +51,9 @@ def tag_labels(
     rule = "a cell must list the row's tags, or be empty if it has none"
     table.refuse(is_unknown[codes], column, rule)
     separator = _separator(set(cells)) or _TAG_SEPARATORS[0]
-    tag_sets = [{tag.strip() for tag in cell.split(separator)} - {""} for cell in cells]
+    tag_sets = [
+        {normalize("NFC", tag.strip()) for tag in cell.split(separator)} - {""} for cell in cells
+    ]
     found = set().union(*tag_sets)
     # Tags that are numbers sort as numbers.
     names = known or sorted(found, key=lambda tag: (tag.isdecimal() * len(tag), tag))
@@ -72,13 +75,10 @@ def tag_labels(
 
 def _doubtful_tags(tags: Sequence[str]) -> list[str]:
     """Such as "Rock" beside "rock", or "rock, pop" in a column that semicolons separate."""
-    spellings = Counter(tag.casefold() for tag in tags)
-    parts = {tag: re.split(rf"\s*[{_TAG_SEPARATORS}]\s*", tag.casefold()) for tag in tags}
-    return [
-        tag
-        for tag in tags
-        if spellings[tag.casefold()] > 1 or (parts[tag][1:] and spellings.keys() & parts[tag])
-    ]
+    known = {tag.casefold() for tag in tags}
+    parts = {tag: re.split(f"[{_TAG_SEPARATORS}]", tag.casefold()) for tag in tags}
+    lists = [tag for tag in tags if parts[tag][1:] and known & set(map(str.strip, parts[tag]))]
+    return other_spellings(tags) + lists
 
 
 def _separator(cells: set[str]) -> str | None:

@@ -1,6 +1,6 @@
 """The paper's preprocessing, which turns a catalog entry's table into its dataset."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.spatial.distance import cdist
 
+from tverskyml._errors import UserError, suggestion
 from tverskyml._typing import FloatArray, Matrix
 from tverskyml.datasets.columns import Header
 from tverskyml.datasets.dataset import Dataset
@@ -16,8 +17,23 @@ from tverskyml.datasets.features import read_features
 from tverskyml.datasets.labels import indicator_labels
 from tverskyml.datasets.table import Labels, Table
 
-SETTINGS = ("drop", "target_threshold", "min_document_frequency", "mds_dimensions")
+_SETTINGS: dict[str, tuple[str, Callable[[Any], bool]]] = {
+    "drop": ("a list of column names", lambda value: isinstance(value, list | tuple)),
+    "target_threshold": ("a number", lambda value: isinstance(value, int | float)),
+    "min_document_frequency": ("0 or more", lambda value: isinstance(value, int) and value >= 0),
+    "mds_dimensions": ("1 or more", lambda value: isinstance(value, int) and value >= 1),
+}
 _SPARSE_BELOW = 0.2  # share of non-zero cells
+
+
+def check_settings(name: str, settings: Mapping[str, Any]) -> None:
+    for key, value in settings.items():
+        if key not in _SETTINGS:
+            hint = suggestion(key, _SETTINGS)
+            raise UserError(f"{name}: unknown preprocessing setting {key!r}.{hint}")
+        expected, is_valid = _SETTINGS[key]
+        if not is_valid(value):
+            raise UserError(f"{name}: {key} must be {expected}, but found {value!r}.")
 
 
 def preprocess(table: Table, labels: Labels | None, settings: Mapping[str, Any]) -> Dataset:
@@ -36,6 +52,8 @@ def preprocess(table: Table, labels: Labels | None, settings: Mapping[str, Any])
         steps.append(f"A label is relevant where its regression target is above {threshold}.")
 
     if table.bag is not None:
+        if "mds_dimensions" not in settings:
+            raise UserError(f"{table.path}: multi-instance data needs the setting mds_dimensions.")
         X = classical_mds(hausdorff_distances(_bags(table, table.bag)), settings["mds_dimensions"])
         names = tuple(f"mds{axis + 1}" for axis in range(X.shape[1]))
         dataset = Dataset(X, Y, names, tuple(targets.values()))
@@ -52,6 +70,8 @@ def preprocess(table: Table, labels: Labels | None, settings: Mapping[str, Any])
                 f"Of {before:,} words, the {len(columns):,} found in at least "
                 f"{minimum} documents are kept."
             )
+        if not columns:
+            raise UserError(f"{table.path}: the preprocessing leaves no feature.")
         X, nominal, categories = read_features(table, columns, {})
         names = tuple(table.names[column] for column in columns)
         coded = Dataset(

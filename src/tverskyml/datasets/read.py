@@ -20,7 +20,7 @@ from tverskyml.datasets.features import read_features
 from tverskyml.datasets.formats import read_table
 from tverskyml.datasets.labels import holds_tags, indicator_labels, tag_labels
 from tverskyml.datasets.streams import COMPRESSION_SUFFIXES
-from tverskyml.datasets.suspects import suspect_features
+from tverskyml.datasets.suspects import ends_with_totals, suspect_features
 from tverskyml.datasets.table import Labels, Table
 
 
@@ -102,6 +102,9 @@ def read_dataset(
         )
         for name, doubt in suspect_features(dataset):
             warnings.warn(f"{file}, column {name!r}: {doubt}", stacklevel=2)
+        if ends_with_totals(features.X):
+            message = f"{file}, line {table.lines[-1]}: this looks like a row of totals."
+            warnings.warn(f"{message} It is read as data.", stacklevel=2)
         return replace(dataset, X=_laid_out(features.X, table.is_sparse))
 
 

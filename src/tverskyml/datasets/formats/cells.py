@@ -153,8 +153,7 @@ def _stack(blocks: list[Matrix]) -> Matrix:
 def _refuse_ambiguous_numbers(examples: dict[tuple[str, bool], str], expect_comma: bool) -> None:
     """A grouped number is read only if nothing says that its mark separates thousands."""
     if (",", False) in examples or (expect_comma and (".", False) not in examples):
-        has_commas = any(mark == "," for mark, _ in examples)
-        doubtful = examples.get((".", True)) if has_commas else None
+        doubtful = examples.get((".", True))
     else:
         doubtful = examples.get((",", True))
     if doubtful:

@@ -36,11 +36,11 @@ def read_parquet(path: Path, text_columns: TextColumns) -> Table:
 
 
 def _check_size(path: Path, metadata: Any) -> None:
+    # Not by column chunk: on a damaged one, pyarrow aborts the process.
     groups = [metadata.row_group(group) for group in range(metadata.num_row_groups)]
-    chunks = (group.column(column) for group in groups for column in range(group.num_columns))
     check_limit(path, metadata.num_rows, "lines")
     check_limit(path, sum(group.total_byte_size for group in groups), "bytes once decompressed")
-    check_limit(path, sum(chunk.num_values for chunk in chunks), "cells")
+    check_limit(path, metadata.num_rows * metadata.num_columns, "cells")
 
 
 def _rows(file: Any, names: list[str]) -> Iterator[Row]:

@@ -1,14 +1,15 @@
-"""Excel workbooks: the first visible sheet."""
+"""Excel workbooks: the first visible sheet that holds a table."""
 
 import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from tverskyml._errors import UserError
 from tverskyml.datasets.formats.cells import Row, cell_text
-from tverskyml.datasets.formats.grid import read_grid
+from tverskyml.datasets.formats.grid import SAMPLE_ROWS, read_grid
 from tverskyml.datasets.limits import check_limit
 from tverskyml.datasets.table import Table, TextColumns
 
@@ -27,17 +28,31 @@ def _rows(path: Path) -> Iterator[Row]:
             size = sum(member.file_size for member in archive.infolist())
         check_limit(path, size, "bytes once decompressed")
         with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
-            sheet = next(sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
-            sheet.reset_dimensions()  # some programs declare a wrong size, which would drop rows
+            sheet = _choose_sheet(path, book)
             cells = 0
             for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
                 cells += len(values)
                 check_limit(path, cells, "cells")
                 check_limit(path, line, "lines")
                 yield Row(line, [cell_text(value) for value in values])
-    except (UserError, MemoryError):
+    except (UserError, UserWarning, MemoryError):
         raise
     except Exception as error:  # openpyxl has no error type of its own for a damaged workbook
         raise UserError(
             f"{path}: cannot read the workbook ({error!r}). Save it again as .xlsx or .csv."
         ) from error
+
+
+def _choose_sheet(path: Path, book: Any) -> Any:
+    """Pass over cover sheets, which have no row of two cells."""
+    visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    tables = []
+    for sheet in visible:
+        sheet.reset_dimensions()  # some programs declare a wrong size, which would drop rows
+        rows = sheet.iter_rows(max_row=SAMPLE_ROWS, values_only=True)
+        if any(len(row) - row.count(None) > 1 for row in rows):
+            tables.append(sheet)
+    if len(tables) > 1:
+        message = f"{path}: of its {len(tables)} sheets, only {tables[0].title!r} is read."
+        warnings.warn(message, stacklevel=2)
+    return (tables or visible)[0]
