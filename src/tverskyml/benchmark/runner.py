@@ -76,7 +76,6 @@ def _compute(
         mininterval=0.1 if sys.stderr.isatty() else 30,
         miniters=0,
         smoothing=0,
-        delay=0.1,
     )
     with progress, closing(_launch(study, data, pack_tasks(study, data, entries))) as outcomes:
         for outcome in outcomes:
