@@ -57,6 +57,7 @@ def test_messy_export_goes_to_predictions_in_one_command(lab):
         (["-o", "link.csv"], "would overwrite the input songs.csv"),
         (["-o", "out.xlsx"], "must end in .csv"),
         (["-o", "out.csv", "--gamma", "-1"], "gamma and delta must be"),
+        (["-o", "out.csv", "--seed", "-1"], "--seed must be"),
         (["-o", "out.csv", "--labels", "hapy"], "hapy"),
         (["-o", "out.csv", "--labels", "happy"], "sad"),
     ],

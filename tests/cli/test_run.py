@@ -117,12 +117,13 @@ def test_config_yaml_is_enough_to_repeat_a_run(lab):
 
 
 def test_optional_columns_are_filled_where_a_method_has_them(lab):
-    lab.run("methods=[exact,br,first]", "rank_loss=true", "cv.folds=2", "scenarios=[[1,1]]")
+    methods = "methods=[mine,br,first]", "method_configs.mine._target_=tverskyml.TverskyClassifier"
+    assert lab.run(*methods, "rank_loss=true", "cv.folds=2", "scenarios=[[1,1]]") == 0
     filled = lab.scores().groupby("method").count().iloc[:, -3:] > 0
-    assert filled.to_dict("list") == {  # for br, exact, first
-        "rank_loss": [True, True, False],
-        "expected_loss": [False, True, False],
-        "proved_optimal": [False, True, False],
+    assert filled.to_dict("list") == {  # for br, first, mine
+        "rank_loss": [True, False, True],
+        "expected_loss": [False, False, True],
+        "proved_optimal": [False, False, True],
     }
 
 

@@ -9,7 +9,6 @@ from tverskyml.benchmark.fingerprint import numerical_versions, source_digest
 from tverskyml.benchmark.splits import Folds, derive_seed, digest
 from tverskyml.benchmark.study import Study
 from tverskyml.benchmark.tasks import Entry, Task
-from tverskyml.datasets.dataset import Dataset
 
 
 def list_entries(study: Study, data: Mapping[str, Folds]) -> list[Entry]:
@@ -33,13 +32,14 @@ def pack_tasks(study: Study, data: Mapping[str, Folds], entries: Iterable[Entry]
         Task(name, fold, _seed(study, name, fold), study.config["rank_loss"], tuple(group))
         for (name, fold), group in groupby(entries, lambda entry: (entry.dataset, entry.fold))
     ]
-    return sorted(tasks, key=lambda t: -len(t.entries) * entry_cost(data[t.dataset].dataset))
+    return sorted(tasks, key=lambda task: -task_cost(task, data))
 
 
-def entry_cost(dataset: Dataset) -> int:
-    """A guess at an entry's time, in no unit: a pass over the data for each label."""
+def task_cost(task: Task, data: Mapping[str, Folds]) -> int:
+    """A guess at a task's time, in no unit: a pass over the data for each label and entry."""
+    dataset = data[task.dataset].dataset
     cells = dataset.X.nnz if sparse.issparse(dataset.X) else dataset.X.size
-    return int((cells + dataset.Y.size) * dataset.Y.shape[1])
+    return int((cells + dataset.Y.size) * dataset.Y.shape[1] * len(task.entries))
 
 
 def _seed(study: Study, dataset: str, fold: int) -> int:

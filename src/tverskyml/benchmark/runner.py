@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections import Counter
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -13,7 +14,7 @@ from tverskyml.benchmark import provenance
 from tverskyml.benchmark.folder import publish, save_traceback
 from tverskyml.benchmark.inputs import Inputs, load_inputs, missing_notice
 from tverskyml.benchmark.local import run_locally
-from tverskyml.benchmark.planning import entry_cost, list_entries, pack_tasks
+from tverskyml.benchmark.planning import list_entries, pack_tasks, task_cost
 from tverskyml.benchmark.splits import Folds
 from tverskyml.benchmark.store import load_result, save_result
 from tverskyml.benchmark.study import Study
@@ -68,16 +69,18 @@ def _compute(
     """Store each result and report each failure as it arrives."""
     results: list[Result] = []
     failures: list[dict[str, Any]] = []
-    cost = {name: entry_cost(folds.dataset) for name, folds in data.items()}
+    tasks = pack_tasks(study, data, entries)
+    cost = {(task.dataset, task.fold): task_cost(task, data) for task in tasks}
+    awaited = Counter((entry.dataset, entry.fold) for entry in entries)
     progress = tqdm(
-        total=sum(cost[entry.dataset] for entry in entries),
+        total=sum(cost.values()),
         bar_format="{percentage:3.0f}%|{bar}| {desc}, {elapsed} gone, about {remaining} left",
         desc=f"0/{len(entries)}",
         mininterval=0.1 if sys.stderr.isatty() else 30,
         miniters=0,
         smoothing=0,
     )
-    with progress, closing(_launch(study, data, pack_tasks(study, data, entries))) as outcomes:
+    with progress, closing(_launch(study, data, tasks)) as outcomes:
         for outcome in outcomes:
             if isinstance(outcome, Failure):
                 settled = outcome.entries
@@ -86,9 +89,12 @@ def _compute(
                 settled = (outcome.entry,)
                 save_result(study.output, outcome)
                 results.append(outcome)
-            done = len(results) + len(failures)
-            progress.set_description_str(f"{done}/{len(entries)}", refresh=False)
-            progress.update(sum(cost[entry.dataset] for entry in settled))
+            fold = settled[0].dataset, settled[0].fold
+            awaited[fold] -= len(settled)
+            if not awaited[fold]:  # its outcomes come at once; the first alone would skew the rate
+                done = len(results) + len(failures)
+                progress.set_description_str(f"{done}/{len(entries)}", refresh=False)
+                progress.update(cost[fold])
     return results, failures
 
 

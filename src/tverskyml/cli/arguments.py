@@ -110,5 +110,6 @@ def _parser() -> ArgumentParser:
     )
     predict.add_argument("--gamma", type=float, default=1.0, help="weight of false positives (1)")
     predict.add_argument("--delta", type=float, default=1.0, help="weight of false negatives (1)")
+    predict.add_argument("--seed", type=int, default=0, help="seed of the model (0)")
     predict.add_argument("-o", "--output", type=_path, required=True, metavar="OUT.csv")
     return parser

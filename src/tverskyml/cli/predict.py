@@ -17,6 +17,8 @@ _RISK_COLUMN = "expected_loss"
 
 def main(arguments: Namespace) -> int:
     loss = TverskyLoss(arguments.gamma, arguments.delta)
+    if not 0 <= arguments.seed < 2**32:
+        raise UserError(f"--seed must be from 0 to {2**32 - 1}, but found {arguments.seed}.")
     _check_output(arguments.output, [arguments.train, arguments.new])
     train = read_dataset(
         arguments.train,
@@ -31,7 +33,9 @@ def main(arguments: Namespace) -> int:
         )
     train, new = encode(train, new)
 
-    model = TverskyClassifier(gamma=loss.gamma, delta=loss.delta)
+    model = TverskyClassifier(
+        gamma=loss.gamma, delta=loss.delta, random_state=arguments.seed, n_jobs=-1
+    )
     decision = model.fit(train.X, train.Y).decide(new.X)
 
     header = [*train.label_names, _RISK_COLUMN]
