@@ -13,7 +13,7 @@ from tverskyml.decoding.branch_and_bound import solve_rows
 from tverskyml.decoding.linear import chord
 from tverskyml.loss import TverskyLoss
 
-MAX_NODES = 2000
+MAX_NODES = 1000
 
 
 class Decision(NamedTuple):
@@ -46,11 +46,17 @@ def decode_exact(
     check_budget(max_nodes)
     sets, set_of = distinct_sets(as_dense_indicator(label_sets, "label_sets"))
     weights = _as_weights(weights, len(set_of)) @ one_hot(set_of, len(sets))
-    weights.sort_indices()
-    sizes, size_of = np.unique(sets.sum(axis=1), return_inverse=True)
+    return decode_distinct(sparse.csr_array(sets), weights, loss, max_nodes)
+
+
+def decode_distinct(
+    sets: sparse.csr_array, weights: sparse.csr_array, loss: TverskyLoss, max_nodes: int
+) -> Decision:
+    """``decode_exact`` for distinct sets, and weights whose rows sum to 1."""
+    sizes, size_of = np.unique(np.diff(sets.indptr).astype(np.int64), return_inverse=True)
     return Decision(
         *solve_rows(
-            _lists(sparse.csr_array(sets)),
+            _lists(sets),
             _lists(weights),
             weights.data,
             sizes,

@@ -23,10 +23,11 @@ _C_GRID = 4.0 ** np.arange(-1, 8)
 class TunedLogistic(ClassifierMixin, BaseEstimator):
     """Multinomial for a 1-D ``y``; for a 0/1 matrix, a binary model per column with one penalty.
 
-    The L2 penalty is weakened for as long as the log loss on held-out training rows falls.
+    Unless ``C`` is given, it is raised for as long as the log loss on held-out training rows falls.
     """
 
-    def __init__(self, random_state: Any = None) -> None:
+    def __init__(self, *, C: float | None = None, random_state: Any = None) -> None:
+        self.C = C
         self.random_state = random_state
 
     def fit(self, X: Matrix, y: Matrix) -> Self:
@@ -39,18 +40,8 @@ class TunedLogistic(ClassifierMixin, BaseEstimator):
             self.classes_ = [np.array([False, True])] * y.shape[1]
         X, targets = self._scale(X), y[:, None] == self.classes_ if self._multinomial else y != 0
 
-        folds = tuning_folds(len(targets), self.random_state)
-        fits = [np.zeros((X.shape[1] + 1, targets.shape[1]))] * len(folds)
-        least = np.inf
-        for C in _C_GRID:
-            trial, held_out_loss = [], 0.0
-            for (train, test), start in zip(folds, fits, strict=True):
-                trial.append(self._solve(X[train], targets[train], C, start))
-                held_out_loss += self._loss(_logits(X[test], trial[-1]), targets[test])[0]
-            if held_out_loss >= least:
-                break
-            fits, least, self.C_ = trial, held_out_loss, C
-        self._weights = self._solve(X, targets, self.C_, np.mean(fits, axis=0))
+        self.C_, start = (self.C, None) if self.C else self._choose_c(X, targets)
+        self._weights = self._solve(X, targets, self.C_, start)
         return self
 
     def predict_log_proba(self, X: Matrix) -> Any:
@@ -74,11 +65,28 @@ class TunedLogistic(ClassifierMixin, BaseEstimator):
         tags.input_tags.sparse = tags.input_tags.allow_nan = True
         return tags
 
-    def _solve(self, X: Matrix, targets: BoolArray, C: float, start: FloatArray) -> FloatArray:
+    def _choose_c(self, X: Matrix, targets: BoolArray) -> tuple[float, Any]:
+        """The best C, and weights near its solution."""
+        folds = tuning_folds(len(targets), self.random_state)
+        fits: list[Any] = [None] * len(folds)
+        best, least = _C_GRID[0], np.inf
+        for C in _C_GRID:
+            trial, held_out_loss = [], 0.0
+            for (train, test), start in zip(folds, fits, strict=True):
+                trial.append(self._solve(X[train], targets[train], C, start))
+                held_out_loss += self._loss(_logits(X[test], trial[-1]), targets[test])[0]
+            if held_out_loss >= least:
+                break
+            best, least, fits = C, held_out_loss, trial
+        return best, np.mean(fits, axis=0)
+
+    def _solve(
+        self, X: Matrix, targets: BoolArray, C: float, start: FloatArray | None
+    ) -> FloatArray:
         """The weights, with the intercepts as their last row."""
         # The intercepts are pulled weakly to the smoothed prior, so an absent class stays finite.
         prior = (targets.sum(axis=0) + 0.5) / (len(targets) + 1)
-        centre = np.zeros(start.shape)
+        centre = np.zeros((X.shape[1] + 1, targets.shape[1]))
         centre[-1] = np.log(prior if self._multinomial else prior / (1 - prior))
         penalty = np.r_[np.full(X.shape[1], 1 / C), 0.1][:, None]
         # Rescaled by the Hessian's diagonal at the prior, so rare and common labels converge alike.
@@ -86,15 +94,15 @@ class TunedLogistic(ClassifierMixin, BaseEstimator):
         unit = (squares * prior * (1 - prior) + penalty) ** -0.5
 
         def objective(flat: FloatArray) -> tuple[float, FloatArray]:
-            offset = flat.reshape(start.shape) * unit
+            offset = flat.reshape(centre.shape) * unit
             loss, residual = self._loss(_logits(X, centre + offset), targets)
             gradient = np.vstack([X.T @ residual, residual.sum(axis=0)]) + penalty * offset
             return loss + np.sum(penalty * offset**2) / 2, (gradient * unit).ravel()
 
-        first = ((start - centre) / unit).ravel() if start.any() else start.ravel()
+        first = np.zeros(centre.size) if start is None else ((start - centre) / unit).ravel()
         options = {"maxiter": 200, "maxcor": 5, "ftol": 1e-4}
         solution = minimize(objective, first, jac=True, method="L-BFGS-B", options=options)
-        return centre + solution.x.reshape(start.shape) * unit
+        return centre + solution.x.reshape(centre.shape) * unit
 
     def _loss(self, logits: FloatArray, targets: BoolArray) -> tuple[float, FloatArray]:
         """The summed log loss, and its gradient in the logits."""

@@ -1,13 +1,16 @@
 """Label powerset: every label set seen in training is one class."""
 
 import warnings
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, Protocol
 
 import numpy as np
+from scipy import sparse
 from sklearn.utils.metaestimators import available_if
 
 from tverskyml._errors import UserError
 from tverskyml._typing import BoolArray, FloatArray, Matrix
+from tverskyml._validation import dense
 from tverskyml.decoding.exact import distinct_sets
 from tverskyml.estimators.base import MultiLabelClassifier, row_blocks
 from tverskyml.estimators.estimates import (
@@ -18,9 +21,19 @@ from tverskyml.estimators.estimates import (
 )
 from tverskyml.estimators.sharing import shared
 
+_BLOCK_ROWS = 256
+
+
+class Posterior(Protocol):
+    """P(label set | x): distinct ``sets``, and for each row ``weights`` on them that sum to 1."""
+
+    sets: BoolArray
+
+    def weights(self, X: Matrix) -> sparse.csr_array: ...
+
 
 class Powerset:
-    """P(label set | x), from one multi-class model."""
+    """The posterior of one multi-class model."""
 
     def __init__(self, estimator: Any, X: Matrix, Y: BoolArray) -> None:
         self.sets, set_of_row = distinct_sets(Y)
@@ -29,8 +42,8 @@ class Powerset:
             warnings.filterwarnings("ignore", "The number of unique classes")
             self.model = fit_classifier(estimator, X, set_of_row)
 
-    def weights(self, X: Matrix) -> FloatArray:
-        return self.model.predict_proba(features_for(self.model, X))
+    def weights(self, X: Matrix) -> sparse.csr_array:
+        return sparse.csr_array(self.model.predict_proba(features_for(self.model, X)), dtype=float)
 
     def most_probable(self, X: Matrix) -> BoolArray:
         return self.sets[self.model.predict(features_for(self.model, X))]
@@ -54,7 +67,8 @@ class LabelPowersetClassifier(MultiLabelClassifier):
     @available_if(has_probabilities)
     def predict_proba(self, X: Matrix) -> FloatArray:
         """The probability of each label, of shape (n_rows, n_labels)."""
-        return self._marginals(self._check(X))
+        X = self._check(X)
+        return marginals(self._powerset, X)
 
     def _fit(self, X: Matrix, Y: BoolArray) -> None:
         self._check_loss()
@@ -63,21 +77,22 @@ class LabelPowersetClassifier(MultiLabelClassifier):
     def _predict(self, X: Matrix) -> BoolArray:
         self._check_loss()
         if self.loss == "hamming" and has_probabilities(self):
-            return self._marginals(X) > 0.5
+            return marginals(self._powerset, X) > 0.5
         blocks = row_blocks(X, len(self._powerset.sets))
         return np.vstack([self._powerset.most_probable(rows) for rows in blocks])
-
-    def _marginals(self, X: Matrix) -> FloatArray:
-        return marginals(self._powerset, X)
 
     def _check_loss(self) -> None:
         if self.loss not in ("zero_one", "hamming"):
             raise UserError(f"loss must be 'zero_one' or 'hamming', but found {self.loss!r}.")
 
 
-def marginals(posterior: Any, X: Matrix) -> FloatArray:
-    """Each label's probability under a posterior that has ``sets`` and ``weights``."""
-    sets = posterior.sets.astype(float)
-    return np.vstack([posterior.weights(rows) @ sets for rows in row_blocks(X, len(sets))]).clip(
-        0, 1
-    )
+def weight_blocks(posterior: Posterior, X: Matrix) -> Iterator[sparse.csr_array]:
+    """The posterior's weights on its sets, a few rows at a time."""
+    for start in range(0, X.shape[0], _BLOCK_ROWS):
+        yield shared(posterior.weights, X[start : start + _BLOCK_ROWS])
+
+
+def marginals(posterior: Posterior, X: Matrix) -> FloatArray:
+    """Each label's probability, rows × labels."""
+    sets = sparse.csr_array(posterior.sets, dtype=float)
+    return np.vstack([dense(block @ sets) for block in weight_blocks(posterior, X)]).clip(0, 1)

@@ -1,0 +1,11 @@
+# scikit-multilearn's classifier chain, with a logistic regression at each link.
+_target_: skmultilearn.problem_transform.ClassifierChain
+require_dense: [false, true]
+classifier:
+  _target_: tverskyml.estimators.rivals.OrConstant
+  estimator:
+    _target_: sklearn.pipeline.make_pipeline
+    _args_:
+      - _target_: sklearn.preprocessing.MaxAbsScaler
+      - _target_: sklearn.linear_model.LogisticRegression
+        solver: liblinear
