@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Mapping
 from itertools import groupby
 
-from scipy import sparse
-
 from tverskyml.benchmark.fingerprint import numerical_versions, source_digest
 from tverskyml.benchmark.splits import Folds, derive_seed, digest
 from tverskyml.benchmark.study import Study
@@ -36,10 +34,17 @@ def pack_tasks(study: Study, data: Mapping[str, Folds], entries: Iterable[Entry]
 
 
 def task_cost(task: Task, data: Mapping[str, Folds]) -> int:
-    """A guess at a task's time, in no unit: a pass over the data for each label and entry."""
+    """A guess at a task's time, in no unit. The weights are fitted to the paper's study.
+
+    The data's size alone is a poor guide: the iterative methods need fewer passes over many rows
+    than over few, and more passes over numeric columns than over nominal ones.
+    """
     dataset = data[task.dataset].dataset
-    cells = dataset.X.nnz if sparse.issparse(dataset.X) else dataset.X.size
-    return int((cells + dataset.Y.size) * dataset.Y.shape[1] * len(task.entries))
+    n_rows, n_labels = dataset.Y.shape
+    n_numeric = dataset.X.shape[1] - len(dataset.nominal)
+    stored_cells = dataset.X.size  # of a sparse matrix, the non-zeros
+    per_label = 280_000 + n_rows + stored_cells
+    return len(task.entries) * (1_000_000 + 60_000 * n_numeric + n_labels * per_label)
 
 
 def _seed(study: Study, dataset: str, fold: int) -> int:

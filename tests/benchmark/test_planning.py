@@ -1,0 +1,29 @@
+import numpy as np
+from scipy import sparse
+
+from tverskyml.benchmark.planning import list_entries, pack_tasks
+from tverskyml.benchmark.splits import Folds
+from tverskyml.benchmark.study import Study
+from tverskyml.cli.compose import compose_config
+from tverskyml.datasets import Dataset
+
+
+def folds(n_rows, n_features, n_labels, *, per_row, nominal=False):
+    X = np.zeros((n_rows, n_features), np.uint8)
+    X[:, :per_row] = 1
+    columns = dict.fromkeys(range(n_features), 2) if nominal else {}
+    dataset = Dataset(sparse.csr_matrix(X), np.zeros((n_rows, n_labels), np.uint8), (), (), columns)
+    return Folds(dataset, (np.arange(1),))
+
+
+def test_tasks_start_in_the_order_of_their_measured_times():
+    data = {  # shaped like the paper's datasets; each took at least 1.7 times as long as the last
+        "flags": folds(194, 43, 7, per_row=9, nominal=True),
+        "medical": folds(978, 1449, 45, per_row=13, nominal=True),
+        "viruspseaac": folds(207, 440, 6, per_row=225),
+        "corel16k": folds(13766, 500, 153, per_row=8, nominal=True),
+        "rcv1": folds(6000, 1682, 101, per_row=60),
+    }
+    study = Study.from_config(compose_config(["methods=[br]"]))
+    tasks = pack_tasks(study, data, list_entries(study, data))
+    assert [task.dataset for task in tasks] == list(reversed(data))
