@@ -95,3 +95,12 @@ def test_folder_with_other_files_is_left_alone(refused):
     Path("thesis/figures").mkdir(parents=True)
     assert "holds other files" in refused("output=thesis")
     assert [path.name for path in Path("thesis").iterdir()] == ["figures"]
+
+
+def test_project_with_tasks_of_its_own_is_not_taken_for_a_run(refused):
+    files = [Path("thesis/tasks/todo.md"), Path("thesis/figures/plot.pdf")]
+    for path in files:
+        path.parent.mkdir(parents=True)
+        path.touch()
+    assert "holds other files" in refused("output=thesis")
+    assert all(path.exists() for path in files)

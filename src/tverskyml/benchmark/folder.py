@@ -26,8 +26,7 @@ _OPTIONAL_COLUMNS = ["rank_loss", "expected_loss", "proved_optimal"]
 @contextmanager
 def claim(folder: Path) -> Iterator[None]:
     """Hold the folder for one run. The system frees the lock when its process ends."""
-    visible = [path.name for path in folder.glob("*") if not path.name.startswith(".")]
-    if visible and {"tasks", "provenance.json"}.isdisjoint(visible):
+    if _visible(folder) and not _holds_a_run(folder):
         raise UserError(
             f"{folder} holds other files, which a run could overwrite. Choose a new output folder."
         )
@@ -45,6 +44,18 @@ def claim(folder: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def _holds_a_run(folder: Path) -> bool:
+    """A run that has not finished has only ``tasks``, a name that other projects use too."""
+    tasks = folder / "tasks"
+    return (folder / "provenance.json").exists() or (
+        tasks.is_dir() and all(path.suffix == ".npz" for path in _visible(tasks))
+    )
+
+
+def _visible(folder: Path) -> list[Path]:
+    return list(folder.glob("[!.]*"))
 
 
 def save_traceback(folder: Path, failure: Failure) -> str:
