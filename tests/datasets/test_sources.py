@@ -69,6 +69,15 @@ def files_in(folder):
     return [path for path in folder.rglob("*") if path.is_file()]
 
 
+@pytest.mark.parametrize("url", [None, "", "toy.csv"])
+def test_entry_without_an_address_is_unavailable(url, empty_cache, write, tmp_path, monkeypatch):
+    monkeypatch.delenv("TVERSKYML_OFFLINE")
+    file = {"path": "toy.csv", "url": url, "sha256": "0", "bytes": 1}
+    write("dataset/toy.yaml", yaml.safe_dump({"files": [file]}))
+    with pytest.raises(DatasetUnavailable, match="is not an address"):
+        load_dataset("toy", config_dir=tmp_path)
+
+
 def test_download_happens_once(load, server, empty_cache):
     first, second = load(), load()
     assert server.requests == 1

@@ -26,7 +26,9 @@ class DownloadError(UserError):
 
 def download(url: str, target: Path, *, sha256: str, size: int) -> None:
     """Retry what may pass (a cut, a stall, HTTP 429 or 5xx), and give up at once on the rest."""
-    host = urlsplit(url).netloc
+    scheme, host, *_ = urlsplit(url)
+    if not scheme:
+        raise DownloadError(f"its url {url!r} is not an address such as https://host/file")
     if time.monotonic() < _silent_hosts.get(host, 0):
         raise DownloadError(f"{host} cannot be reached")
     for pause in (*PAUSE_SECONDS, None):
