@@ -150,6 +150,11 @@ def test_mixed_column_can_be_declared_categorical(write):
     assert_array_equal(dataset.X[:, 0], [0, 2, 1, np.nan])
 
 
+def without_content(value):
+    """Keeps a file's content out of the test's id."""
+    return "file" if isinstance(value, bytes) or "\n" in value else None
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -179,6 +184,7 @@ def test_mixed_column_can_be_declared_categorical(write):
         (b"\x89PNG\r\n\x1a\n\0\0", "not text"),
         (gzip.compress(CLEAN.encode())[:-12], "damaged or cut off"),
     ],
+    ids=without_content,
 )
 def test_error_names_the_place_and_the_cause(text, message, write):
     with pytest.raises(UserError, match=rf"songs\.csv.*{message}"):
@@ -197,6 +203,7 @@ def test_error_names_the_place_and_the_cause(text, message, write):
         ("x,y\n1,rock\n2,?\n", {"labels": "y"}, "line 3, column 'y'"),
         ("Y,yy,YY\n1,1,0\n", {"labels": "Yy"}, "matches both"),
     ],
+    ids=without_content,
 )
 def test_wrong_roles_are_explained(text, options, message, write):
     with pytest.raises(UserError, match=message):
