@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 from pandas.testing import assert_frame_equal
 
+from tverskyml.datasets import Dataset
+
 pytest.importorskip("distributed")
 DASK = [sys.executable, "-m", "dask"]
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -51,7 +53,7 @@ def cluster(lab):
 
 
 def test_two_workers_score_as_a_local_run_does_though_one_is_killed(lab, cluster):
-    methods = "methods=[proposed,br,first,second]"
+    methods = "methods=[first,second,proposed,br]"  # the kill comes before any kernel compiles
     cluster.add_worker()
     cluster.add_worker()
     lab.switch_on("waits", value=0)
@@ -67,10 +69,29 @@ def test_two_workers_score_as_a_local_run_does_though_one_is_killed(lab, cluster
     assert_frame_equal(lab.scores(), lab.undisturbed_scores(methods), check_exact=True)
 
 
+def test_dataset_travels_to_a_worker_once_and_not_with_each_task(lab, cluster, monkeypatch):
+    log = lab.folder / "arrivals"
+
+    def arrive(fields):
+        with log.open("a") as file:
+            print(os.getpid(), file=file)
+        dataset = object.__new__(Dataset)
+        vars(dataset).update(fields)
+        return dataset
+
+    # Whichever process unpickles a dataset, by whatever route it came, signs the log.
+    monkeypatch.setattr(Dataset, "__reduce__", lambda self: (arrive, (vars(self),)))
+    cluster.add_worker()
+    assert lab.run(*cluster.words) == 0
+    (worker,) = set(lab.fits())
+    assert len(lab.fits()) == 4
+    assert log.read_text().split().count(str(worker)) == 1
+
+
 def test_method_that_always_kills_its_worker_fails_alone(lab, cluster):
     cluster.add_worker()
     lab.switch_on("dies")
-    assert lab.start(*cluster.words).wait() == 1
+    assert lab.run(*cluster.words) == 1
     assert {(f["method"], f["fold"]) for f in lab.provenance()["failures"]} == {("second", 0)}
     assert len(lab.scores()) == 16 - 2
 

@@ -1,6 +1,9 @@
 import csv
+import os
 import re
 import shutil
+import socket
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -158,6 +161,25 @@ def test_missing_datasets_are_named_first_and_embedded_ones_run(lab, capsys):
     assert "synthetic_xor" in set(lab.scores("results/paper")["dataset"])
     for demand in ("strict=true", "datasets=[synthetic_xor,emotions]"):
         assert main([*words, demand]) == 2
+
+
+def test_embedded_datasets_run_when_the_network_is_dead(lab):
+    """Downloads are allowed, but go to a proxy that refuses every connection."""
+    environment = {k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")}
+    del environment["TVERSKYML_OFFLINE"]
+    words = "run --config-dir conf methods=[first] cv.folds=2 n_jobs=1 report=false output=out"
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        proxy = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        environment |= {"http_proxy": proxy, "https_proxy": proxy}
+        # A new process, because urllib reads the proxy variables only once.
+        driver = lab.spawn([sys.executable, "-m", "tverskyml", *words.split()], env=environment)
+        output, _ = driver.communicate()
+    assert driver.returncode == 0
+    assert output.startswith("Missing")
+    assert "Connection refused" in output
+    assert "cannot be reached" in lab.provenance()["missing_datasets"]["emotions"]
+    assert "synthetic_xor" in set(lab.scores()["dataset"])
 
 
 def test_worked_example_reaches_the_ranks_and_tables(lab, capsys):
