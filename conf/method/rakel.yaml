@@ -1,7 +1,12 @@
-# scikit-multilearn's RAkEL: label powersets of the base model on disjoint groups of 3 labels.
-_target_: skmultilearn.ensemble.RakelD
-labelset_size: 3
-base_classifier_require_dense: [false, true]
-base_classifier:
-  _target_: tverskyml.estimators.rivals.OrConstant
-  estimator: ${base}
+# RAkELd from scikit-multilearn's parts: label powersets on disjoint groups of three labels.
+_target_: skmultilearn.ensemble.LabelSpacePartitioningClassifier
+require_dense: [false, false]
+clusterer:
+  _target_: tverskyml.estimators.rivals.RandomGroups
+  size: 3
+classifier:
+  _target_: skmultilearn.problem_transform.LabelPowerset
+  require_dense: [false, true]
+  classifier:
+    _target_: tverskyml.estimators.rivals.OrConstant
+    estimator: ${base}

@@ -11,9 +11,10 @@ from scipy import sparse
 from tverskyml.decoding import decode_exact, decode_independent, decode_linear
 
 SEEDS = st.integers(0, 10**6)
-SCENARIOS = st.sampled_from(
-    [(1, 1), (10, 10), (10, 1), (1, 10), (0.5, 0.5), (0.2, 0.8), (0.1, 0.2), (0.02, 0.6)]
-    + [(1, 0), (0, 1), (3, 0), (0, 3), (0.3, 0), (0, 0.3), (1000, 1000)]  # noqa: RUF005
+SCENARIOS = st.one_of(
+    st.sampled_from([(1, 1), (10, 10), (10, 1), (1, 10), (1000, 1000)]),
+    st.sampled_from([(0.5, 0.5), (0.2, 0.8), (0.1, 0.2), (0.02, 0.6)]),
+    st.sampled_from([(1, 0), (0, 1), (3, 0), (0, 3), (0.3, 0), (0, 0.3)]),
 )
 
 

@@ -92,7 +92,7 @@ def _solve(problem: _Problem, guesses: BoolArray, max_nodes: int) -> tuple[BoolA
     best_hits = _hits(problem, best)
 
     # Bound every size first, so that the budget goes to the most promising ones.
-    root = np.full(n_labels, _FREE, np.int8)
+    root: IntArray = np.full(n_labels, _FREE, np.int8)
     bounds = np.zeros(n_labels + 1)
     for k in range(1, n_labels + 1):
         if _utility_ceiling(problem, k) <= utility + TIE:
@@ -131,7 +131,7 @@ def _relax(
     """A node's bound, each label's gain, the free labels by gain, and how many to choose."""
     weight, size, starts, holders, gamma, delta = problem
     order = np.flatnonzero(state == _FREE)
-    n_chosen = k - np.count_nonzero(state == _IN)
+    n_chosen = k - int(np.count_nonzero(state == _IN))
     n_refused = len(order) - n_chosen
     fixed, free = _hits(problem, state == _IN), _hits(problem, state == _FREE)
     eta = 1 - gamma - delta
@@ -185,7 +185,7 @@ def _climb(problem: _Problem, chosen: BoolArray) -> float:
     utility = _utility(problem, chosen)
     change = np.empty(len(weight))
     while True:
-        hits, k = _hits(problem, chosen), np.count_nonzero(chosen)
+        hits, k = _hits(problem, chosen), int(np.count_nonzero(chosen))
         flip, reached = -1, utility + TIE
         for step in (1, -1):
             if k + step < 1:
@@ -202,7 +202,7 @@ def _climb(problem: _Problem, chosen: BoolArray) -> float:
                 for s in holders[starts[label] : starts[label + 1]]:
                     total += change[s]
                 if total > reached:
-                    flip, reached = label, total
+                    flip, reached = int(label), total
         if flip < 0:
             return utility
         chosen[flip], utility = not chosen[flip], reached
@@ -210,7 +210,7 @@ def _climb(problem: _Problem, chosen: BoolArray) -> float:
 
 @njit(cache=True, nogil=True)
 def _utility(problem: _Problem, chosen: BoolArray) -> float:
-    k = np.count_nonzero(chosen)
+    k = int(np.count_nonzero(chosen))
     if k == 0:
         return problem.weight[problem.size == 0].sum()
     utility = 0.0

@@ -11,6 +11,9 @@ from tverskyml.loss import TverskyLoss
 # Counts less probable than this cannot change a sum of order 1, so their tails are cut.
 _NEGLIGIBLE = 1e-17
 
+# A distribution of counts: the least count, and the probabilities from there on.
+_Counts = tuple[int, FloatArray]
+
 
 def decode_independent(marginals: Matrix, *, gamma: float, delta: float) -> IntArray:
     """The prediction with the least expected Tversky loss if the labels are independent.
@@ -40,13 +43,14 @@ def _best_sizes(ranked: FloatArray, gamma: float, delta: float) -> IntArray:
     best = np.zeros(n_rows, np.int64)
     for row in range(n_rows):
         p = ranked[row]
-        # outside[k]: how many true labels lie outside the top k, as (least count, distribution).
-        outside = [(0, np.ones(1))]
+        # outside[k]: how many true labels lie outside the top k.
+        no_labels: _Counts = (0, np.ones(1))
+        outside = [no_labels]
         for k in range(n_labels - 1, -1, -1):
             outside.append(_add_label(outside[-1], p[k]))
         outside.reverse()
 
-        inside, most_utility = (0, np.ones(1)), np.prod(1 - p)
+        inside, most_utility = no_labels, np.prod(1 - p)
         for k in range(1, n_labels + 1):
             if _utility_ceiling(outside[0], k, gamma) <= most_utility + TIE:
                 break
@@ -64,7 +68,7 @@ def _best_sizes(ranked: FloatArray, gamma: float, delta: float) -> IntArray:
 
 
 @njit(cache=True, nogil=True)
-def _add_label(counts: tuple[int, FloatArray], p: float) -> tuple[int, FloatArray]:
+def _add_label(counts: _Counts, p: float) -> _Counts:
     """A Poisson-binomial distribution after one more label of probability ``p``."""
     if p < _NEGLIGIBLE:
         return counts
@@ -82,7 +86,7 @@ def _add_label(counts: tuple[int, FloatArray], p: float) -> tuple[int, FloatArra
 
 
 @njit(cache=True, nogil=True)
-def _utility_ceiling(counts: tuple[int, FloatArray], k: int, gamma: float) -> float:
+def _utility_ceiling(counts: _Counts, k: int, gamma: float) -> float:
     """No prediction of k or more labels beats one that holds every true label."""
     least, distribution = counts
     ceiling = 0.0

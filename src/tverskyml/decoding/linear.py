@@ -55,7 +55,7 @@ def chord(n_labels: int, sizes: IntArray, loss: TverskyLoss) -> tuple[FloatArray
     eta = 1 - loss.gamma - loss.delta
     upper, lower = np.minimum(predicted, true), np.maximum(0, predicted + true - n_labels)
 
-    def denominator(tp: IntArray) -> FloatArray:  # R + η·TP, without the cancellation
+    def denominator(tp: IntArray) -> np.ndarray:  # R + η·TP, without the cancellation
         return tp + loss.gamma * (predicted - tp) + loss.delta * (true - tp)
 
     product = np.where(upper > 0, denominator(upper) * denominator(lower), np.inf)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import RandomForestRegressor
+from sklearn.utils import check_random_state
 
 from tverskyml._typing import BoolArray, FloatArray, Matrix
 from tverskyml.estimators.base import LossAwareClassifier, MultiLabelClassifier
@@ -42,7 +43,7 @@ class _OneThreshold(LossAwareClassifier):
 
     def _predict(self, X: Matrix) -> BoolArray:
         losses = self._loss()(*self._counts).mean(axis=1)
-        return shared(self._marginals, X) > _THRESHOLDS[losses.argmin()]
+        return self._marginals(X) > _THRESHOLDS[losses.argmin()]
 
 
 class LogisticThreshold(_OneThreshold):
@@ -65,7 +66,7 @@ class ForestThreshold(_OneThreshold):
         return self._forest.oob_prediction_.reshape(Y.shape)
 
     def _marginals(self, X: Matrix) -> FloatArray:
-        return self._forest.predict(X).reshape(X.shape[0], -1)
+        return shared(self._forest.predict, X).reshape(X.shape[0], -1)
 
 
 class ForestPowerset(MultiLabelClassifier):
@@ -99,3 +100,18 @@ class OrConstant(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Matrix) -> np.ndarray:
         return self.model_.predict(features_for(self.model_, X))
+
+
+class RandomGroups(BaseEstimator):
+    """RAkEL's disjoint groups of labels.
+
+    scikit-multilearn's own take no seed, and crash unless ``size`` divides the number of labels.
+    """
+
+    def __init__(self, size: int = 3, random_state: Any = None) -> None:
+        self.size = size
+        self.random_state = random_state
+
+    def fit_predict(self, X: Matrix, Y: Matrix) -> list[list[int]]:
+        labels = check_random_state(self.random_state).permutation(Y.shape[1]).tolist()
+        return [labels[start : start + self.size] for start in range(0, len(labels), self.size)]

@@ -112,7 +112,7 @@ class StructuredSVMClassifier(LossAwareClassifier):
 
 @dataclass
 class _Dual:
-    """Each row's block is a mix of predictions h: ``alpha`` = y − E[h], ``mixed_loss`` = E[loss]."""
+    """A row's block is a mix of predictions h: ``alpha`` = y − E[h], ``mixed_loss`` = E[loss]."""
 
     X: sparse.csr_array
     Y: BoolArray

@@ -24,7 +24,7 @@ _VALIDATION_ROWS = 1500
 _WHOLE_SET_SHARE = 0.5
 _MIX_PENALTY = 3.0  # pulls the blend toward equal shares when rows are few
 _FLOOR = 0.02  # added before taking the logarithm of a label's score
-_NO_RERANKING = np.eye(7)[0]
+NO_RERANKING = np.eye(7)[0]
 
 
 class RerankedForest:
@@ -73,14 +73,14 @@ class RerankedForest:
         def score(coefficients: FloatArray) -> tuple[float, FloatArray]:
             weights = _softmax(coefficients @ evidence, proposed)
             p, error = weights.data, dense(weights @ self.vectors) - true_vectors
-            moved = coefficients - _NO_RERANKING
+            moved = coefficients - NO_RERANKING
             value = np.sum(error**2) + _WHOLE_SET_SHARE * p @ (p - 2 * is_true)
             slope = _set_sums(error, self.vectors, proposed) + _WHOLE_SET_SHARE * (p - is_true)
             slope = p * (slope - np.add.reduceat(p * slope, starts)[row_of])
             return value + moved @ moved / 2, 2 * evidence @ slope + moved
 
         options = {"gtol": 0.05, "maxiter": 40}
-        return minimize(score, _NO_RERANKING, jac=True, method="BFGS", options=options).x
+        return minimize(score, NO_RERANKING, jac=True, method="BFGS", options=options).x
 
     def _evidence(
         self, proposed: sparse.csr_array, ridge_scores: FloatArray, counts: IntArray

@@ -1,0 +1,149 @@
+"""What every multi-label estimator owes its user."""
+
+import pickle
+from contextlib import suppress
+from unittest import SkipTest
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import estimator_checks_generator
+
+import tverskyml
+from tverskyml.estimators.posterior import forest
+from tverskyml.metrics import make_tversky_scorer, tversky_loss
+
+NAMES = [name for name in tverskyml.__all__ if name != "WekaNaiveBayes"]
+
+NEEDS_CLASSES = "it needs one target with named classes, but Y is a 0/1 matrix"
+TWO_COLUMNS = (
+    "it expects two probabilities for one label; test_containers_agree covers sparse input"
+)
+INAPPLICABLE = {
+    "check_estimator_sparse_array": TWO_COLUMNS,
+    "check_estimator_sparse_matrix": TWO_COLUMNS,
+    "check_array_api_input": "we take NumPy arrays",
+    "check_classifiers_classes": NEEDS_CLASSES,
+    "check_classifiers_train": NEEDS_CLASSES,
+    "check_classifiers_one_label": NEEDS_CLASSES,
+    "check_classifier_not_supporting_multiclass": "we refuse a 2 in our own words",
+    "check_classifiers_regression_target": "we refuse a fraction in our own words",
+}
+
+
+@pytest.fixture(params=NAMES)
+def model(request):
+    model = getattr(tverskyml, request.param)()
+    return model.set_params(random_state=0) if "random_state" in model.get_params() else model
+
+
+def test_scikit_learn_estimator_checks(model, monkeypatch):
+    monkeypatch.setattr(forest, "_N_TREES", 40)
+    fit = type(model).fit
+
+    def fit_on_indicators(self, X, y):
+        # The checks name two classes in several ways, such as 1 and 2. A label is 0 or 1.
+        y = y if y is None or sparse.issparse(y) else np.asarray(y)
+        if isinstance(y, np.ndarray) and y.size and set(y.flat) <= {-1, 0, 1, 2, 3}:
+            y = (y == y.max()).reshape(len(y), -1)
+        return fit(self, X, y)
+
+    monkeypatch.setattr(type(model), "fit", fit_on_indicators)
+    n_run = 0
+    for estimator, check in estimator_checks_generator(model):
+        if check.func.__name__ not in INAPPLICABLE:
+            n_run += 1
+            with suppress(SkipTest):  # the check itself finds that it does not apply
+                check(estimator)
+    assert n_run > 35
+
+
+def test_it_learns_and_returns_a_dense_indicator(model, learnable):
+    X, Y = learnable
+    predicted = model.fit(X[:160], Y[:160]).predict(X[160:])
+    assert predicted.shape == (80, 4)
+    assert set(np.unique(predicted)) == {0, 1}
+    assert (predicted != Y[160:]).mean() < 0.25
+
+
+def test_containers_agree_and_are_left_alone(model, learnable):
+    X, Y = learnable[0][:80].clip(0), learnable[1][:80]
+    X[::7, 2] = np.nan
+    expected = clone(model).fit(X, Y).predict(X)
+    for form in (sparse.csr_matrix, sparse.coo_array, pd.DataFrame, np.asfortranarray):
+        features, labels = form(X.copy()), form(Y.copy())
+        assert (clone(model).fit(features, labels).predict(features) == expected).all()
+        for passed, original in ((features, X), (labels, Y)):
+            np.testing.assert_array_equal(sparse.csr_array(passed).toarray(), original)
+
+
+def test_names_and_predictions_survive_pickle(model, learnable):
+    X, Y = (
+        pd.DataFrame(learnable[0], columns=[*"uvwxyz"]),
+        pd.DataFrame(learnable[1], columns=[*"abcd"]),
+    )
+    copy = pickle.loads(pickle.dumps(model.fit(X, Y)))
+    assert (list(copy.feature_names_in_), list(copy.label_names_)) == ([*"uvwxyz"], [*"abcd"])
+    assert (copy.predict(X) == model.predict(X)).all()
+    with pytest.raises(ValueError, match="feature names"):
+        copy.predict(X[[*"zyxwvu"]])
+
+
+def test_constant_labels_and_empty_rows_are_ordinary(model, learnable):
+    X, Y = learnable[0][:90], learnable[1][:90]
+    assert not Y.any(axis=1).all()
+    assert not clone(model).fit(X, np.c_[Y, np.zeros(90)]).predict(X)[:, -1].any()
+    assert clone(model).fit(X, np.c_[Y, np.ones(90)]).predict(X)[:, -1].mean() > 0.9
+    assert not clone(model).fit(X, 0 * Y).predict(X).any()
+    assert clone(model).fit(X, 0 * Y + 1).predict(X).all()
+
+
+@pytest.mark.parametrize(("n_rows", "n_features", "n_labels"), [(1, 1, 1), (2, 1, 3), (3, 500, 2)])
+@pytest.mark.parametrize("fill", [None, 0, np.nan])
+def test_tiny_and_empty_data(model, n_rows, n_features, n_labels, fill):
+    X = np.random.default_rng(0).random((n_rows, n_features))
+    if fill is not None:
+        X[:] = fill
+    Y = np.eye(n_rows, n_labels)
+    assert model.fit(X, Y).predict(X).shape == Y.shape
+    if hasattr(model, "predict_proba"):
+        assert np.isfinite(model.predict_proba(X)).all()
+
+
+def test_a_new_loss_needs_no_refit_where_that_is_declared(model, learnable):
+    if getattr(model, "fit_depends_on_loss", True):
+        pytest.skip("it refits, or has no loss")
+    X, Y = learnable
+    cautious = clone(model).set_params(gamma=10, delta=1).fit(X, Y).predict(X)
+    assert (model.fit(X, Y).set_params(gamma=10).predict(X) == cautious).all()
+    assert model.set_params(gamma=1, delta=10).predict(X).sum() > cautious.sum()
+
+
+def test_bad_input_names_its_cause(model, learnable):
+    X, Y = learnable
+    with pytest.raises(NotFittedError):
+        model.predict(X)
+    for labels, message in ((Y[:, 0], "column per label"), (2 * Y, "only 0 and 1"), (Y[:9], "9")):
+        with pytest.raises(ValueError, match=message):
+            model.fit(X, labels)
+    if hasattr(model, "gamma"):
+        with pytest.raises(ValueError, match="gamma=-1"):
+            model.set_params(gamma=-1).fit(X, Y)
+
+
+def test_pipeline_search_and_scorer(learnable):
+    X, Y = learnable
+    pipeline = make_pipeline(StandardScaler(), tverskyml.IndependentTverskyClassifier())
+    grid = {"independenttverskyclassifier__gamma": [0.01, 10]}
+    search = GridSearchCV(pipeline, grid, scoring=make_tversky_scorer(gamma=10, delta=1), cv=3).fit(
+        X, Y
+    )
+    assert list(search.best_params_.values()) == [10]
+    assert search.score(X, Y) == -tversky_loss(Y, search.predict(X), gamma=10, delta=1)
+    assert cross_val_predict(pipeline, X, Y, method="predict_proba").shape == Y.shape
