@@ -1,0 +1,74 @@
+"""What the measurement scripts share."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tverskyml import TverskyClassifier
+
+HERE = Path(__file__).resolve().parent
+RECORDED = HERE.parent / "results" / "recorded"
+OUTPUT = HERE.parent / "results" / "measurements"
+
+# The design of TverskyClassifier was chosen on these datasets, and on no other.
+DESIGN = ("birds", "cal500", "emotions", "enron", "flags", "medical", "sf1", "yeast")
+SCENARIOS = ((1, 1), (10, 10), (10, 1), (1, 10))
+ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+# Their requirements clash with ours and with each other's: (Python, packages).
+_PEERS = {
+    "boomer": ("python3.12", ["mlrl-boomer==0.15.6", "xcolumns==0.0.2"]),
+    "f1_maximizer": ("python3.11", ["example-wise-f1-maximizer==0.1.5", "numpy<2"]),
+}
+
+
+def run_peer(environment: str, task: str, folder: Path, **arrays: Any) -> dict[str, np.ndarray]:
+    """Run a task of peer_tasks.py in its own environment, which is made on first use."""
+    home = HERE.parent / ".peers" / environment
+    if not (home / "ready").exists():
+        python, packages = _PEERS[environment]
+        subprocess.run([python, "-m", "venv", home], check=True)
+        subprocess.run([home / "bin/pip", "install", "--quiet", *packages], check=True)
+        (home / "ready").touch()
+    np.savez(folder / "in.npz", **arrays)
+    command = [home / "bin/python", HERE / "peer_tasks.py", task, folder]
+    subprocess.run(command, check=True, env=ONE_THREAD)
+    return dict(np.load(folder / "out.npz"))
+
+
+def run_study(folder: Path, *overrides: str) -> dict[str, Any]:
+    """Run a study without its report, and return its provenance."""
+    command = [sys.executable, "-m", "tverskyml", "run", "report=false", f"output={folder}"]
+    subprocess.run([*command, *overrides], check=True, capture_output=True, env=ONE_THREAD)
+    return json.loads((folder / "provenance.json").read_text())
+
+
+def timed(work: Callable[[], Any], repeats: int = 1) -> tuple[Any, float]:
+    """The result, and the least CPU seconds over the repeats."""
+    seconds = []
+    for _ in range(repeats):
+        start = time.process_time()
+        result = work()
+        seconds.append(time.process_time() - start)
+    return result, min(seconds)
+
+
+def load_kernels(model: Any = None) -> None:
+    """Fit a toy problem, so that compiling is not timed."""
+    X = np.random.default_rng(0).random((30, 3))
+    (model or TverskyClassifier()).fit(X, X > 0.5).predict(X)
+
+
+def save(table: pd.DataFrame, name: str) -> None:
+    """Print a table, and write it to results/measurements."""
+    OUTPUT.mkdir(parents=True, exist_ok=True)
+    table.to_csv(OUTPUT / f"{name}.csv", index=False, float_format="%.5g")
+    print(table.to_string(index=False, float_format="{:.4g}".format), end="\n\n", flush=True)
