@@ -33,10 +33,11 @@ def boomer(X: Any, Y: Any, X_test: Any) -> Work:
 
 def xcolumns(X: Any, Y: Any, X_test: Any) -> Work:
     """It has no example-based F1 or Jaccard, so it optimises the micro averages."""
-    from xcolumns.frank_wolfe import find_classifier_optimizing_micro_f1_score_using_fw as for_f1
-    from xcolumns.frank_wolfe import (
-        find_classifier_optimizing_micro_jaccard_score_using_fw as for_jaccard,
-    )
+    from xcolumns.frank_wolfe import find_classifier_using_fw
+
+    def micro(weight: float) -> Callable[..., Any]:
+        # Its own wrappers for these two measures raise a TypeError in 0.0.2.
+        return lambda tp, fp, fn, tn: tp.sum() / (tp + weight * (fp + fn)).sum()
 
     def work() -> dict[str, Any]:
         model = OneVsRestClassifier(LogisticRegression(solver="liblinear"))
@@ -44,10 +45,11 @@ def xcolumns(X: Any, Y: Any, X_test: Any) -> Work:
         for train, test in KFold(3, shuffle=True, random_state=0).split(Y):
             held_out[test] = model.fit(X[train], Y[train]).predict_proba(X[test])
         marginals = model.fit(X, Y).predict_proba(X_test)
-        return {
-            name: find(Y.astype(float), held_out, 0, seed=0).predict(marginals, seed=0)
-            for name, find in (("f1", for_f1), ("jaccard", for_jaccard))
+        rules = {
+            name: find_classifier_using_fw(Y.astype(float), held_out, micro(weight), 0, seed=0)
+            for name, weight in (("f1", 0.5), ("jaccard", 1))
         }
+        return {name: rule.predict(marginals, seed=0) for name, rule in rules.items()}
 
     return work
 

@@ -2,6 +2,6 @@
 
 from tverskyml.datasets.catalog import load_dataset
 from tverskyml.datasets.dataset import Dataset
-from tverskyml.datasets.read import read_dataset
+from tverskyml.datasets.read import read_dataset, read_like
 
-__all__ = ["Dataset", "load_dataset", "read_dataset"]
+__all__ = ["Dataset", "load_dataset", "read_dataset", "read_like"]
