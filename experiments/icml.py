@@ -1,47 +1,77 @@
 """Example-based F1 beside Table 2 of Dembczyński et al., ICML 2013.
 
-Scene has its original split; the others get five random splits of the published sizes.
+Scene has its original split; the others get five random splits of the published sizes. Two variants
+explain the differences: never predicting the empty set, and leaving the features unscaled.
 """
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from common import save
-from sklearn.model_selection import ShuffleSplit
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
+from sklearn.model_selection import ShuffleSplit, train_test_split
 
-import tverskyml
-from tverskyml.datasets import load_dataset
+from tverskyml import BinaryRelevanceClassifier, GeneralFMeasureClassifier, TverskyClassifier
+from tverskyml.datasets import Dataset, load_dataset
+from tverskyml.decoding import decode_independent
 from tverskyml.estimators.logistic import TunedLogistic
 from tverskyml.estimators.sharing import shared_estimates
 from tverskyml.metrics import tversky_loss
 
-# Training rows, then the F1 of BR, the independent plug-in and EFP.
 PUBLISHED = {
-    "scene": (1211, 55.73, 74.38, 74.44),
-    "yeast": (1500, 60.59, 65.02, 65.47),
-    "medical": (333, 70.19, 81.27, 80.39),
-    "enron": (1123, 55.49, 56.86, 61.04),
+    "scene": (1211, {"br": 55.73, "jansche": 74.38, "dembczynski": 74.44}),
+    "yeast": (1500, {"br": 60.59, "jansche": 65.02, "dembczynski": 65.47}),
+    "medical": (333, {"br": 70.19, "jansche": 81.27, "dembczynski": 80.39}),
+    "enron": (1123, {"br": 55.49, "jansche": 56.86, "dembczynski": 61.04}),
 }
 F1 = {"gamma": 0.5, "delta": 0.5}
-BASE = TunedLogistic(random_state=0)
-METHODS = {
-    "br": tverskyml.BinaryRelevanceClassifier(BASE),
-    "jansche": tverskyml.IndependentTverskyClassifier(BASE, **F1),
-    "dembczynski": tverskyml.GeneralFMeasureClassifier(BASE, **F1),
-    "exact": tverskyml.TverskyClassifier(random_state=0, **F1),
-}
+
+
+def unscaled_logistic(train: Dataset) -> LogisticRegression:
+    X, X_held, Y, Y_held = train_test_split(train.X, train.Y, random_state=0)
+
+    def held_out_loss(base: LogisticRegression) -> float:
+        marginals = BinaryRelevanceClassifier(base).fit(X, Y).predict_proba(X_held)
+        return log_loss(Y_held.ravel(), marginals.ravel())
+
+    return min(
+        (LogisticRegression(C=C, solver="liblinear") for C in (0.1, 1, 10)), key=held_out_loss
+    )
+
+
+def predictions(train: Dataset, X: Any) -> dict[tuple[str, str], np.ndarray]:
+    def fitted(model: Any) -> Any:
+        return model.fit(train.X, train.Y)
+
+    tuned = TunedLogistic(random_state=0)
+    found = {
+        ("exact", ""): fitted(TverskyClassifier(random_state=0, **F1)).predict(X),
+        ("dembczynski", ""): fitted(GeneralFMeasureClassifier(tuned, **F1)).predict(X),
+    }
+    for variant, base in (("", tuned), ("unscaled", unscaled_logistic(train))):
+        marginals = fitted(BinaryRelevanceClassifier(base)).predict_proba(X)
+        found["br", variant] = marginals > 0.5
+        found["jansche", variant] = labels = decode_independent(marginals, **F1)
+        top = marginals == marginals.max(axis=1, keepdims=True)
+        found["jansche", f"{variant} never empty".strip()] = labels | top
+    return found
+
 
 if __name__ == "__main__":
     rows = []
-    for name, (n_train, *published) in PUBLISHED.items():
-        data, scores = load_dataset(name), []
+    for name, (n_train, published) in PUBLISHED.items():
+        data = load_dataset(name)
         original = [np.split(np.arange(len(data.Y)), [n_train])]
         shuffled = ShuffleSplit(5, train_size=n_train, random_state=0).split(data.Y)
         for train, test in original if name == "scene" else shuffled:
             with shared_estimates():
-                fitted = (method.fit(data.X[train], data.Y[train]) for method in METHODS.values())
-                scores.append(
-                    [tversky_loss(data.Y[test], m.predict(data.X[test]), **F1) for m in fitted]
+                found = predictions(data.take(train), data.X[test])
+            for (method, variant), labels in found.items():
+                f1 = 100 * (1 - tversky_loss(data.Y[test], labels, **F1))
+                rows.append(
+                    (name, method, variant, f1, published.get(method, max(published.values())))
                 )
-        ours = 100 * (1 - np.mean(scores, axis=0))
-        rows += zip([name] * 4, METHODS, ours, [*published, max(published)], strict=True)
-    save(pd.DataFrame(rows, columns=["dataset", "method", "f1", "published"]), "icml")
+    table = pd.DataFrame(rows, columns=["dataset", "method", "variant", "f1", "published"])
+    save(table.groupby(["dataset", "method", "variant"], sort=False, as_index=False).mean(), "icml")

@@ -25,7 +25,7 @@ if __name__ == "__main__":
             points.append((scores["ex_fdr"], scores["ex_fnr"]))
             rates.annotate(f"({gamma}, {delta})", points[-1], (6, 3), textcoords="offset points")
         rates.plot(*zip(*points, strict=True), "o-", color="#332288")
-        rates.margins(x=0.2, y=0.1)
+        rates.margins(x=0.35, y=0.1)
         rates.set(xlabel="False discovery rate", ylabel="False negative rate", title="By (γ, δ)")
 
         tenths = np.array_split(np.argsort(decision.risk), 10)

@@ -86,7 +86,7 @@ def test_held_out_weights_never_use_the_rows_own_labels():
     held_out = forest.weights(X, mix, rows)
     assert not held_out.diagonal().any()
     assert held_out.sum(axis=1) == pytest.approx(1)
-    assert (forest.weights(X, mix).argmax(axis=1) == rows).all()
+    assert (forest.weights(X, mix).argmax(axis=1).ravel() == rows).all()
 
 
 def test_wide_sparse_data_keeps_its_frequent_columns(monkeypatch):

@@ -22,12 +22,12 @@ from tverskyml.metrics import make_tversky_scorer, tversky_loss
 NAMES = [name for name in tverskyml.__all__ if name != "WekaNaiveBayes"]
 
 NEEDS_CLASSES = "it needs one target with named classes, but Y is a 0/1 matrix"
-TWO_COLUMNS = (
-    "it expects two probabilities for one label; test_containers_agree covers sparse input"
-)
+TWO_COLUMNS = "it expects two probabilities for one label, but we give one"
 INAPPLICABLE = {
     "check_estimator_sparse_array": TWO_COLUMNS,
     "check_estimator_sparse_matrix": TWO_COLUMNS,
+    "check_decision_proba_consistency": TWO_COLUMNS,
+    "check_classifier_multioutput": "it expects each marginal to be set against ½",
     "check_array_api_input": "we take NumPy arrays",
     "check_classifiers_classes": NEEDS_CLASSES,
     "check_classifiers_train": NEEDS_CLASSES,
@@ -43,24 +43,25 @@ def model(request):
     return model.set_params(random_state=0) if "random_state" in model.get_params() else model
 
 
-def test_scikit_learn_estimator_checks(model, monkeypatch):
-    monkeypatch.setattr(forest, "_N_TREES", 40)
-    fit, skipped = type(model).fit, set(INAPPLICABLE)
-    if isinstance(model, tverskyml.BinaryRelevanceClassifier):
-        # It wants probabilities ranked as the log-odds are, but naive Bayes's round to 1 and tie.
-        skipped.add("check_classifier_multioutput")
+def on_indicators(method):
+    """The checks name their classes in several ways, such as 1 and 2. A label is 0 or 1."""
 
-    def fit_on_indicators(self, X, y):
-        # The checks name two classes in several ways, such as 1 and 2. A label is 0 or 1.
+    def adapted(self, X, y):
         y = y if y is None or sparse.issparse(y) else np.asarray(y)
         if isinstance(y, np.ndarray) and y.size and set(y.flat) <= {-1, 0, 1, 2, 3}:
             y = (y == y.max()).reshape(len(y), -1)
-        return fit(self, X, y)
+        return method(self, X, y)
 
-    monkeypatch.setattr(type(model), "fit", fit_on_indicators)
+    return adapted
+
+
+def test_scikit_learn_estimator_checks(model, monkeypatch):
+    monkeypatch.setattr(forest, "_N_TREES", 40)
+    for name in ("fit", "score"):
+        monkeypatch.setattr(type(model), name, on_indicators(getattr(type(model), name)))
     n_run = 0
     for estimator, check in estimator_checks_generator(model):
-        if check.func.__name__ not in skipped:
+        if check.func.__name__ not in INAPPLICABLE:
             n_run += 1
             with suppress(SkipTest):  # the check itself finds that it does not apply
                 check(estimator)

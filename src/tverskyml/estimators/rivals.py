@@ -79,7 +79,7 @@ class ForestPowerset(MultiLabelClassifier):
         self._leaves = shared(Leaves, random_forest(self.random_state), X, Y)
 
     def _predict(self, X: Matrix) -> BoolArray:
-        return self._leaves.sets[self._leaves.weights(X).argmax(axis=1)]
+        return self._leaves.sets[self._leaves.weights(X).argmax(axis=1).ravel()]
 
 
 def random_forest(random_state: Any = None) -> RandomForestRegressor:
