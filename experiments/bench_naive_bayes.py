@@ -51,8 +51,15 @@ def _compare(data: Dataset, folder: Path) -> Iterator[Row]:
 
     probabilities, seconds = timed(ours, 5)
     weka_probabilities, weka_seconds = _weka(train, test, problems, folder)
-    for p, expected in zip(probabilities, weka_probabilities, strict=True):
-        np.testing.assert_allclose(p, expected.reshape(len(p), -1)[:, : p.shape[1]], atol=1e-6)
+    underflowed = []
+    for p, flat in zip(probabilities, weka_probabilities, strict=True):
+        # WEKA multiplies, so a class can underflow to 0 for good. We add logarithms.
+        expected = flat.reshape(len(p), -1)[:, : p.shape[1]]
+        lost = ((expected < 1e-300) & (p > 1e-9)).any(axis=1)
+        np.testing.assert_allclose(p[~lost], expected[~lost], atol=1e-6)
+        underflowed.append(lost.mean())
+    print(f"{data.name}: WEKA underflowed in {np.mean(underflowed):.3%} of predictions")
+    np.testing.assert_array_less(np.mean(underflowed), 0.05)
     yield f"naive Bayes, {data.name}", "WEKA", seconds, weka_seconds
 
     # Its models are not WEKA's, so the check is that both mostly choose the same labels.

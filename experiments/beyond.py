@@ -15,7 +15,7 @@ from tverskyml.analysis.names import PAPER_METHODS
 from tverskyml.analysis.plot import canvas, finish, looks
 from tverskyml.analysis.results import load_results
 
-TIE = 0.0005  # losses that agree to three decimals
+TIE = 1e-12  # rounding only
 
 
 def standing(losses: pd.DataFrame) -> dict[str, Any]:
@@ -38,15 +38,26 @@ def draw(losses: pd.DataFrame) -> bytes:
     with canvas(5.2, 3.1) as figure:
         axes = figure.subplots()
         style = looks(list(means.index))
+        backing = {"color": "white", "pad": 1}
         for place, (method, loss) in enumerate(means.items()):
             weight = "bold" if method == "exact" else "normal"
-            axes.plot(loss, place, linestyle="none", **style[method] | {"markersize": 9})
+            axes.plot(
+                loss,
+                place,
+                linestyle="none",
+                **style[method] | {"markersize": 13 if method == "exact" else 8},
+            )
             axes.annotate(
-                f"{loss:.3f}", (loss, place), (8, -3), textcoords="offset points", weight=weight
+                f"{loss:.3f}",
+                (loss, place),
+                (8, -3),
+                textcoords="offset points",
+                weight=weight,
+                bbox=backing,
             )
         axes.set_yticks(range(len(means)), means.rename({"exact": "TverskyClassifier"}).index)
         axes.get_yticklabels()[list(means.index).index("exact")].set_weight("bold")
-        axes.margins(x=0.13)
+        axes.margins(x=0.16)
         axes.grid(axis="y", linewidth=0.5)
         n_datasets = losses.index.get_level_values("dataset").nunique()
         axes.set_xlabel(
