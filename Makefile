@@ -29,7 +29,8 @@ reproduce: $(READY) ## run the paper's study into results/paper; ARGS are overri
 	@set -f; $(BIN)/tverskyml run $(ARGS)
 
 report: $(READY) ## rebuild the recorded studies' reports in results/reports, without data
-	@for folder in results/recorded/*/; do \
+	@for scores in results/recorded/*/scores.csv; do \
+		folder=$$(dirname "$$scores"); \
 		$(BIN)/tverskyml report "$$folder" -o "results/reports/$$(basename "$$folder")" || exit; \
 	done
 

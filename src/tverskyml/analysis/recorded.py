@@ -28,7 +28,7 @@ def compare_with_recorded(folder: Path, recorded_folder: Path) -> str:
         )
     differences = (ours[list(CRITERIA)] - theirs[list(CRITERIA)]).abs().stack()
     text = (
-        f"Compared with the recorded results on {len(ours):,} of this run's "
+        f"Compared with the recorded results on {len(ours)} of this run's "
         f"{counted(len(run.scores), 'row')} of scores: the largest difference is "
         f"{differences.max():.3g}"
     )

@@ -1,0 +1,43 @@
+name: logistic
+output: results/logistic
+datasets: [birds, cal500, emotions, enron, flags, genbase, medical, miml_image, plantpseaac,
+  scene, sf1, sf2, viruspseaac, wq, yeast]
+preprocessing: {}
+methods: [proposed, dembczynski, jansche, pillai, ssvm, br]
+method_configs:
+  proposed:
+    _target_: tverskyml.LinearizedTverskyClassifier
+    estimator: {_target_: tverskyml.estimators.logistic.TunedLogistic}
+  dembczynski:
+    _target_: tverskyml.GeneralFMeasureClassifier
+    estimator: {_target_: tverskyml.estimators.logistic.TunedLogistic}
+  jansche:
+    _target_: tverskyml.IndependentTverskyClassifier
+    estimator: {_target_: tverskyml.estimators.logistic.TunedLogistic}
+  pillai:
+    _target_: tverskyml.ThresholdTverskyClassifier
+    estimator: {_target_: tverskyml.estimators.logistic.TunedLogistic}
+  ssvm: {_target_: tverskyml.StructuredSVMClassifier}
+  br:
+    _target_: tverskyml.BinaryRelevanceClassifier
+    estimator: {_target_: tverskyml.estimators.logistic.TunedLogistic}
+scenarios:
+- [1, 1]
+- [10, 10]
+- [10, 1]
+- [1, 10]
+rank_loss: false
+seed: 0
+strict: false
+labels: null
+id_column: null
+group_column: null
+categorical: null
+report: true
+control: proposed
+alpha: 0.05
+n_jobs: -1
+base: {_target_: tverskyml.estimators.logistic.TunedLogistic}
+cv: {kind: kfold, folds: 3, repeats: 1, prefer_dataset_folds: true}
+launcher: {kind: local}
+dataset_files: {}

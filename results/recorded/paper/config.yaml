@@ -1,0 +1,44 @@
+name: paper
+output: results/paper
+datasets: [birds, cal500, corel16k001, corel16k002, corel16k003, corel5k, emotions,
+  enron, flags, genbase, medical, miml_image, plantpseaac, rcv1subset1, rcv1subset2,
+  rcv1subset3, rcv1subset4, rcv1subset5, scene, sf1, sf2, viruspseaac, wq, yeast]
+preprocessing: {}
+methods: [proposed, dembczynski, jansche, pillai, ssvm, br]
+method_configs:
+  proposed:
+    _target_: tverskyml.LinearizedTverskyClassifier
+    estimator: {_target_: tverskyml.WekaNaiveBayes}
+  dembczynski:
+    _target_: tverskyml.GeneralFMeasureClassifier
+    estimator: {_target_: tverskyml.WekaNaiveBayes}
+  jansche:
+    _target_: tverskyml.IndependentTverskyClassifier
+    estimator: {_target_: tverskyml.WekaNaiveBayes}
+  pillai:
+    _target_: tverskyml.ThresholdTverskyClassifier
+    estimator: {_target_: tverskyml.WekaNaiveBayes}
+  ssvm: {_target_: tverskyml.StructuredSVMClassifier}
+  br:
+    _target_: tverskyml.BinaryRelevanceClassifier
+    estimator: {_target_: tverskyml.WekaNaiveBayes}
+scenarios:
+- [1, 1]
+- [10, 10]
+- [10, 1]
+- [1, 10]
+rank_loss: false
+seed: 0
+strict: false
+labels: null
+id_column: null
+group_column: null
+categorical: null
+report: true
+control: proposed
+alpha: 0.05
+n_jobs: -1
+base: {_target_: tverskyml.WekaNaiveBayes}
+cv: {kind: kfold, folds: 10, repeats: 1, prefer_dataset_folds: true}
+launcher: {kind: local}
+dataset_files: {}
