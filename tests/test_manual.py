@@ -1,0 +1,84 @@
+"""The manual's examples run, and the recorded studies still open."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tverskyml.analysis.results import load_results
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/classifier.md"])
+def test_python_examples_run(page, capsys):
+    exec("\n".join(blocks(page, "python")), {})
+    assert capsys.readouterr().out
+
+
+def readme_commands():
+    commands = [
+        shlex.split(line, comments=True) for line in "".join(blocks("README.md", "sh")).splitlines()
+    ]
+    # .ci/run installs the package and runs these tests.
+    return [words for words in commands if words[0] != "pip" and words != ["make", "test"]]
+
+
+@pytest.mark.parametrize("words", readme_commands(), ids=" ".join)
+def test_readme_commands_run(words, tmp_path, monkeypatch):
+    monkeypatch.setenv("TVERSKYML_OFFLINE", "1")
+    scripts = Path(sys.executable).parent
+    for name in ("songs.csv", "new.csv"):
+        (tmp_path / name).write_text("tempo,happy,sad\n60,0,1\n70,0,1\n120,1,0\n130,1,0\n")
+    (tmp_path / "results").mkdir()
+    (tmp_path / "results" / "recorded").symlink_to(ROOT / "results" / "recorded")
+    if words[0] == "make":
+        shorter = "datasets=[sf2] cv.folds=2 scenarios=[[1,1]] n_jobs=1"
+        words = [*words, "-f", ROOT / "Makefile", f"BIN={scripts}", "READY=", f"ARGS={shorter}"]
+    else:
+        words = [scripts / words[0], *words[1:]]
+    done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    if "report" in words:
+        tables = tmp_path / "results/reports/paper/tables"
+        assert len(list(tables.glob("table_*.tex"))) == 17
+        for recorded in (ROOT / "results/recorded").glob("*/tables/*"):
+            rebuilt = tmp_path / "results/reports" / recorded.relative_to(ROOT / "results/recorded")
+            assert rebuilt.read_bytes() == recorded.read_bytes()
+    else:
+        assert (
+            tmp_path / ("results/paper/report.html" if "reproduce" in words else "out.csv")
+        ).exists()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        linked = page.parent / target if target else page
+        assert linked.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def test_the_recorded_slides_are_near_the_published_ones():
+    means = load_results(ROOT / "results/recorded/slides").scores.groupby(["dataset", "method"])
+    means = means[["hamming", "zero_one"]].mean()
+    published = {
+        ("synthetic_independent", "br"): [0.4208, 0.8088],
+        ("synthetic_independent", "powerset"): [0.4212, 0.8101],
+        ("synthetic_dependent", "br"): [0.3900, 0.7374],
+        ("synthetic_dependent", "powerset"): [0.4227, 0.6102],
+    }
+    for cell, values in published.items():
+        assert list(means.loc[cell]) == pytest.approx(values, abs=0.015)
+    xor = means.loc["synthetic_xor", "zero_one"]
+    assert max(xor["powerset_linear_svm"], xor["br_boosting"]) < 0.04 < 0.4 < xor["br_linear_svm"]
