@@ -1,7 +1,8 @@
 name: logistic
 output: results/logistic
-datasets: [birds, cal500, emotions, enron, flags, genbase, medical, miml_image, plantpseaac,
-  scene, sf1, sf2, viruspseaac, wq, yeast]
+datasets: [birds, cal500, corel16k001, corel16k002, corel16k003, corel5k, emotions,
+  enron, flags, genbase, medical, miml_image, plantpseaac, rcv1subset1, rcv1subset2,
+  rcv1subset3, rcv1subset4, rcv1subset5, scene, sf1, sf2, viruspseaac, wq, yeast]
 preprocessing: {}
 methods: [proposed, dembczynski, jansche, pillai, ssvm, br]
 method_configs:
