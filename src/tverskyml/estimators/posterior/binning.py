@@ -18,8 +18,9 @@ class Binner:
         n_rows, n_filled = X.shape[0], np.diff(X.indptr)
         kept = n_filled >= n_rows / 10
         kept[np.argsort(-n_filled, kind="stable")[: max(1024, _CELL_BUDGET // n_rows)]] = True
-        kept[1:] &= n_filled[1:] > 0  # at least one column stays
-        self.columns = np.flatnonzero(kept | (np.arange(len(kept)) == 0))
+        kept &= n_filled > 0
+        kept[0] = True  # at least one column stays
+        self.columns = np.flatnonzero(kept)
         self.edges = np.full((len(self.columns), _N_EDGES), np.inf)
         for column, edges in zip(self.columns, self.edges, strict=True):
             values = X.data[X.indptr[column] : X.indptr[column + 1]]

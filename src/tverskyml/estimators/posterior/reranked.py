@@ -40,8 +40,9 @@ class RerankedForest:
         self.vectors = normalize(self.members)
 
         rows = np.sort(rng.permutation(len(Y))[:_VALIDATION_ROWS])
-        self.forest = Forest(X, self.vectors[set_of_row], set_of_row, rng, n_jobs)
-        self.ridge = KernelRidge(X, self.vectors[set_of_row], rows, rng)
+        targets = self.vectors[set_of_row]
+        self.forest = Forest(X, targets, set_of_row, rng, n_jobs)
+        self.ridge = KernelRidge(X, targets, rows, rng)
         by_scale = [self.forest.weights(X[rows], only, rows) for only in np.eye(len(SCALES))]
         self.mix = self._fit_mix(by_scale, set_of_row[rows])
         proposed = self.forest.weights(X[rows], self.mix, rows)
