@@ -11,7 +11,7 @@ settings.load_profile("repeatable")
 @pytest.fixture(scope="session")
 def real_dataset():
     """Loads a catalog dataset from the cache or the mirror, or skips. It never downloads."""
-    from tverskyml.datasets.catalog import DatasetUnavailable, load_dataset
+    from tverskyml.datasets.catalog.entries import DatasetUnavailable, load_dataset
 
     def load(name):
         with pytest.MonkeyPatch.context() as patch:

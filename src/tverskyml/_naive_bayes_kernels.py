@@ -8,9 +8,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
+from tverskyml._jit import kernel
 from tverskyml._typing import FloatArray, IntArray
 
 _DEFAULT_STEP = 0.01
@@ -47,7 +47,7 @@ def sort_columns(X: sparse.csr_array, n_values: IntArray) -> _Compressed:
     return starts, rows, values
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def fit(
     columns: _Compressed, n_values: IntArray, n_total: int, rows: IntArray, codes: IntArray
 ) -> Tables:
@@ -90,7 +90,7 @@ def fit(
     return Tables(starts, zero_row, first, step, lines[:n_lines].copy())
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _index_classes(
     codes: IntArray,
 ) -> tuple[IntArray, FloatArray, IntArray, tuple[IntArray, IntArray]]:
@@ -113,7 +113,7 @@ def _index_classes(
     return starts, sizes, largest, (row_starts, classes)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _fill_largest(sums: FloatArray, starts: IntArray, largest: IntArray) -> None:
     """Each target's largest class gets the total, kept in the last column, less the others."""
     for line in range(len(sums)):
@@ -124,7 +124,7 @@ def _fill_largest(sums: FloatArray, starts: IntArray, largest: IntArray) -> None
             sums[line, largest[t]] = rest
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _count_nominal(
     at: IntArray, values: FloatArray, members: tuple[IntArray, IntArray], counts: FloatArray
 ) -> None:
@@ -138,7 +138,7 @@ def _count_nominal(
             counts[line, classes[member]] += 1
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _nominal_lines(
     counts: FloatArray, sizes: FloatArray, log_of: FloatArray, out: FloatArray
 ) -> None:
@@ -151,7 +151,7 @@ def _nominal_lines(
         out[0, c] = log_of[int(zeros) + 1] - log_total
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _mean_gap(values: FloatArray, has_zero: bool) -> float:
     """The mean gap between distinct values, summed in WEKA's order so that rounding agrees."""
     total, n_gaps, last = 0.0, 0, np.nan
@@ -168,7 +168,7 @@ def _mean_gap(values: FloatArray, has_zero: bool) -> float:
     return total / n_gaps if n_gaps else _DEFAULT_STEP
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _sum_numeric(
     at: IntArray,
     values: FloatArray,
@@ -193,7 +193,7 @@ def _sum_numeric(
     return origin
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _numeric_lines(sums: FloatArray, sizes: FloatArray, origin: float, out: FloatArray) -> None:
     for c in range(len(sizes)):
         present = sizes[c] - sums[2, c]
@@ -205,7 +205,7 @@ def _numeric_lines(sums: FloatArray, sizes: FloatArray, origin: float, out: Floa
         out[_AT_ZERO, c] = _log_likelihood(-mean, width, out[_LOG_PEAK, c])
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _log_likelihood(steps: float, width: float, log_peak: float) -> float:
     """log max(1e-75, Φ(z + width/2) − Φ(z − width/2)), ``steps`` away from the mean."""
     z = steps * width
@@ -222,13 +222,13 @@ def _log_likelihood(steps: float, width: float, log_peak: float) -> float:
     return math.log(max(_LEAST_LIKELIHOOD, _normal_cdf(upper) - _normal_cdf(lower)))
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _normal_cdf(z: float) -> float:
     tail = math.erfc(abs(z) * _SQRT_HALF) / 2
     return 1 - tail if z > 0 else tail
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def predict(tables: Tables, n_values: IntArray, rows: _Compressed) -> FloatArray:
     """Log probabilities, rows × classes."""
     starts, zero_row, first, step, lines = tables
@@ -261,7 +261,7 @@ def predict(tables: Tables, n_values: IntArray, rows: _Compressed) -> FloatArray
     return log_proba
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _normalise(score: FloatArray) -> None:
     peak, total = score.max(), 0.0
     for value in score:

@@ -9,7 +9,7 @@ import pytest
 
 from tverskyml._files import CHECKOUT
 from tverskyml.cli import main
-from tverskyml.datasets.catalog import catalog
+from tverskyml.datasets.catalog.entries import catalog
 
 
 @pytest.mark.parametrize(

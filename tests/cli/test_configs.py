@@ -9,7 +9,7 @@ from tverskyml._files import CONF_DIR
 from tverskyml.benchmark.study import Study
 from tverskyml.cli import main
 from tverskyml.cli.compose import compose_config
-from tverskyml.datasets.catalog import catalog
+from tverskyml.datasets.catalog.entries import catalog
 
 
 def choices(group):

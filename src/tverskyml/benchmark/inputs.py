@@ -7,9 +7,9 @@ from typing import Any
 
 from tverskyml._errors import UserError, suggestion
 from tverskyml.benchmark.splits import Folds, cross_validation
-from tverskyml.datasets.catalog import EMBEDDED, DatasetUnavailable, catalog, load_dataset
+from tverskyml.datasets.catalog.entries import EMBEDDED, DatasetUnavailable, catalog, load_dataset
 from tverskyml.datasets.dataset import Dataset
-from tverskyml.datasets.read import read_dataset, read_like
+from tverskyml.datasets.files.read import read_dataset, read_like
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from tverskyml.datasets.catalog import EMBEDDED, catalog
+from tverskyml.datasets.catalog.entries import EMBEDDED, catalog
 
 
 def main(arguments: Namespace) -> int:

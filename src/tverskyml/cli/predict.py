@@ -8,7 +8,7 @@ from pathlib import Path
 from tverskyml._errors import UserError
 from tverskyml._files import atomic_write, spreadsheet_text
 from tverskyml.datasets.encoding import encode
-from tverskyml.datasets.read import read_dataset, read_like
+from tverskyml.datasets.files.read import read_dataset, read_like
 from tverskyml.estimators.exact import TverskyClassifier
 from tverskyml.loss import TverskyLoss
 

@@ -7,9 +7,9 @@ from scipy import sparse
 
 from tverskyml._typing import Matrix
 from tverskyml.datasets.dataset import Dataset
-from tverskyml.datasets.features import replace_columns
+from tverskyml.datasets.files.features import replace_columns
+from tverskyml.datasets.files.table import dense_column
 from tverskyml.datasets.limits import check_limit
-from tverskyml.datasets.table import dense_column
 
 
 def encode(train: Dataset, test: Dataset) -> tuple[Dataset, Dataset]:

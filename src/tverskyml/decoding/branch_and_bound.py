@@ -9,8 +9,8 @@ linear in the free labels, so a top-k selection bounds the node.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from tverskyml._jit import kernel
 from tverskyml._typing import BoolArray, FloatArray, IntArray
 from tverskyml.decoding.linear import TIE, best_under_chord, resort
 
@@ -31,7 +31,7 @@ class _Problem(NamedTuple):
     delta: float
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def solve_rows(
     labels_of_set: _Lists,
     sets_of_row: _Lists,
@@ -79,7 +79,7 @@ def solve_rows(
     return predictions, risk, lower_bound
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _solve(problem: _Problem, guesses: BoolArray, max_nodes: int) -> tuple[BoolArray, float, float]:
     """The best prediction found, its utility, and a utility that no prediction exceeds."""
     n_labels = guesses.shape[1]
@@ -124,7 +124,7 @@ def _solve(problem: _Problem, guesses: BoolArray, max_nodes: int) -> tuple[BoolA
     return best, utility, ceiling
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _relax(
     problem: _Problem, state: IntArray, k: int, best_hits: FloatArray
 ) -> tuple[float, FloatArray, IntArray, int]:
@@ -157,7 +157,7 @@ def _relax(
     return bound + gain[order[:n_chosen]].sum(), gain, order, n_chosen
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _branch(
     state: IntArray, gain: FloatArray, order: IntArray, n_chosen: int, slack: float
 ) -> list[IntArray]:
@@ -178,7 +178,7 @@ def _branch(
     return [without][:0]  # empty, in a way that numba can type
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _climb(problem: _Problem, chosen: BoolArray) -> float:
     """Add or drop the best single label, in place, while that helps. Returns the utility."""
     weight, _, starts, holders, _, _ = problem
@@ -208,7 +208,7 @@ def _climb(problem: _Problem, chosen: BoolArray) -> float:
         chosen[flip], utility = not chosen[flip], reached
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _utility(problem: _Problem, chosen: BoolArray) -> float:
     k = int(np.count_nonzero(chosen))
     if k == 0:
@@ -219,7 +219,7 @@ def _utility(problem: _Problem, chosen: BoolArray) -> float:
     return utility
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _utility_ceiling(problem: _Problem, k: int) -> float:
     """No prediction of k or more labels beats one that holds every true label."""
     ceiling = 0.0
@@ -228,7 +228,7 @@ def _utility_ceiling(problem: _Problem, k: int) -> float:
     return ceiling
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _hits(problem: _Problem, chosen: BoolArray) -> FloatArray:
     hits = np.zeros(len(problem.weight))
     for label in range(len(chosen)):
@@ -238,12 +238,12 @@ def _hits(problem: _Problem, chosen: BoolArray) -> FloatArray:
     return hits
 
 
-@njit(cache=True, nogil=True, inline="always", error_model="numpy")
+@kernel(inline="always", error_model="numpy")
 def _worth(problem: _Problem, hits: float, k: float, s: int) -> float:
     return problem.weight[s] * hits / _total(problem, hits, k, s) if hits > 0 else 0.0
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _total(problem: _Problem, hits: float, k: float, s: int) -> float:
     """TP + γ·FP + δ·FN."""
     return hits + problem.gamma * (k - hits) + problem.delta * (problem.size[s] - hits)

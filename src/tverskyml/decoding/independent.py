@@ -1,8 +1,8 @@
 """Jansche's rule: with independent labels, the best prediction is a top-k by marginal."""
 
 import numpy as np
-from numba import njit
 
+from tverskyml._jit import kernel
 from tverskyml._typing import FloatArray, IntArray, Matrix
 from tverskyml._validation import as_probabilities
 from tverskyml.decoding.linear import TIE
@@ -36,7 +36,7 @@ def decode_independent(marginals: Matrix, *, gamma: float, delta: float) -> IntA
     return predictions
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc"}, error_model="numpy")
+@kernel(fastmath={"reassoc"}, error_model="numpy")
 def _best_sizes(ranked: FloatArray, gamma: float, delta: float) -> IntArray:
     """For each row of falling marginals, the k with the greatest expected utility."""
     n_rows, n_labels = ranked.shape
@@ -67,7 +67,7 @@ def _best_sizes(ranked: FloatArray, gamma: float, delta: float) -> IntArray:
     return best
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _add_label(counts: _Counts, p: float) -> _Counts:
     """A Poisson-binomial distribution after one more label of probability ``p``."""
     if p < _NEGLIGIBLE:
@@ -85,7 +85,7 @@ def _add_label(counts: _Counts, p: float) -> _Counts:
     return least + start, after[start:stop]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _utility_ceiling(counts: _Counts, k: int, gamma: float) -> float:
     """No prediction of k or more labels beats one that holds every true label."""
     least, distribution = counts

@@ -1,9 +1,9 @@
 """The paper's rule: replace the loss by its chord, which makes the risk linear in the labels."""
 
 import numpy as np
-from numba import njit
 
 from tverskyml._errors import UserError
+from tverskyml._jit import kernel
 from tverskyml._typing import FloatArray, IntArray, Matrix
 from tverskyml._validation import as_probabilities
 from tverskyml.loss import TverskyLoss
@@ -63,7 +63,7 @@ def chord(n_labels: int, sizes: IntArray, loss: TverskyLoss) -> tuple[FloatArray
     return slope, 1 - eta * upper * lower / product
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _decode_rows(
     joint: FloatArray,
     cardinality: FloatArray,
@@ -79,7 +79,7 @@ def _decode_rows(
     return predictions
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def best_under_chord(
     joint: FloatArray,
     cardinality: FloatArray,
@@ -113,7 +113,7 @@ def best_under_chord(
     return best
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def resort(order: IntArray, gain: FloatArray) -> None:
     """Sort labels by falling gain, then index. By insertion, as the order is nearly right."""
     for end in range(1, len(order)):

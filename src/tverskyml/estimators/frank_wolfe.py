@@ -1,12 +1,12 @@
 """The compiled inner loop of the structured SVM."""
 
 import numpy as np
-from numba import njit
 
+from tverskyml._jit import kernel
 from tverskyml._typing import BoolArray, FloatArray, IntArray
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def sweep(
     X: tuple[IntArray, IntArray, FloatArray],
     Y: BoolArray,
@@ -53,7 +53,7 @@ def sweep(
     return total_gap
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def most_violating(
     scores: FloatArray,
     truth: BoolArray,
@@ -116,7 +116,7 @@ def most_violating(
     return _loss(best_tp, n_sure + best_extra, size - best_tp, gamma, delta)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _insert(order: IntArray, end: int, label: int, scores: FloatArray) -> None:
     while end > 0 and scores[order[end - 1]] < scores[label]:
         order[end] = order[end - 1]
@@ -124,7 +124,7 @@ def _insert(order: IntArray, end: int, label: int, scores: FloatArray) -> None:
     order[end] = label
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _select(order: IntArray, start: int, end: int, scores: FloatArray) -> None:
     """Swap the best-scored label of ``order[start:end]`` to its front."""
     best, top = start, scores[order[start]]
@@ -134,7 +134,7 @@ def _select(order: IntArray, start: int, end: int, scores: FloatArray) -> None:
     order[start], order[best] = order[best], order[start]
 
 
-@njit(cache=True, nogil=True, inline="always", error_model="numpy")
+@kernel(inline="always", error_model="numpy")
 def _loss(tp: int, fp: int, fn: int, gamma: float, delta: float) -> float:
     if tp == 0:
         return 1.0 if fp or fn else 0.0

@@ -1,9 +1,9 @@
 """Features as one byte each, by rank, so that trees treat dense, sparse and missing data alike."""
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
+from tverskyml._jit import kernel
 from tverskyml._typing import FloatArray, IntArray, Matrix
 
 _N_EDGES = 254  # bin 0 is for missing cells
@@ -37,7 +37,7 @@ class Binner:
         return _bin(X.indptr, X.indices, X.data, self.edges)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _bin(starts: IntArray, columns: IntArray, values: FloatArray, edges: FloatArray) -> IntArray:
     bins = np.empty((len(starts) - 1, len(edges)), np.uint8)
     zero_row = np.array([1 + np.searchsorted(column, 0.0) for column in edges]).astype(np.uint8)

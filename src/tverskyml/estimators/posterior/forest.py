@@ -6,9 +6,9 @@ store only a range of training rows, so their size does not grow with the labels
 
 import numpy as np
 from joblib import Parallel, delayed
-from numba import njit
 from scipy import sparse
 
+from tverskyml._jit import kernel
 from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
 from tverskyml.estimators.posterior.binning import Binner
 
@@ -56,7 +56,7 @@ class Forest:
         return sparse.csr_array(parts, (X.shape[0], self.set_of_row.max() + 1))
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _grow(
     bins: IntArray,
     labels: tuple[IntArray, IntArray, FloatArray],
@@ -97,7 +97,7 @@ def _grow(
     return nodes, _fill_nodes(nodes, bins, shuffled), in_bag
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _split(
     bins: IntArray,
     labels: tuple[IntArray, IntArray, FloatArray],
@@ -146,7 +146,7 @@ def _split(
     return best_feature, best_threshold
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _fill_nodes(nodes: IntArray, bins: IntArray, rows: IntArray) -> IntArray:
     """Order ``rows`` by leaf, and give each node its range among them."""
     leaves = np.zeros(len(rows), np.int64)
@@ -165,7 +165,7 @@ def _fill_nodes(nodes: IntArray, bins: IntArray, rows: IntArray) -> IntArray:
     return rows[np.argsort(leaves, kind="mergesort")]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _weigh(
     trees: tuple[IntArray, IntArray, IntArray, BoolArray],
     set_of_row: IntArray,
@@ -205,7 +205,7 @@ def _weigh(
     return weights[: starts[-1]].copy(), sets[: starts[-1]].copy(), starts
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _descend(nodes: IntArray, bins: IntArray, n_excluded: int, at_scale: IntArray) -> None:
     node, widest = 0, len(SCALES) - 1
     while nodes[node, _FEATURE] >= 0:

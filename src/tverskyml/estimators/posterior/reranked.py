@@ -8,12 +8,12 @@ miss, as the Tversky loss does; the second matters as the loss approaches exact 
 from typing import Any
 
 import numpy as np
-from numba import njit
 from scipy import linalg, sparse
 from scipy.optimize import minimize, nnls
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 
+from tverskyml._jit import kernel
 from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
 from tverskyml._validation import dense
 from tverskyml.decoding.exact import distinct_sets, one_hot
@@ -114,7 +114,7 @@ def _set_sums(scores: FloatArray, sets: sparse.csr_array, pattern: sparse.csr_ar
     )
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _sampled_product(
     scores: FloatArray,
     sets: tuple[IntArray, IntArray, FloatArray],

@@ -15,7 +15,7 @@ from numpy.testing import assert_array_equal
 
 from tverskyml._errors import UserError
 from tverskyml.datasets import read_dataset
-from tverskyml.datasets.read import read_like
+from tverskyml.datasets.files.read import read_like
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 

@@ -10,15 +10,15 @@ import yaml
 
 from tverskyml._errors import UserError, suggestion
 from tverskyml._files import CONF_DIR
-from tverskyml.datasets import cache
+from tverskyml.datasets.catalog import cache
+from tverskyml.datasets.catalog.download import DownloadError
+from tverskyml.datasets.catalog.preprocessing import check_settings, preprocess
+from tverskyml.datasets.catalog.sources import embedded_table, obtain
+from tverskyml.datasets.catalog.synthetic import generate
 from tverskyml.datasets.dataset import Dataset
-from tverskyml.datasets.download import DownloadError
-from tverskyml.datasets.formats import read_table
-from tverskyml.datasets.formats.rda import read_rda
-from tverskyml.datasets.preprocessing import check_settings, preprocess
-from tverskyml.datasets.sources import embedded_table, obtain
-from tverskyml.datasets.synthetic import generate
-from tverskyml.datasets.table import concatenate
+from tverskyml.datasets.files.formats import read_table
+from tverskyml.datasets.files.formats.rda import read_rda
+from tverskyml.datasets.files.table import concatenate
 
 Entry = Mapping[str, Any]
 

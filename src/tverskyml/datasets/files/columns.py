@@ -7,8 +7,8 @@ from pathlib import Path
 from unicodedata import normalize
 
 from tverskyml._errors import UserError, suggestion
-from tverskyml.datasets.formats.mulan import read_label_names
-from tverskyml.datasets.table import Labels
+from tverskyml.datasets.files.formats.mulan import read_label_names
+from tverskyml.datasets.files.table import Labels
 
 _LABEL_VALUES = {"0", "1", "-1", "0.0", "1.0", "true", "false", "yes", "no"}
 

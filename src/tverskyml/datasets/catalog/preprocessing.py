@@ -10,12 +10,12 @@ from scipy.spatial.distance import cdist
 
 from tverskyml._errors import UserError, suggestion
 from tverskyml._typing import FloatArray, Matrix
-from tverskyml.datasets.columns import Header
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.encoding import encode
-from tverskyml.datasets.features import read_features
-from tverskyml.datasets.labels import indicator_labels
-from tverskyml.datasets.table import Labels, Table
+from tverskyml.datasets.files.columns import Header
+from tverskyml.datasets.files.features import read_features
+from tverskyml.datasets.files.labels import indicator_labels
+from tverskyml.datasets.files.table import Labels, Table
 
 _SETTINGS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "drop": ("a list of column names", lambda value: isinstance(value, list | tuple)),

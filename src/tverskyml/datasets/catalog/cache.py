@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from tverskyml._files import atomic_write
+from tverskyml.datasets.catalog.sources import cache_folder
 from tverskyml.datasets.dataset import Dataset
-from tverskyml.datasets.sources import cache_folder
 
 # Raise this when the archive's layout changes, or what a reader or the preprocessing produces.
 FORMAT_VERSION = 1

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from tverskyml._errors import UserError
-from tverskyml.datasets.formats.cells import Row, build_table
-from tverskyml.datasets.formats.mulan import find_label_file
+from tverskyml.datasets.files.formats.cells import Row, build_table
+from tverskyml.datasets.files.formats.mulan import find_label_file
+from tverskyml.datasets.files.streams import read_lines
+from tverskyml.datasets.files.table import Table, TextColumns, cell_place
 from tverskyml.datasets.limits import check_limit
-from tverskyml.datasets.streams import read_lines
-from tverskyml.datasets.table import Table, TextColumns, cell_place
 
 _QUOTED = r"""'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*\""""
 _BEFORE_COMMENT = re.compile(rf"""[^'"%]*(?:(?:{_QUOTED})[^'"%]*)*""")

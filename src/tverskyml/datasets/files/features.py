@@ -11,10 +11,10 @@ import pandas as pd
 from scipy import sparse
 
 from tverskyml._typing import FloatArray, Matrix
-from tverskyml.datasets.formats.cells import MISSING
-from tverskyml.datasets.labels import TRUTH_WORDS
+from tverskyml.datasets.files.formats.cells import MISSING
+from tverskyml.datasets.files.labels import TRUTH_WORDS
+from tverskyml.datasets.files.table import Table
 from tverskyml.datasets.limits import LIMITS
-from tverskyml.datasets.table import Table
 
 # Such as "1,200.50", "$5", "12%" and "3 kg".
 _FORMATTED_NUMBER = re.compile(

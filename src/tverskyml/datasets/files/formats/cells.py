@@ -13,8 +13,8 @@ from scipy import sparse
 
 from tverskyml._errors import UserError
 from tverskyml._typing import IntArray, Matrix
+from tverskyml.datasets.files.table import Table, cell_place
 from tverskyml.datasets.limits import check_limit
-from tverskyml.datasets.table import Table, cell_place
 
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null"})
 _BLOCK_CELLS = 200_000

@@ -5,13 +5,13 @@ from itertools import islice
 from pathlib import Path
 
 from tverskyml._errors import UserError
-from tverskyml.datasets.formats.arff import read_arff
-from tverskyml.datasets.formats.delimited import read_delimited
-from tverskyml.datasets.formats.parquet import read_parquet
-from tverskyml.datasets.formats.svmlight import read_svmlight
-from tverskyml.datasets.formats.xlsx import read_xlsx
-from tverskyml.datasets.streams import COMPRESSION_SUFFIXES, read_lines, text_encoding
-from tverskyml.datasets.table import Table, TextColumns
+from tverskyml.datasets.files.formats.arff import read_arff
+from tverskyml.datasets.files.formats.delimited import read_delimited
+from tverskyml.datasets.files.formats.parquet import read_parquet
+from tverskyml.datasets.files.formats.svmlight import read_svmlight
+from tverskyml.datasets.files.formats.xlsx import read_xlsx
+from tverskyml.datasets.files.streams import COMPRESSION_SUFFIXES, read_lines, text_encoding
+from tverskyml.datasets.files.table import Table, TextColumns
 
 _SVMLIGHT_ROW = re.compile(r"[-+\d,]*(\s+\d+:[-+.\w]+)+\s*(#.*)?")
 

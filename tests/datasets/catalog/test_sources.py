@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 import yaml
 
-from tverskyml.datasets import cache, download, load_dataset
-from tverskyml.datasets.catalog import DatasetUnavailable
+from tverskyml.datasets import load_dataset
+from tverskyml.datasets.catalog import cache, download
+from tverskyml.datasets.catalog.entries import DatasetUnavailable
 
 CONTENT = b"x,rare,count\n1.5,0,0\n2.5,0,3\n3.5,7,1\n"
 

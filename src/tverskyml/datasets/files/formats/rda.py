@@ -14,9 +14,9 @@ import numpy as np
 from scipy import sparse
 
 from tverskyml._errors import UserError
+from tverskyml.datasets.files.streams import open_bytes
+from tverskyml.datasets.files.table import Table
 from tverskyml.datasets.limits import check_limit
-from tverskyml.datasets.streams import open_bytes
-from tverskyml.datasets.table import Table
 
 # Object types, as numbered in R's serialize.c.
 _SYMBOL, _PAIRS, _STRINGS, _LIST, _NULL, _REFERENCE = 1, 2, 16, 19, 254, 255

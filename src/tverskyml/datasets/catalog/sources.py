@@ -13,10 +13,10 @@ import platformdirs
 
 from tverskyml._errors import UserError
 from tverskyml._files import CHECKOUT
-from tverskyml.datasets.download import DownloadError, download
-from tverskyml.datasets.formats import read_table
-from tverskyml.datasets.streams import open_bytes
-from tverskyml.datasets.table import Table
+from tverskyml.datasets.catalog.download import DownloadError, download
+from tverskyml.datasets.files.formats import read_table
+from tverskyml.datasets.files.streams import open_bytes
+from tverskyml.datasets.files.table import Table
 
 
 def cache_folder() -> Path:

@@ -6,9 +6,9 @@ from itertools import chain, islice, pairwise
 from pathlib import Path
 
 from tverskyml._errors import UserError
-from tverskyml.datasets.formats.cells import Row, build_table, parse_number
+from tverskyml.datasets.files.formats.cells import Row, build_table, parse_number
+from tverskyml.datasets.files.table import Table, TextColumns, check_names
 from tverskyml.datasets.limits import check_limit
-from tverskyml.datasets.table import Table, TextColumns, check_names
 
 SAMPLE_ROWS = 30
 

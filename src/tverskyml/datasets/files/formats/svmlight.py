@@ -9,10 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from tverskyml._errors import UserError
-from tverskyml.datasets.formats.cells import Row, build_table
+from tverskyml.datasets.files.formats.cells import Row, build_table
+from tverskyml.datasets.files.streams import read_lines
+from tverskyml.datasets.files.table import Table
 from tverskyml.datasets.limits import check_limit
-from tverskyml.datasets.streams import read_lines
-from tverskyml.datasets.table import Table
 
 _LABELS = re.compile(r"(-?\d+(,-?\d+)*,?)?")
 _PAIR = re.compile(r"(\d{1,18}):(\S+)")

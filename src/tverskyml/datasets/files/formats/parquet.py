@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from tverskyml._errors import UserError
-from tverskyml.datasets.formats.cells import Row, build_table, cell_text
+from tverskyml.datasets.files.formats.cells import Row, build_table, cell_text
+from tverskyml.datasets.files.table import Table, TextColumns, check_names
 from tverskyml.datasets.limits import check_limit
-from tverskyml.datasets.table import Table, TextColumns, check_names
 
 
 def read_parquet(path: Path, text_columns: TextColumns) -> Table:

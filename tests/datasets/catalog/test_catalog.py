@@ -7,7 +7,7 @@ from scipy import sparse
 
 from tverskyml._errors import UserError
 from tverskyml.datasets import load_dataset
-from tverskyml.datasets.catalog import EMBEDDED, DatasetUnavailable, catalog
+from tverskyml.datasets.catalog.entries import EMBEDDED, DatasetUnavailable, catalog
 
 ENTRIES = catalog()
 
@@ -60,7 +60,7 @@ def test_embedded_copy_equals_the_mirrors(name, mirror, empty_cache, monkeypatch
     embedded = load_dataset(name)
     monkeypatch.setenv("TVERSKYML_DATA", str(empty_cache / "another"))
     monkeypatch.setenv("TVERSKYML_DATA_MIRROR", str(mirror))
-    monkeypatch.setattr("tverskyml.datasets.catalog.embedded_table", None)
+    monkeypatch.setattr("tverskyml.datasets.catalog.entries.embedded_table", None)
     assert load_dataset(name).facts() == embedded.facts()
 
 

@@ -9,10 +9,10 @@ from itertools import islice
 from pathlib import Path
 
 from tverskyml._errors import UserError
-from tverskyml.datasets.formats.cells import Row
-from tverskyml.datasets.formats.grid import SAMPLE_ROWS, read_grid
-from tverskyml.datasets.streams import read_lines
-from tverskyml.datasets.table import Table, TextColumns
+from tverskyml.datasets.files.formats.cells import Row
+from tverskyml.datasets.files.formats.grid import SAMPLE_ROWS, read_grid
+from tverskyml.datasets.files.streams import read_lines
+from tverskyml.datasets.files.table import Table, TextColumns
 
 
 def read_delimited(path: Path, encoding: str, text_columns: TextColumns) -> Table:

@@ -7,8 +7,8 @@ from pathlib import Path
 from defusedxml import DefusedXmlException, ElementTree
 
 from tverskyml._errors import UserError
+from tverskyml.datasets.files.streams import open_bytes
 from tverskyml.datasets.limits import LIMITS, check_limit
-from tverskyml.datasets.streams import open_bytes
 
 
 def find_label_file(arff: Path) -> Path | None:

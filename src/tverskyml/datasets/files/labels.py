@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from tverskyml._errors import UserError
 from tverskyml._typing import FloatArray
-from tverskyml.datasets.formats.cells import MISSING, parse_number
+from tverskyml.datasets.files.formats.cells import MISSING, parse_number
+from tverskyml.datasets.files.suspects import other_spellings
+from tverskyml.datasets.files.table import Table
 from tverskyml.datasets.limits import check_limit
-from tverskyml.datasets.suspects import other_spellings
-from tverskyml.datasets.table import Table
 
 TRUTH_WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _TAG_SEPARATORS = ";|,"

@@ -2,7 +2,7 @@ import pytest
 
 from tverskyml._errors import UserError
 from tverskyml.datasets import read_dataset
-from tverskyml.datasets.read import read_like
+from tverskyml.datasets.files.read import read_like
 
 TEXT = "# songs\n2,10 1:0.5 3:2 # first\n 2:4\n10\n"
 

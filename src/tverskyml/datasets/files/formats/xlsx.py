@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from tverskyml._errors import UserError
-from tverskyml.datasets.formats.cells import Row, cell_text
-from tverskyml.datasets.formats.grid import SAMPLE_ROWS, read_grid
+from tverskyml.datasets.files.formats.cells import Row, cell_text
+from tverskyml.datasets.files.formats.grid import SAMPLE_ROWS, read_grid
+from tverskyml.datasets.files.table import Table, TextColumns
 from tverskyml.datasets.limits import check_limit
-from tverskyml.datasets.table import Table, TextColumns
 
 
 def read_xlsx(path: Path, text_columns: TextColumns) -> Table:

@@ -14,7 +14,7 @@ from sklearn.datasets import dump_svmlight_file
 
 from tverskyml._errors import UserError
 from tverskyml.datasets import read_dataset
-from tverskyml.datasets.formats import cells
+from tverskyml.datasets.files.formats import cells
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

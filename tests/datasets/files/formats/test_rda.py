@@ -5,8 +5,8 @@ import struct
 import pytest
 
 from tverskyml._errors import UserError
-from tverskyml.datasets.formats.rda import read_rda
-from tverskyml.datasets.preprocessing import preprocess
+from tverskyml.datasets.catalog.preprocessing import preprocess
+from tverskyml.datasets.files.formats.rda import read_rda
 
 
 def integers(*values):

@@ -14,14 +14,14 @@ from scipy import sparse
 
 from tverskyml._errors import UserError
 from tverskyml._typing import Matrix
-from tverskyml.datasets.columns import Header
 from tverskyml.datasets.dataset import Dataset
-from tverskyml.datasets.features import read_features
-from tverskyml.datasets.formats import read_table
-from tverskyml.datasets.labels import holds_tags, indicator_labels, tag_labels
-from tverskyml.datasets.streams import COMPRESSION_SUFFIXES
-from tverskyml.datasets.suspects import ends_with_totals, suspect_features
-from tverskyml.datasets.table import Labels, Table
+from tverskyml.datasets.files.columns import Header
+from tverskyml.datasets.files.features import read_features
+from tverskyml.datasets.files.formats import read_table
+from tverskyml.datasets.files.labels import holds_tags, indicator_labels, tag_labels
+from tverskyml.datasets.files.streams import COMPRESSION_SUFFIXES
+from tverskyml.datasets.files.suspects import ends_with_totals, suspect_features
+from tverskyml.datasets.files.table import Labels, Table
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Named datasets: download, cache and the paper's preprocessing."""
