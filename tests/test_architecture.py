@@ -8,7 +8,7 @@ import pytest
 import tverskyml
 
 PACKAGE = Path(tverskyml.__file__).parent
-HELPERS = {"_errors", "_files", "_jit", "_typing", "_validation"}
+HELPERS = {"_errors", "_files", "_jit", "_names", "_typing", "_validation"}
 CORE = {"decoding", "naive_bayes", "loss"}
 MAY_IMPORT = {
     "__main__": {"cli"},

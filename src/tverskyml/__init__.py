@@ -36,8 +36,10 @@ _HOMES = {
     "LabelPowersetClassifier": "estimators.powerset",
     "LinearizedTverskyClassifier": "estimators.plug_in",
     "StructuredSVMClassifier": "estimators.svm",
+    "Tagger": "tagger",
     "ThresholdTverskyClassifier": "estimators.threshold",
     "TverskyClassifier": "estimators.exact",
+    "TverskyDecoder": "estimators.decoder",
     "WekaNaiveBayes": "naive_bayes",
 }
 _SUBMODULES = ("analysis", "datasets", "decoding", "metrics")

@@ -1,12 +1,12 @@
 """The commands, their options and their help."""
 
-import csv
-import re
 import shlex
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from importlib import metadata
-from pathlib import Path
+
+from tverskyml._names import typed_path
+from tverskyml.cli import table_arguments
 
 _RUN_EXAMPLES = """\
   tverskyml run experiment=quick
@@ -17,10 +17,7 @@ _RUN_EXAMPLES = """\
   tverskyml run launcher=dask launcher.address=tcp://HOST:8786
 """
 _REPORT_EXAMPLES = "  tverskyml report results/quick\n"
-_DATASETS_EXAMPLES = "  tverskyml datasets\n"
-_PREDICT_EXAMPLES = """\
-  tverskyml predict songs.csv new.csv --labels happy,sad --gamma 2 --delta 1 -o out.csv
-"""
+_DATASETS_EXAMPLES = "  tverskyml datasets\n  tverskyml datasets --fetch yeast scene\n"
 
 
 def parse_arguments(argv: Sequence[str]) -> Namespace:
@@ -35,32 +32,11 @@ def parse_arguments(argv: Sequence[str]) -> Namespace:
     return arguments
 
 
-def split_names(text: str) -> list[str]:
-    """``a, b`` as a list. A name that holds a comma goes in quotes."""
-    quote = "'" if re.search(r"(^|,)\s*'", text) else '"'
-    row = next(csv.reader([text], quotechar=quote, skipinitialspace=True), [])
-    return [name.strip() for name in row if name.strip()]
-
-
-def label_rule(text: str) -> list[str] | str | int:
-    """Names, a count of columns, or one name or glob. ``[1]`` is the label named 1."""
-    if re.fullmatch(r"-?\d+", text):
-        return int(text)
-    if text.startswith("[") and text.endswith("]"):
-        return split_names(text[1:-1])
-    names = split_names(text)
-    return names[0] if len(names) == 1 else names
-
-
-def _path(text: str) -> Path:
-    return Path(text).expanduser()
-
-
 def _parser() -> ArgumentParser:
     parser = ArgumentParser(
         prog="tverskyml",
         description="Multi-label classification under the Tversky loss.",
-        epilog=f"examples:\n{_RUN_EXAMPLES}{_REPORT_EXAMPLES}{_DATASETS_EXAMPLES}{_PREDICT_EXAMPLES}",
+        epilog=f"examples:\n{_RUN_EXAMPLES}{_REPORT_EXAMPLES}{_DATASETS_EXAMPLES}{table_arguments.EXAMPLES}",
         formatter_class=RawDescriptionHelpFormatter,
     )
     version = f"tverskyml {metadata.version('tverskyml')}"
@@ -79,37 +55,24 @@ def _parser() -> ArgumentParser:
     run = command("run", "compare methods on datasets, and write a report", _RUN_EXAMPLES)
     run.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="changes to the settings")
     run.add_argument(
-        "--config-dir", type=_path, metavar="DIR", help="your own configs, such as method/mine.yaml"
+        "--config-dir",
+        type=typed_path,
+        metavar="DIR",
+        help="your own configs, such as method/mine.yaml",
     )
     run.add_argument(
-        "--repeat", type=_path, metavar="DIR", help="start from a result folder's config.yaml"
+        "--repeat", type=typed_path, metavar="DIR", help="start from a result folder's config.yaml"
     )
     run.add_argument("--show", action="store_true", help="print the settings and run nothing")
 
     report = command("report", "rebuild a run's tables, figures and page", _REPORT_EXAMPLES)
-    report.add_argument("folder", type=_path, help="a result folder")
-    report.add_argument("-o", "--output", type=_path, metavar="DIR", help="write here instead")
+    report.add_argument("folder", type=typed_path, help="a result folder")
+    report.add_argument("-o", "--output", type=typed_path, metavar="DIR", help="write here instead")
 
-    command("datasets", "list the datasets known by name", _DATASETS_EXAMPLES)
+    datasets = command("datasets", "list the datasets known by name", _DATASETS_EXAMPLES)
+    datasets.add_argument(
+        "--fetch", nargs="*", metavar="NAME", help="download these now, or all if none is named"
+    )
 
-    predict = command("predict", "learn from one file and label another", _PREDICT_EXAMPLES)
-    predict.add_argument("train", type=_path, help="a file with features and labels")
-    predict.add_argument("new", type=_path, help="a file with the same features, matched by name")
-    predict.add_argument(
-        "--labels",
-        type=label_rule,
-        help="label columns: names, a glob, one column of tags, or a count (n first, -n last)",
-    )
-    predict.add_argument("--id-column", metavar="NAME", help="not a feature; copied to the output")
-    predict.add_argument(
-        "--categorical",
-        type=split_names,
-        default=[],
-        metavar="NAMES",
-        help="columns whose numbers stand for categories",
-    )
-    predict.add_argument("--gamma", type=float, default=1.0, help="weight of false positives (1)")
-    predict.add_argument("--delta", type=float, default=1.0, help="weight of false negatives (1)")
-    predict.add_argument("--seed", type=int, default=0, help="seed of the model (0)")
-    predict.add_argument("-o", "--output", type=_path, required=True, metavar="OUT.csv")
+    table_arguments.add_commands(command)
     return parser

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tverskyml._errors import UserError
-from tverskyml.cli.arguments import label_rule, split_names
+from tverskyml._names import label_rule, split_names
 
 # Any key may follow these: the estimator or the dataset checks it.
 OPEN_KEYS = ("base.", "method_configs.", "preprocessing.")

@@ -1,0 +1,26 @@
+"""Names and paths as people type them on a command line."""
+
+import csv
+import re
+from pathlib import Path
+
+
+def split_names(text: str) -> list[str]:
+    """``a, b`` as a list. A name that holds a comma goes in quotes."""
+    quote = "'" if re.search(r"(^|,)\s*'", text) else '"'
+    row = next(csv.reader([text], quotechar=quote, skipinitialspace=True), [])
+    return [name.strip() for name in row if name.strip()]
+
+
+def label_rule(text: str) -> list[str] | str | int:
+    """Names, a count of columns, or one name or glob. ``[1]`` is the label named 1."""
+    if re.fullmatch(r"-?\d+", text):
+        return int(text)
+    if text.startswith("[") and text.endswith("]"):
+        return split_names(text[1:-1])
+    names = split_names(text)
+    return names[0] if len(names) == 1 else names
+
+
+def typed_path(text: str) -> Path:
+    return Path(text).expanduser()
