@@ -19,8 +19,19 @@ FEATURES: dict[str, Any] = {
 _ROUNDING = 1e-6
 
 
-def as_indicator(labels: Matrix, name: str) -> Matrix:
-    """``labels`` as a boolean matrix of rows × labels. Sparse input stays sparse."""
+def canonical(X: Matrix) -> Matrix:
+    """X, or a tidy copy of a sparse matrix that SciPy would sooner or later sort in place."""
+    if sparse.issparse(X) and not getattr(X, "has_canonical_format", True):
+        X = X.copy()
+        X.sum_duplicates()
+    return X
+
+
+def as_indicator(labels: Matrix, name: str, *, if_unknown: str = "") -> Matrix:
+    """``labels`` as a boolean matrix of rows × labels. Sparse input stays sparse.
+
+    ``if_unknown`` is the advice that the error gives where a cell is NaN.
+    """
     if sparse.issparse(labels):
         labels = sparse.csr_array(labels, copy=True)
         labels.sum_duplicates()
@@ -37,13 +48,14 @@ def as_indicator(labels: Matrix, name: str) -> Matrix:
         if not (whole and values.min() >= 0 and values.max() <= 1):
             stray = values[(values != 0) & (values != 1)]
             if stray.size:
-                raise UserError(f"{name} must hold only 0 and 1, but it holds {stray[0]}.")
+                advice = if_unknown if np.isnan(stray[0]) else ""
+                raise UserError(f"{name} must hold only 0 and 1, but it holds {stray[0]}.{advice}")
     return labels.astype(bool, copy=False)
 
 
-def as_dense_indicator(labels: Matrix, name: str) -> BoolArray:
+def as_dense_indicator(labels: Matrix, name: str, *, if_unknown: str = "") -> BoolArray:
     """``labels`` as a dense boolean matrix of rows × labels."""
-    return np.ascontiguousarray(dense(as_indicator(labels, name)))
+    return np.ascontiguousarray(dense(as_indicator(labels, name, if_unknown=if_unknown)))
 
 
 def as_probabilities(values: Matrix, name: str, axes: tuple[str, ...]) -> FloatArray:
@@ -64,6 +76,8 @@ def dense(matrix: Matrix) -> Matrix:
 def _as_numbers(values: Matrix, name: str, expected: str) -> np.ndarray:
     try:
         array = np.asarray(values)
+        if array.dtype == object and hasattr(values, "isna"):  # pandas' NA is no float
+            array = np.where(values.isna(), np.nan, array)
         return array if array.dtype.kind in "biuf" else array.astype(float)
     except (TypeError, ValueError) as error:
         raise UserError(f"{name} must be {expected}: {error}") from None

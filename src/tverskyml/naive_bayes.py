@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from tverskyml import _naive_bayes_kernels as kernels
 from tverskyml._errors import UserError
 from tverskyml._typing import BoolArray, IntArray, Matrix
-from tverskyml._validation import FEATURES, dense
+from tverskyml._validation import FEATURES, canonical, dense
 
 
 class WekaNaiveBayes(ClassifierMixin, BaseEstimator):
@@ -33,7 +33,7 @@ class WekaNaiveBayes(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Matrix, y: Matrix) -> Self:
         """Fit on X (n_rows, n_features) and y (n_rows,) or (n_rows, n_targets)."""
-        X, y = validate_data(self, X, y, multi_output=True, **FEATURES)
+        X, y = validate_data(self, canonical(X), y, multi_output=True, **FEATURES)
         y = dense(y)
         check_classification_targets(y)
         self._fit_targets(X, y.reshape(len(y), -1))
@@ -65,7 +65,7 @@ class WekaNaiveBayes(ClassifierMixin, BaseEstimator):
     def predict_log_proba(self, X: Matrix) -> Any:
         """Log probabilities of shape (n_rows, n_classes), or a list of them for a 2-D ``y``."""
         check_is_fitted(self)
-        X = self._as_rows(validate_data(self, X, reset=False, **FEATURES))
+        X = self._as_rows(validate_data(self, canonical(X), reset=False, **FEATURES))
         rows, per_target = (X.indptr, X.indices, X.data), []
         for tables in self._tables:
             log_proba, starts = kernels.predict(tables, self._n_values, rows), tables.starts

@@ -10,6 +10,9 @@ import pytest
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import get_scorer, roc_auc_score
 from sklearn.model_selection import GridSearchCV, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -85,6 +88,56 @@ def test_containers_agree_and_are_left_alone(model, learnable):
         assert (clone(model).fit(features, labels).predict(features) == expected).all()
         for passed, original in ((features, X), (labels, Y)):
             np.testing.assert_array_equal(sparse.csr_array(passed).toarray(), original)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_an_untidy_read_only_sparse_matrix_is_left_alone(model, learnable, dtype):
+    X, Y = learnable[0][:60].astype(dtype), learnable[1][:60]
+    X[np.random.default_rng(0).random(X.shape) < 0.9] = 0
+    untidy = sparse.csr_array(X[:, ::-1])
+    untidy = sparse.csr_array((untidy.data, 5 - untidy.indices, untidy.indptr), X.shape)
+    for part in (untidy.data, untidy.indices, untidy.indptr):
+        part.flags.writeable = False
+    assert (clone(model).fit(untidy, Y).predict(untidy) == model.fit(X, Y).predict(X)).all()
+    assert not untidy.has_sorted_indices
+
+
+def test_the_labels_go_by_either_name(model, learnable):
+    X, Y = learnable[0][:40], learnable[1][:40]
+    assert (clone(model).fit(X, y=Y).predict(X) == model.fit(X=X, Y=Y).predict(X)).all()
+    with pytest.raises(ValueError, match="both y and Y"):
+        model.fit(X, Y, Y=Y)
+
+
+@pytest.mark.parametrize("n_labels", [1, 2, 3])
+def test_scorers_of_rankings_see_every_label(model, learnable, n_labels):
+    X, Y = learnable[0][:60], learnable[1][:60, :n_labels]
+    model.fit(X, Y)
+    scores = (getattr(model, "decision_function", None) or model.predict_proba)(X)
+    assert get_scorer("roc_auc")(model, X, Y) == roc_auc_score(Y, scores) > 0.7
+    assert list(model.classes_) == list(range(n_labels))
+
+
+def test_unknown_labels_are_refused_with_advice(model, learnable):
+    if type(model).__name__ in ("TverskyClassifier", "TverskyDecoder"):
+        pytest.skip("it learns from them")
+    X, Y = learnable[0], learnable[1].astype(float)
+    Y[3, 1] = np.nan
+    for labels in (Y, sparse.csr_array(Y), pd.DataFrame(Y).astype("boolean")):
+        with pytest.raises(ValueError, match=r"holds nan.*TverskyClassifier"):
+            model.fit(X, labels)
+
+
+def test_a_frozen_classifier_is_refused_but_not_a_frozen_transformer(model, learnable):
+    if "estimator" not in model.get_params() or type(model).__name__ == "TverskyDecoder":
+        pytest.skip("it has no base model, or is made for frozen ones")
+    X, Y = learnable
+    frozen = FrozenEstimator(LogisticRegression().fit(X, Y[:, 0]))
+    for estimator in (frozen, make_pipeline(StandardScaler(), make_pipeline(frozen))):
+        with pytest.raises(ValueError, match="TverskyDecoder"):
+            model.set_params(estimator=estimator).fit(X, Y)
+    scaled = make_pipeline(FrozenEstimator(StandardScaler().fit(X)), tverskyml.WekaNaiveBayes())
+    assert (model.set_params(estimator=scaled).fit(X, Y).predict(X) != Y).mean() < 0.25
 
 
 def test_names_and_predictions_survive_pickle(model, learnable):

@@ -7,34 +7,42 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import KFold
+from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tverskyml._errors import UserError
 from tverskyml._typing import BoolArray, IntArray, Matrix
-from tverskyml._validation import FEATURES, as_dense_indicator
+from tverskyml._validation import FEATURES, as_dense_indicator, canonical
 from tverskyml.loss import TverskyLoss
 from tverskyml.metrics import tversky_loss
 
 _BLOCK_CELLS = 2**22
+_IF_UNKNOWN = (
+    " Only TverskyClassifier and TverskyDecoder learn from unknown labels."
+    " Use one of them, fill those cells in, or drop their rows."
+)
 
 
 class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
     """Checks input at the edge; subclasses give ``_fit`` and ``_predict``."""
 
-    def fit(self, X: Matrix, Y: Matrix) -> Self:
-        """Fit on features X (n_rows, n_features) and 0/1 labels Y (n_rows, n_labels)."""
-        if Y is None:
-            raise UserError(
-                f"{type(self).__name__} requires y to be passed, but the target y is None."
-            )
-        X = validate_data(self, X, **FEATURES)
-        labels = as_dense_indicator(Y, "Y")
+    def fit(self, X: Matrix, y: Matrix = None, *, Y: Matrix = None) -> Self:
+        """Fit on features X (n_rows, n_features) and 0/1 labels y (n_rows, n_labels).
+
+        ``Y`` is another name for ``y``.
+        """
+        self._check_parameters()
+        Y = self._given_labels(y, Y)
+        X = validate_data(self, canonical(X), **FEATURES)
+        labels = self._check_labels(Y)
         if X.shape[0] != len(labels):
             raise UserError(f"X has {X.shape[0]} rows but Y has {len(labels)}. They must match.")
         self._fit(X, labels)
-        self.classes_ = np.arange(labels.shape[1])
+        # scikit-learn's scorers would take two integers for the classes of one binary target.
+        self.classes_ = np.arange(labels.shape[1], dtype=int if labels.shape[1] > 2 else object)
         self.label_names_ = np.asarray(getattr(Y, "columns", self.classes_), dtype=object)
         return self
 
@@ -48,9 +56,29 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
     @abstractmethod
     def _predict(self, X: Matrix) -> np.ndarray: ...
 
+    def _check_parameters(self) -> None:
+        if is_frozen(getattr(self, "estimator", None)):
+            raise UserError(
+                f"{type(self).__name__} trains copies of its estimator on targets of its own, "
+                "which a FrozenEstimator ignores. Pass an unfrozen estimator, or use "
+                "TverskyDecoder(FrozenEstimator(model)) to decode a fitted model's scores."
+            )
+
+    def _given_labels(self, y: Matrix, Y: Matrix) -> Matrix:
+        name = type(self).__name__
+        if y is None and Y is None:
+            raise UserError(f"{name} requires y to be passed, but the target y is None.")
+        if y is not None and Y is not None:
+            raise UserError(f"{name} was given both y and Y, which mean the same. Pass only one.")
+        return Y if y is None else y
+
+    def _check_labels(self, Y: Matrix) -> np.ndarray:
+        """The labels as ``_fit`` takes them. A class that learns from NaN overrides this."""
+        return as_dense_indicator(Y, "Y", if_unknown=_IF_UNKNOWN)
+
     def _check(self, X: Matrix) -> Matrix:
         check_is_fitted(self, "classes_")
-        return validate_data(self, X, reset=False, **FEATURES)
+        return validate_data(self, canonical(X), reset=False, **FEATURES)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -71,17 +99,23 @@ class LossAwareClassifier(MultiLabelClassifier):
     fit_depends_on_loss = False
     """Whether ``set_params(gamma=…, delta=…)`` must be followed by a new ``fit``."""
 
-    def fit(self, X: Matrix, Y: Matrix) -> Self:
-        """Fit on features X (n_rows, n_features) and 0/1 labels Y (n_rows, n_labels)."""
-        self._loss()
-        return super().fit(X, Y)
-
     def score(self, X: Matrix, y: Matrix) -> float:
         """One minus the example-based Tversky loss, so that higher is better."""
         return 1 - tversky_loss(y, self.predict(X), gamma=self.gamma, delta=self.delta)
 
+    def _check_parameters(self) -> None:
+        self._loss()
+        super()._check_parameters()
+
     def _loss(self) -> TverskyLoss:
         return TverskyLoss(self.gamma, self.delta)
+
+
+def is_frozen(estimator: Any) -> bool:
+    """Whether fitting leaves the step that predicts as it is. Frozen transformers do no harm."""
+    while isinstance(estimator, Pipeline):
+        estimator = estimator.steps[-1][1]
+    return isinstance(estimator, FrozenEstimator)
 
 
 def row_blocks(X: Matrix, cells_per_row: int) -> Iterator[Matrix]:

@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tverskyml._typing import BoolArray, FloatArray, Matrix
-from tverskyml._validation import FEATURES
+from tverskyml._validation import FEATURES, canonical
 from tverskyml.estimators.base import tuning_folds
 from tverskyml.estimators.scaling import Scaler
 
@@ -31,7 +31,7 @@ class TunedLogistic(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Matrix, y: Matrix) -> Self:
-        X, y = validate_data(self, X, y, multi_output=True, **FEATURES)
+        X, y = validate_data(self, canonical(X), y, multi_output=True, **FEATURES)
         self._scale = Scaler(X)
         self._multinomial = y.ndim == 1
         if self._multinomial:
@@ -46,7 +46,7 @@ class TunedLogistic(ClassifierMixin, BaseEstimator):
 
     def predict_log_proba(self, X: Matrix) -> Any:
         check_is_fitted(self)
-        X = self._scale(validate_data(self, X, reset=False, **FEATURES))
+        X = self._scale(validate_data(self, canonical(X), reset=False, **FEATURES))
         logits = _logits(X, self._weights).astype(float)
         if self._multinomial:
             return log_softmax(logits, axis=1)
