@@ -1,0 +1,149 @@
+"""Criteria as objects: the built-in ones, and a user's own."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from tverskyml._errors import UserError, suggestion
+from tverskyml._typing import Matrix
+from tverskyml.loss import TverskyLoss
+from tverskyml.metrics import ranking
+from tverskyml.metrics.label_sets import FDR, FNR, PREFIXES, criteria, tversky_loss
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """A way to score one fold's predictions.
+
+    Args:
+        name: its column in the scores: letters, digits and underscores.
+        function: ``function(truth, labels)``, or ``function(truth, scores)`` with
+            ``needs="scores"``. Both are arrays of rows × labels, and it returns a number. If it
+            has parameters named ``gamma`` and ``delta``, they are set to the scenario.
+        greater_is_better: whether it is a score, not a loss.
+    """
+
+    name: str
+    function: Callable[..., float]
+    _: KW_ONLY
+    needs: str = "labels"
+    greater_is_better: bool = False
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.name, str) and re.fullmatch(r"\w+", self.name)):
+            raise UserError(
+                f"a criterion's name must be letters, digits and underscores, not {self.name!r}."
+            )
+        for valid, key, wanted in (
+            (callable(self.function), "function", "a function of (truth, prediction)"),
+            (self.needs in ("labels", "scores"), "needs", "'labels' or 'scores'"),
+            (isinstance(self.greater_is_better, bool), "greater_is_better", "true or false"),
+        ):
+            if not valid:
+                raise UserError(
+                    f"criterion {self.name!r}: {key} must be {wanted}, but found "
+                    f"{getattr(self, key)!r}."
+                )
+
+
+def evaluate(
+    chosen: Iterable[Criterion],
+    truth: Matrix,
+    labels: Matrix,
+    scores: Matrix | None,
+    scenario: TverskyLoss,
+) -> dict[str, float]:
+    """The value of each criterion. Without ``scores``, those that need them have none."""
+    values = {}
+    for criterion in chosen:
+        output = labels if criterion.needs == "labels" else scores
+        if output is None:
+            continue
+        weights = {"gamma": scenario.gamma, "delta": scenario.delta}
+        if not weights.keys() <= inspect.signature(criterion.function).parameters.keys():
+            weights = {}
+        # Copies, in types whose differences do not wrap round.
+        arrays = truth.astype(int), output.astype(int if output is labels else float)
+        try:
+            value = criterion.function(*arrays, **weights)
+        except Exception as error:
+            raise UserError(
+                f"criterion {criterion.name!r} raised {type(error).__name__}: {error}"
+            ) from error
+        if not (np.ndim(value) == 0 and np.asarray(value).dtype.kind in "biuf"):
+            raise UserError(f"criterion {criterion.name!r} must return one number, not {value!r}.")
+        if not np.isfinite(value):
+            raise UserError(
+                f"criterion {criterion.name!r} returned {value}. Give it a rule for such folds."
+            )
+        values[criterion.name] = float(value)
+    return values
+
+
+def as_criteria(items: Iterable[Any]) -> tuple[Criterion, ...]:
+    """Built-in names and ``Criterion`` objects, without repeats and without the paper's 11."""
+    found: dict[str, Criterion] = {}
+    for item in [items] if isinstance(items, str | Criterion) else items:
+        if isinstance(item, str) and item not in BUILT_IN:
+            raise UserError(
+                f"unknown criterion {item!r}.{suggestion(item, BUILT_IN)} Choose from "
+                f"{', '.join(BUILT_IN)}, or define your own."
+            )
+        criterion = BUILT_IN[item] if isinstance(item, str) else item
+        if not isinstance(criterion, Criterion):
+            raise UserError(
+                f"a criterion must be a name or a Criterion, but found {item!r}. For a function, "
+                "pass Criterion(name, function, greater_is_better=…)."
+            )
+        if (BUILT_IN | found).get(criterion.name, criterion) != criterion:
+            raise UserError(f"two different criteria are named {criterion.name!r}. Rename yours.")
+        found[criterion.name] = criterion
+    return tuple(criterion for name, criterion in found.items() if name not in PAPER_CRITERIA)
+
+
+def _paper(name: str, truth: Matrix, labels: Matrix, *, gamma: float, delta: float) -> float:
+    return criteria(truth, labels, gamma=gamma, delta=delta)[name]
+
+
+def _similarity(loss: TverskyLoss, average: str, truth: Matrix, labels: Matrix) -> float:
+    return 1 - tversky_loss(truth, labels, gamma=loss.gamma, delta=loss.delta, average=average)
+
+
+_SIMILARITIES = {
+    "f1": TverskyLoss(0.5, 0.5),
+    "jaccard": TverskyLoss(1, 1),
+    "precision": FDR,
+    "recall": FNR,
+}
+PAPER_CRITERIA = (
+    "hamming",
+    "zero_one",
+    *(f"{prefix}_{loss}" for prefix in PREFIXES.values() for loss in ("fdr", "fnr", "tversky")),
+)
+BUILT_IN = {
+    criterion.name: criterion
+    for criterion in (
+        *(Criterion(name, partial(_paper, name)) for name in PAPER_CRITERIA),
+        *(
+            Criterion(f"{prefix}_{name}", partial(_similarity, loss, by), greater_is_better=True)
+            for by, prefix in PREFIXES.items()
+            for name, loss in _SIMILARITIES.items()
+        ),
+        *(
+            Criterion(name, function, needs="scores", greater_is_better=greater_is_better)
+            for name, function, greater_is_better in (
+                ("ma_auc", partial(ranking.auc, average="macro"), True),
+                ("mi_auc", partial(ranking.auc, average="micro"), True),
+                ("average_precision", ranking.average_precision, True),
+                ("one_error", ranking.one_error, False),
+                ("coverage", ranking.coverage, False),
+                ("rank_loss", ranking.rank_loss, False),
+            )
+        ),
+    )
+}

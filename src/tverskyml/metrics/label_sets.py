@@ -1,0 +1,174 @@
+"""Metrics of predicted label sets. Each is a loss on confusion counts, lifted to an average."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from tverskyml._errors import UserError
+from tverskyml._typing import FloatArray, Matrix
+from tverskyml._validation import as_indicator
+from tverskyml.loss import TverskyLoss
+from tverskyml.metrics.inputs import check_shapes, row_weights, split_unknown
+
+PREFIXES = {"samples": "ex", "macro": "ma", "micro": "mi"}
+FDR, FNR = TverskyLoss(1, 0), TverskyLoss(0, 1)
+
+
+class _Counts(NamedTuple):
+    """Counts for each row, for each label or in all, and the weight of each in the average."""
+
+    tp: FloatArray
+    fp: FloatArray
+    fn: FloatArray
+    known: FloatArray
+    weights: FloatArray
+
+    def mean(self, values: ArrayLike) -> float:
+        """Leaves out the rows or labels that have no known cell."""
+        weights = self.weights * (self.known > 0)
+        if not weights.any():
+            raise UserError("no row has both a known label and a weight above 0.")
+        return float(np.average(np.asarray(values, float), weights=weights))
+
+    def loss(self, loss: TverskyLoss) -> float:
+        return self.mean(loss(self.tp, self.fp, self.fn))
+
+
+def tversky_loss(
+    y_true: Matrix,
+    y_pred: Matrix,
+    *,
+    gamma: float,
+    delta: float,
+    average: str = "samples",
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """The Tversky loss, averaged by row (``"samples"``), by label (``"macro"``) or pooled
+    (``"micro"``).
+
+    ``gamma`` weights false positives and ``delta`` false negatives. Where the denominator is 0,
+    the loss is 0 if truth and prediction are both empty, and 1 otherwise. A row of weight 2
+    counts as that row twice.
+    """
+    loss = TverskyLoss(gamma, delta)
+    _check_average(average)
+    return _confusion(y_true, y_pred, sample_weight)[average].loss(loss)
+
+
+def criteria(
+    y_true: Matrix,
+    y_pred: Matrix,
+    *,
+    gamma: float,
+    delta: float,
+    sample_weight: ArrayLike | None = None,
+) -> dict[str, float]:
+    """``hamming``, ``zero_one``, and ``{ex,ma,mi}_{fdr,fnr,tversky}``. Lower is better."""
+    losses = {"fdr": FDR, "fnr": FNR, "tversky": TverskyLoss(gamma, delta)}
+    counts = _confusion(y_true, y_pred, sample_weight)
+    rows = counts["samples"]
+    errors = rows.fp + rows.fn
+    scores = {
+        "hamming": rows.mean(errors) / rows.mean(rows.known),
+        "zero_one": rows.mean(errors > 0),
+    }
+    for average, prefix in PREFIXES.items():
+        for name, loss in losses.items():
+            scores[f"{prefix}_{name}"] = counts[average].loss(loss)
+    return scores
+
+
+def by_label(
+    y_true: Matrix,
+    y_pred: Matrix,
+    *,
+    gamma: float,
+    delta: float,
+    names: Sequence[str] | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> pd.DataFrame:
+    """Each label's ``support``, ``precision``, ``recall`` and ``loss``.
+
+    A label with no known cell has NaN for the last three.
+    """
+    tp, fp, fn, known, _ = _confusion(y_true, y_pred, sample_weight)["macro"]
+    rates = {
+        "precision": 1 - FDR(tp, fp, fn),
+        "recall": 1 - FNR(tp, fp, fn),
+        "loss": TverskyLoss(gamma, delta)(tp, fp, fn),
+    }
+    return pd.DataFrame(
+        {
+            "support": (tp + fn).astype(int if sample_weight is None else float),
+            **{name: np.where(known > 0, rate, np.nan) for name, rate in rates.items()},
+        },
+        pd.Index(range(len(tp)) if names is None else list(names), name="label"),
+    )
+
+
+@dataclass(frozen=True)
+class TverskyScorer:
+    """Minus the Tversky loss of an estimator's predictions, since scikit-learn maximises."""
+
+    gamma: float
+    delta: float
+    average: str = "samples"
+
+    def __post_init__(self) -> None:
+        TverskyLoss(self.gamma, self.delta)
+        _check_average(self.average)
+
+    def __call__(
+        self, estimator: Any, X: Matrix, y_true: Matrix, sample_weight: ArrayLike | None = None
+    ) -> float:
+        return -tversky_loss(
+            y_true,
+            estimator.predict(X),
+            gamma=self.gamma,
+            delta=self.delta,
+            average=self.average,
+            sample_weight=sample_weight,
+        )
+
+
+def make_tversky_scorer(*, gamma: float, delta: float, average: str = "samples") -> TverskyScorer:
+    """A ``scoring=`` argument for scikit-learn. It returns minus the loss."""
+    return TverskyScorer(gamma, delta, average)
+
+
+def _confusion(
+    y_true: Matrix, y_pred: Matrix, sample_weight: ArrayLike | None
+) -> dict[str, _Counts]:
+    """The counts for each kind of average."""
+    truth, unknown = split_unknown(y_true)
+    predicted = as_indicator(y_pred, "y_pred")
+    check_shapes(truth, predicted, "y_pred")
+    n_rows, n_labels = truth.shape
+    weights = row_weights(sample_weight, n_rows)
+    form = sparse.csr_array if sparse.issparse(truth) or sparse.issparse(predicted) else np.asarray
+    truth, predicted = form(truth), form(predicted)
+    hits = truth * predicted
+    # Differences of weighted sums would leave rounding noise where the count is 0.
+    extra, missed = predicted != hits, truth != hits
+    known_by_row, known_by_label = np.full(n_rows, n_labels), np.full(n_labels, n_rows)
+    if unknown is not None:
+        extra = extra > form(unknown)
+        known_by_row = n_labels - unknown.sum(axis=1)
+        known_by_label = np.count_nonzero(weights) - (weights > 0).astype(int) @ unknown
+    cells = hits, extra, missed
+    tp, fp, fn = (each.sum(axis=1) for each in cells)
+    rows = _Counts(tp, fp, fn, known_by_row, weights)
+    tp, fp, fn = (each.sum(axis=0) if sample_weight is None else weights @ each for each in cells)
+    labels = _Counts(tp, fp, fn, known_by_label, np.ones(n_labels))
+    pooled = _Counts._make(np.sum(each, keepdims=True) for each in labels)
+    return {"samples": rows, "macro": labels, "micro": pooled._replace(weights=np.ones(1))}
+
+
+def _check_average(average: str) -> None:
+    if average not in PREFIXES:
+        raise UserError(f"average must be 'samples', 'macro' or 'micro', but found {average!r}.")

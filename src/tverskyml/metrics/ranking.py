@@ -1,0 +1,132 @@
+"""Metrics of per-label scores. They depend only on the order of the scores."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.stats import rankdata
+
+from tverskyml._errors import UserError
+from tverskyml._typing import BoolArray, FloatArray, Matrix
+from tverskyml._validation import dense
+from tverskyml.metrics.inputs import check_shapes, row_weights, split_unknown
+
+_BLOCK_CELLS = 2**20
+
+
+class _Block(NamedTuple):
+    """Some rows of a ranking. An unknown cell is neither true nor false, and scores lowest."""
+
+    true: BoolArray
+    false: BoolArray
+    scores: FloatArray
+
+    def at_or_above(self, among: BoolArray) -> FloatArray:
+        """For each cell of ``among``, how many of them in its row score at least as high."""
+        return rankdata(np.where(among, -self.scores, np.inf), method="max", axis=1)
+
+    def pairs(self) -> FloatArray:
+        return self.true.sum(axis=1) * self.false.sum(axis=1)
+
+    def misordered(self) -> FloatArray:
+        """Mann and Whitney's identity counts the pairs in order from the ranks."""
+        size, unknown = self.true.sum(axis=1), (~self.true & ~self.false).sum(axis=1)
+        ranks = (rankdata(self.scores, axis=1) * self.true).sum(axis=1) - size * unknown
+        return self.pairs() - (ranks - size * (size + 1) / 2)
+
+
+def rank_loss(
+    y_true: Matrix,
+    scores: Matrix,
+    *,
+    normalize: bool = True,
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """The mean over rows of the (true, false) label pairs that ``scores`` puts in the wrong order.
+
+    A tie counts ½. With ``normalize``, each row is divided by its number of pairs; a row
+    without pairs counts 0.
+    """
+
+    def loss(block: _Block) -> FloatArray:
+        return block.misordered() / (np.maximum(block.pairs(), 1) if normalize else 1)
+
+    return _mean_over_rows(loss, y_true, scores, sample_weight)
+
+
+def average_precision(y_true: Matrix, scores: Matrix) -> float:
+    """The share of true labels at or above each true label. A row with none counts 1."""
+
+    def precision(block: _Block) -> FloatArray:
+        shares = block.at_or_above(block.true) / block.at_or_above(block.true | block.false)
+        size = block.true.sum(axis=1)
+        return np.where(size > 0, (shares * block.true).sum(axis=1) / np.maximum(size, 1), 1)
+
+    return _mean_over_rows(precision, y_true, scores)
+
+
+def one_error(y_true: Matrix, scores: Matrix) -> float:
+    """How often the top label is false. Labels tied for the top share the row."""
+
+    def error(block: _Block) -> FloatArray:
+        top = block.scores == block.scores.max(axis=1, keepdims=True)
+        return (top & block.false).sum(axis=1) / top.sum(axis=1)
+
+    return _mean_over_rows(error, y_true, scores)
+
+
+def coverage(y_true: Matrix, scores: Matrix) -> float:
+    """How many top labels it takes to include every true one. A row with none counts 0."""
+
+    def depth(block: _Block) -> FloatArray:
+        return (block.at_or_above(block.true | block.false) * block.true).max(axis=1)
+
+    return _mean_over_rows(depth, y_true, scores)
+
+
+def auc(y_true: Matrix, scores: Matrix, *, average: str) -> float:
+    """The area under the ROC curve, as the mean over labels (``"macro"``) or of all cells.
+
+    A label that is always true or always false is left out. If that leaves none, it is ½.
+    """
+    cells = _block(*_checked(y_true, scores))
+    lines = _Block._make(each.T if average == "macro" else each.reshape(1, -1) for each in cells)
+    pairs = lines.pairs()
+    areas = 1 - lines.misordered()[pairs > 0] / pairs[pairs > 0]
+    return float(areas.mean()) if areas.size else 0.5
+
+
+def _mean_over_rows(
+    measure: Callable[[_Block], FloatArray],
+    y_true: Matrix,
+    scores: Matrix,
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """Works in blocks, so that sparse input is never dense all at once."""
+    matrices = _checked(y_true, scores)
+    n_rows, n_labels = matrices[0].shape
+    weights = row_weights(sample_weight, n_rows).copy()
+    step = max(1, _BLOCK_CELLS // n_labels)
+    values = np.empty(n_rows)
+    for rows in (slice(start, start + step) for start in range(0, n_rows, step)):
+        block = _block(*(each[rows] for each in matrices))
+        values[rows] = measure(block)
+        weights[rows] *= (block.true | block.false).any(axis=1)
+    return float(np.average(values, weights=weights))
+
+
+def _checked(y_true: Matrix, scores: Matrix) -> tuple[Matrix, Matrix, Matrix]:
+    truth, unknown = split_unknown(y_true)
+    scores = sparse.csr_array(scores) if sparse.issparse(scores) else np.asarray(scores, float)
+    check_shapes(truth, scores, "scores")
+    return truth, sparse.csr_array(truth.shape, dtype=bool) if unknown is None else unknown, scores
+
+
+def _block(truth: Matrix, unknown: Matrix, scores: Matrix) -> _Block:
+    truth, unknown, scores = dense(truth), dense(unknown), dense(scores).astype(float)
+    if np.isnan(scores).any():
+        raise UserError("scores must be numbers, but it holds NaN.")
+    # Infinite scores become finite, to keep minus infinity for the unknown cells.
+    return _Block(truth, ~truth & ~unknown, np.where(unknown, -np.inf, np.nan_to_num(scores)))
