@@ -9,7 +9,7 @@ in_paper: 'no'
 in_paper_evidence: Not known to be in the paper.
 files:
   - path: gpositivepseaac/GpositivePseAAC.arff
-    url: https://raw.githubusercontent.com/hxtruong6/pre-order-for-mlc/ee3fb221be91d03bcb72146483ed7fa81f2ede5e/data/GpositivePseAAC.arff
+    url: https://raw.githubusercontent.com/hxtruong6/pre-order-for-mlc/51e543c0a439dbc40ba474003873564dcfac4d4f/data/GpositivePseAAC.arff
     sha256: cb223d960bb04595de34fa98ba994a792d19b69f54d3deb9c1b6fcc731a1939a
     bytes: 942261
 expected:

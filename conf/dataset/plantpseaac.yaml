@@ -10,7 +10,7 @@ in_paper_evidence: >-
   Stands in for one of the paper's two multi-instance protein sets, which are not identified.
 files:
   - path: plantpseaac/PlantPseAAC.arff
-    url: https://raw.githubusercontent.com/hxtruong6/pre-order-for-mlc/ee3fb221be91d03bcb72146483ed7fa81f2ede5e/data/PlantPseAAC.arff
+    url: https://raw.githubusercontent.com/hxtruong6/pre-order-for-mlc/51e543c0a439dbc40ba474003873564dcfac4d4f/data/PlantPseAAC.arff
     sha256: 50d1a08e8c27fbff0d536f096f6ab644a023ce44ca35a3e2b69d9a87cd32e4c7
     bytes: 1802167
 expected:

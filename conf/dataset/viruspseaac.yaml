@@ -10,7 +10,7 @@ in_paper_evidence: >-
   Stands in for one of the paper's two multi-instance protein sets, which are not identified.
 files:
   - path: viruspseaac/VirusPseAAC.arff
-    url: https://raw.githubusercontent.com/hxtruong6/pre-order-for-mlc/ee3fb221be91d03bcb72146483ed7fa81f2ede5e/data/VirusPseAAC.arff
+    url: https://raw.githubusercontent.com/hxtruong6/pre-order-for-mlc/51e543c0a439dbc40ba474003873564dcfac4d4f/data/VirusPseAAC.arff
     sha256: 53aaf87085574763040913af7e9f833ecd1f2689d7cf3d2a2e0438f87c59d34d
     bytes: 379241
 expected:

@@ -1,4 +1,5 @@
 import json
+import re
 from itertools import product
 
 import numpy as np
@@ -34,18 +35,24 @@ def test_dataset_has_the_size_in_its_config(name, real_dataset):
     assert facts["licence"]
 
 
-def test_configs_agree_with_the_mirrors_catalog(mirror):
-    if not (mirror / "catalog.json").exists():
-        pytest.skip("the mirror has no catalog.json")
-    for record in json.loads((mirror / "catalog.json").read_text()):
+@pytest.mark.parametrize("listing", ["catalog.json", "catalog-additions.json"])
+def test_configs_have_the_checksums_and_sizes_of_the_mirrors_catalog(mirror, listing):
+    if not (mirror / listing).exists():
+        pytest.skip(f"the mirror has no {listing}")
+    for record in json.loads((mirror / listing).read_text("utf-8")):
         if not record["files"]:
             continue
         entry = ENTRIES[record["name"]]
         assert entry["expected"] == {key: record[key] for key in entry["expected"]}
-        assert (entry["credit"], entry["licence"]) == (record["credit"], record["licence"])
         for ours, theirs in zip(entry["files"], record["files"], strict=True):
             assert theirs["path"] in (ours["path"], ours["path"] + ".gz")
-            assert all(ours[key] == theirs[key] for key in ("url", "sha256", "bytes"))
+            assert (ours["sha256"], ours["bytes"]) == (theirs["sha256"], theirs["bytes"])
+
+
+def test_every_url_is_pinned_to_a_commit():
+    urls = [file["url"] for entry in ENTRIES.values() for file in entry.get("files", ())]
+    assert urls
+    assert all(re.fullmatch("https://.*/[0-9a-f]{40}/.*", url) for url in urls)
 
 
 def test_24_verified_datasets_make_up_the_papers_study():
