@@ -88,3 +88,9 @@ def test_error_names_the_place_and_the_cause(text, message, write):
 def test_bad_label_file(xml, message, write):
     with pytest.raises(UserError, match=message):
         read_dataset(write("songs.arff", DENSE), str(write("labels.xml", xml)))
+
+
+def test_escaped_apostrophe_in_an_unquoted_name(write):
+    write("d.xml", r"""<labels><label name="caf\'e"/><label name="tea"/></labels>""")
+    names = "".join(f"@attribute {name} {{0,1}}\n" for name in ("x", r"caf\'e", "tea"))
+    assert read_dataset(write("d.arff", f"{names}@data\n1,0,1\n")).label_names == ("caf'e", "tea")

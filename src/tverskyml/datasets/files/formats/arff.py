@@ -9,15 +9,17 @@ import numpy as np
 
 from tverskyml._errors import UserError
 from tverskyml.datasets.files.formats.cells import Row, build_table
-from tverskyml.datasets.files.formats.mulan import find_label_file
+from tverskyml.datasets.files.formats.mulan import find_label_file, unescape_quotes
 from tverskyml.datasets.files.streams import read_lines
 from tverskyml.datasets.files.table import Table, TextColumns, cell_place
 from tverskyml.datasets.limits import check_limit
 
 _QUOTED = r"""'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*\""""
-_BEFORE_COMMENT = re.compile(rf"""[^'"%]*(?:(?:{_QUOTED})[^'"%]*)*""")
-_FIELD = re.compile(rf"""([^,'"]*(?:(?:{_QUOTED})[^,'"]*)*),""")
-_ATTRIBUTE = re.compile(rf"""@attribute\s+({_QUOTED}|[^\s{{'"]+(?=[\s{{]))\s*(\S.*)""", re.I)
+_ESCAPED = r"""(?<=\\)['"]"""  # a quote in an unquoted word
+_BEFORE_COMMENT = re.compile(rf"""[^'"%]*(?:(?:{_ESCAPED}|{_QUOTED})[^'"%]*)*""")
+_FIELD = re.compile(rf"""([^,'"]*(?:(?:{_ESCAPED}|{_QUOTED})[^,'"]*)*+),""")
+_NAME = rf"""{_QUOTED}|(?:[^\s{{'"]|{_ESCAPED})+(?=[\s{{])"""
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_NAME})\s*(\S.*)", re.I)
 _SPARSE_FIELD = re.compile(r"\s*(\d{1,18})\s+(\S.*)")
 _MEKA_OPTION = re.compile(r"[\s:]-C\s+(-?\d{1,9})\b")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
@@ -109,7 +111,7 @@ def _unquote(field: str) -> str:
     field = field.strip()
     if field.startswith(("'", '"')) and field.endswith(field[0]):
         return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), field[1:-1]).strip()
-    return "" if field == "?" else field
+    return "" if field == "?" else unescape_quotes(field)
 
 
 def _rows(

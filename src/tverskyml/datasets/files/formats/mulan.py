@@ -19,6 +19,11 @@ def find_label_file(arff: Path) -> Path | None:
     return next((path for path in paths if path.is_file()), None)
 
 
+def unescape_quotes(name: str) -> str:
+    """Mulan's own files write an apostrophe with a backslash, in the XML as in the ARFF."""
+    return name.replace("\\'", "'").replace('\\"', '"')
+
+
 def read_label_names(path: Path) -> list[str]:
     with open_bytes(path) as file:
         content = file.read(LIMITS["bytes of label XML"] + 1)
@@ -29,7 +34,7 @@ def read_label_names(path: Path) -> list[str]:
             depth += 1 if event == "start" else -1
             check_limit(path, depth, "levels of nesting")
             if event == "start" and element.tag.rpartition("}")[2] == "label":
-                names.append(element.get("name", "").strip())
+                names.append(unescape_quotes(element.get("name", "").strip()))
     except UserError:
         raise
     except DefusedXmlException as error:
