@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.optimize import LinearConstraint, minimize
 
 from tverskyml import StructuredSVMClassifier
-from tverskyml.estimators.frank_wolfe import most_violating
+from tverskyml.estimators.violation import most_violating, workspace
 from tverskyml.loss import TverskyLoss
 
 
@@ -30,7 +30,7 @@ def test_loss_augmented_inference_matches_exhaustive_search(seed, scenario):
     y = rng.random(n_labels) < rng.choice([0, 0.3, 0.6, 1])
     scores = np.float32((rng.integers(-6, 4, n_labels) + 5 * y) * rng.choice([0.01, 0.05, 0.3]))
     found = np.empty(n_labels, bool)
-    loss = most_violating(scores, y, *map(float, scenario), found, np.empty(n_labels, np.int64))
+    loss = most_violating(scores, y, *map(float, scenario), found, workspace(n_labels))
     sets = all_sets(n_labels)
     assert loss == pytest.approx(set_losses(found.astype(int), y, scenario))
     assert loss + found @ scores == pytest.approx(

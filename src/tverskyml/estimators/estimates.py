@@ -9,6 +9,7 @@ from sklearn.dummy import DummyClassifier
 from sklearn.utils import get_tags
 
 from tverskyml._errors import UserError
+from tverskyml._jit import kernel
 from tverskyml._typing import BoolArray, FloatArray, Matrix
 from tverskyml._validation import dense
 from tverskyml.estimators.logistic import TunedLogistic
@@ -55,12 +56,13 @@ class Joint:
     def probabilities(self, X: Matrix) -> tuple[FloatArray, FloatArray]:
         """P(y_i = 1, S | x) as rows × sizes × labels, and P(S | x) as rows × sizes."""
         marginals = self.marginals.probabilities(X)
-        cardinality, *given_label = map(np.exp, self.size_models.predict_log_proba(X))
+        log_proba = self.size_models.predict_log_proba(X)
+        cardinality, *given_label = (_exp(np.ascontiguousarray(p, float)) for p in log_proba)
         joint = np.zeros((len(marginals), len(self.sizes), marginals.shape[1]))
         classes = self.size_models.classes_[1:]
         for label, sizes, p in zip(self.seen_labels, classes, given_label, strict=True):
             joint[:, sizes, label] = p * marginals[:, label, None]
-        return joint, np.ascontiguousarray(cardinality)
+        return joint, cardinality
 
 
 def base_model(estimator: Any, *, probabilistic: bool) -> Any:
@@ -117,6 +119,13 @@ class _ModelPerTarget:
 
     def margins(self, X: Matrix) -> FloatArray:
         return np.column_stack([_margin(model, features_for(model, X)) for model in self.models])
+
+
+@kernel()
+def _exp(values: FloatArray) -> FloatArray:
+    """The C library's exp. NumPy's own rounds differently with AVX-512, and between saturated
+    probabilities the last bit decides which label is predicted."""
+    return np.exp(values)
 
 
 def _log_proba(model: Any, X: Matrix) -> FloatArray:

@@ -1,14 +1,34 @@
-"""The compiled inner loop of the structured SVM."""
+"""The compiled inner loops of the structured SVM.
+
+Training amplifies any change in rounding. So every sum here has a fixed order, without
+``fastmath`` or BLAS, and gives the same bits on any processor.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from tverskyml._jit import kernel
 from tverskyml._typing import BoolArray, FloatArray, IntArray
+from tverskyml.estimators.violation import most_violating, workspace
+
+_MOST_STEPS = 8
+_GAP_LEFT = 0.2  # a row's visit ends when its gap has fallen to this share
+_NO_GAP = 1e-7  # single precision's noise
 
 
-@kernel(fastmath=True)
+class SparseRows(NamedTuple):
+    """A CSR matrix of single precision."""
+
+    starts: IntArray
+    columns: IntArray
+    values: FloatArray
+    squared_lengths: FloatArray
+
+
+@kernel(error_model="numpy")
 def sweep(
-    X: tuple[IntArray, IntArray, FloatArray],
+    X: SparseRows,
     Y: BoolArray,
     loss: tuple[float, float],
     C: float,
@@ -16,126 +36,109 @@ def sweep(
     state: tuple[FloatArray, FloatArray, FloatArray],
     learn: bool,
 ) -> float:
-    """The sum of the rows' duality gaps. With ``learn``, each row then takes its best step."""
-    (starts, columns, values), (alpha, mixed_loss, weights) = X, state
-    n_labels = Y.shape[1]
-    scores, direction = np.empty(n_labels, np.float32), np.empty(n_labels, np.float32)
-    worst, order = np.empty(n_labels, np.bool_), np.empty(n_labels, np.int64)
-    total_gap = 0.0
+    """The sum of the rows' duality gaps. With ``learn``, each row then takes its best steps."""
+    alpha, mixed_loss, weights = state
+    n_labels, width = Y.shape[1], weights.shape[1]
+    scores, change = np.empty(width, np.float32), np.zeros(width, np.float32)
+    direction, worst = np.empty(n_labels, np.float32), np.empty(n_labels, np.bool_)
+    moved, space, total_gap = np.empty(width, np.uint32), workspace(n_labels), 0.0
     for row in rows:
-        scores[:], curvature = 0, 0.0
-        for entry in range(starts[row], starts[row + 1]):
-            value, column = values[entry], columns[entry]
-            curvature += C * value * value
+        columns, values = _entries(X, row)
+        truth, block, curvature = Y[row], alpha[row], C * X.squared_lengths[row]
+        _multiply(columns, values, weights, scores)
+        # Further steps need no product with the weights, so they pay in a long row of few labels.
+        n_steps = min(_MOST_STEPS, 1 + len(columns) // (3 * truth.sum() + 3))
+        n_taken, enough = 0, _NO_GAP
+        while n_taken < n_steps:
+            worst_loss = most_violating(scores, truth, loss[0], loss[1], worst, space)
             for label in range(n_labels):
-                scores[label] += value * weights[column, label]
+                direction[label] = np.float32(truth[label] - worst[label]) - block[label]
+            aligned = length = np.float32(0)
+            n_moved = _find_nonzero(direction, moved)
+            for label in moved[:n_moved]:
+                aligned += direction[label] * scores[label]
+                length += direction[label] * direction[label]
+            gap = worst_loss - mixed_loss[row] - aligned
+            if not n_taken:
+                total_gap, enough = total_gap + gap, max(_NO_GAP, _GAP_LEFT * gap)
+                change[:] = 0
+            if not learn or gap <= enough:
+                break
 
-        worst_loss = most_violating(scores, Y[row], loss[0], loss[1], worst, order)
-        aligned = length = np.float32(0)
-        for label in range(n_labels):
-            toward = np.float32(Y[row, label]) - np.float32(worst[label]) - alpha[row, label]
-            direction[label] = toward
-            aligned += toward * scores[label]
-            length += toward * toward
-        gap = worst_loss - mixed_loss[row] - aligned
-        total_gap += gap
-        if not learn or gap <= 0:
-            continue
-
-        step = gap / max(gap, curvature * length)
-        mixed_loss[row] += step * (worst_loss - mixed_loss[row])
-        for label in range(n_labels):
-            alpha[row, label] += np.float32(step) * direction[label]
-        for entry in range(starts[row], starts[row + 1]):
-            value, column = np.float32(C * step * values[entry]), columns[entry]
-            for label in range(n_labels):
-                weights[column, label] += value * direction[label]
+            step, n_taken = gap / max(gap, curvature * length), n_taken + 1
+            mixed_loss[row] += step * (worst_loss - mixed_loss[row])
+            for label in moved[:n_moved]:
+                block[label] += np.float32(step) * direction[label]
+                change[label] += np.float32(C * step) * direction[label]
+                scores[label] += np.float32(curvature * step) * direction[label]
+        if n_taken:
+            _add_outer(columns, values, change, weights, moved)
     return total_gap
 
 
-@kernel(error_model="numpy")
-def most_violating(
-    scores: FloatArray,
-    truth: BoolArray,
-    gamma: float,
-    delta: float,
-    out: BoolArray,
-    order: IntArray,
-) -> float:
-    """Write to ``out`` the prediction with the greatest loss + score, and return its loss.
+@kernel()
+def multiply(X: SparseRows, weights: FloatArray) -> FloatArray:
+    """X·weights."""
+    product = np.empty((len(X.starts) - 1, weights.shape[1]), np.float32)
+    for row in range(len(product)):
+        columns, values = _entries(X, row)
+        _multiply(columns, values, weights, product[row])
+    return product
 
-    It holds the best-scored true labels and the best-scored false ones, so only their counts are
-    searched. For fixed TP the objective is concave in FP, so that scan stops at its first fall.
-    """
-    size = 0
-    for label in range(len(truth)):
-        out[label] = False
-        if truth[label]:
-            _insert(order, size, label, scores)
-            size += 1
 
-    # A false label that scores above 0 is always taken. One that scores below `floor` never is,
-    # since it costs more than one more false positive can add to the loss.
-    n_sure, end = 0, size
-    for label in range(len(truth)):
-        if not truth[label] and scores[label] > 0:
-            out[label] = True
-            n_sure += 1
-    floor = 0.0
-    for tp in range(size + 1):
-        fn = size - tp
-        floor = min(
-            floor, _loss(tp, n_sure, fn, gamma, delta) - _loss(tp, n_sure + 1, fn, gamma, delta)
-        )
-    for label in range(len(truth)):
-        if floor < scores[label] <= 0 and not truth[label]:
-            order[end] = label
-            end += 1
-
-    best, best_tp, best_extra, hit_score, n_sorted = -np.inf, 0, 0, 0.0, size
-    for tp in range(size + 1):
-        if tp:
-            hit_score += scores[order[tp - 1]]
-        extra, total = 0, hit_score
-        value = total + _loss(tp, n_sure, size - tp, gamma, delta)
-        while size + extra < end:
-            if size + extra == n_sorted:
-                _select(order, n_sorted, end, scores)
-                n_sorted += 1
-            total += scores[order[size + extra]]
-            further = total + _loss(tp, n_sure + extra + 1, size - tp, gamma, delta)
-            if further <= value:
-                break
-            extra, value = extra + 1, further
-        if value > best:
-            best, best_tp, best_extra = value, tp, extra
-    for place in range(best_tp):
-        out[order[place]] = True
-    for place in range(size, size + best_extra):
-        out[order[place]] = True
-    return _loss(best_tp, n_sure + best_extra, size - best_tp, gamma, delta)
+@kernel()
+def add_rows(X: SparseRows, rows: IntArray, alpha: FloatArray, weights: FloatArray) -> None:
+    """Add X[rows]ᵀ·alpha[rows] to the first columns of ``weights``."""
+    moved = np.empty(alpha.shape[1], np.uint32)
+    for row in rows:
+        columns, values = _entries(X, row)
+        _add_outer(columns, values, alpha[row], weights, moved)
 
 
 @kernel(inline="always")
-def _insert(order: IntArray, end: int, label: int, scores: FloatArray) -> None:
-    while end > 0 and scores[order[end - 1]] < scores[label]:
-        order[end] = order[end - 1]
-        end -= 1
-    order[end] = label
+def _entries(X: SparseRows, row: int) -> tuple[IntArray, FloatArray]:
+    start, end = X.starts[row], X.starts[row + 1]
+    return X.columns[start:end], X.values[start:end]
 
 
 @kernel(inline="always")
-def _select(order: IntArray, start: int, end: int, scores: FloatArray) -> None:
-    """Swap the best-scored label of ``order[start:end]`` to its front."""
-    best, top = start, scores[order[start]]
-    for place in range(start + 1, end):
-        if scores[order[place]] > top:
-            best, top = place, scores[order[place]]
-    order[start], order[best] = order[best], order[start]
+def _find_nonzero(values: FloatArray, out: IntArray) -> int:
+    count = 0
+    for at in range(len(values)):
+        out[count] = at  # written either way, as a branch would be mispredicted
+        count += values[at] != 0
+    return count
 
 
-@kernel(inline="always", error_model="numpy")
-def _loss(tp: int, fp: int, fn: int, gamma: float, delta: float) -> float:
-    if tp == 0:
-        return 1.0 if fp or fn else 0.0
-    return 1 - tp / (tp + gamma * fp + delta * fn)
+@kernel()
+def _multiply(columns: IntArray, values: FloatArray, weights: FloatArray, out: FloatArray) -> None:
+    out[:] = 0
+    in_fours = len(columns) // 4 * 4  # four entries at once spare most trips to memory
+    for at in range(0, in_fours, 4):
+        a, b, c, d = columns[at], columns[at + 1], columns[at + 2], columns[at + 3]
+        u, v, w, x = values[at], values[at + 1], values[at + 2], values[at + 3]
+        for label in range(len(out)):
+            first = u * weights[a, label] + v * weights[b, label]
+            out[label] += first + (w * weights[c, label] + x * weights[d, label])
+    for at in range(in_fours, len(columns)):
+        column, value = columns[at], values[at]
+        for label in range(len(out)):
+            out[label] += value * weights[column, label]
+
+
+@kernel()
+def _add_outer(
+    columns: IntArray, values: FloatArray, change: FloatArray, weights: FloatArray, moved: IntArray
+) -> None:
+    """weights += row ⊗ change, in whichever order is quicker. Both give the same bits."""
+    n_moved = _find_nonzero(change, moved)
+    if n_moved <= 4 + len(change) // 8:
+        for label in moved[:n_moved]:
+            amount = change[label]
+            for at in range(len(columns)):
+                weights[columns[at], label] += values[at] * amount
+    else:
+        for at in range(len(columns)):
+            column, value = columns[at], values[at]
+            for label in range(len(change)):
+                weights[column, label] += value * change[label]

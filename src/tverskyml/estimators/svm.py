@@ -1,6 +1,7 @@
 """A linear structured SVM for the example-based Tversky loss."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,8 @@ from sklearn.utils import check_random_state
 from tverskyml._errors import UserError
 from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
 from tverskyml.estimators.base import LossAwareClassifier, tuning_folds
-from tverskyml.estimators.frank_wolfe import sweep
-from tverskyml.estimators.scaling import Scaler
+from tverskyml.estimators.frank_wolfe import SparseRows, add_rows, multiply, sweep
+from tverskyml.estimators.scaling import Scaler, squared_lengths
 from tverskyml.loss import TverskyLoss
 from tverskyml.metrics import tversky_loss
 
@@ -74,22 +75,24 @@ class StructuredSVMClassifier(LossAwareClassifier):
         rng = check_random_state(self.random_state)
         self._scale = Scaler(X)
         rows = self._with_bias(X)
-        dual = _Dual(rows, Y, self._loss(), np.zeros(Y.shape, np.float32), np.zeros(len(Y)))
-        self.C_ = self.C or self._choose_c(dual, rng)
+        start = np.zeros(Y.shape, np.float32), np.zeros(len(Y))
+        dual = _Dual(_as_rows(rows), rows.shape[1], Y, self._loss(), *start)
+        self.C_ = self.C or self._choose_c(rows, dual, rng)
         self._weights, self.duality_gap_, self.n_iter_ = dual.solve(
-            np.arange(len(Y)), self.C_, self.tol, self.max_iter, rng
+            np.arange(len(Y)), float(self.C_), self.tol, self.max_iter, rng
         )
 
-    def _choose_c(self, dual: "_Dual", rng: np.random.RandomState) -> float:
+    def _choose_c(self, X: Matrix, dual: "_Dual", rng: np.random.RandomState) -> float:
         """Raise C, each time from the last solution, until the held-out loss stops falling."""
         folds = tuning_folds(len(dual.Y), rng)
         duals = [dual] + [dual.copy() for _ in folds[1:]]
         truth = np.vstack([dual.Y[test] for _, test in folds])
+        held_out = [_as_rows(X[test]) for _, test in folds]
         best, least, warm = _C_GRID[0], np.inf, dual.copy()
         for C in _C_GRID:
             predicted = [
-                dual.X[test] @ part.solve(train, C, 2 * self.tol, _TUNING_PASSES, rng)[0] > 0
-                for part, (train, test) in zip(duals, folds, strict=True)
+                multiply(test, part.solve(train, C, 2 * self.tol, _TUNING_PASSES, rng)[0]) > 0
+                for part, (train, _), test in zip(duals, folds, held_out, strict=True)
             ]
             loss = tversky_loss(truth, np.vstack(predicted), gamma=self.gamma, delta=self.delta)
             if loss < least - _NOISE:
@@ -103,38 +106,43 @@ class StructuredSVMClassifier(LossAwareClassifier):
         return self._scores(X) > 0
 
     def _scores(self, X: Matrix) -> FloatArray:
-        return (self._with_bias(X) @ self._weights).astype(float)
+        return multiply(_as_rows(self._with_bias(X)), self._weights).astype(float)
 
     def _with_bias(self, X: Matrix) -> sparse.csr_array:
-        bias = np.full((X.shape[0], 1), _BIAS, np.float32)
+        bias = sparse.csr_array(np.full((X.shape[0], 1), _BIAS, np.float32))  # CSR stacks fastest
         return sparse.hstack([sparse.csr_array(self._scale(X)), bias], format="csr")
+
+
+def _as_rows(X: sparse.csr_array) -> SparseRows:
+    # Unsigned columns spare the kernels a check for negative indices.
+    return SparseRows(X.indptr.astype(int), X.indices.astype(np.uint32), X.data, squared_lengths(X))
 
 
 @dataclass
 class _Dual:
     """A row's block is a mix of predictions h: ``alpha`` = y − E[h], ``mixed_loss`` = E[loss]."""
 
-    X: sparse.csr_array
+    X: SparseRows
+    n_columns: int
     Y: BoolArray
     loss: TverskyLoss
     alpha: FloatArray
     mixed_loss: FloatArray
 
     def copy(self) -> "_Dual":
-        return _Dual(self.X, self.Y, self.loss, self.alpha.copy(), self.mixed_loss.copy())
+        return replace(self, alpha=self.alpha.copy(), mixed_loss=self.mixed_loss.copy())
 
     def solve(
         self, rows: IntArray, C: float, tol: float, max_iter: int, rng: np.random.RandomState
     ) -> tuple[FloatArray, float, int]:
         """Train on ``rows`` from the present point. Returns W, the relative gap and the passes."""
-        weights = np.ascontiguousarray(C * (self.X[rows].T @ self.alpha[rows]), np.float32)
+        n_labels = self.Y.shape[1]
+        width = math.ceil(n_labels / 8) * 8  # whole vector registers
+        weights = np.zeros((self.n_columns, width), np.float32)
+        add_rows(self.X, rows, self.alpha, weights)
+        weights *= np.float32(C)
         average = weights.copy()
-        problem = (
-            (self.X.indptr, self.X.indices, self.X.data),
-            self.Y,
-            (self.loss.gamma, self.loss.delta),
-            C,
-        )
+        problem = self.X, self.Y, (self.loss.gamma, self.loss.delta), C
         for n_iter in range(1, max_iter + 1):
             sweep(*problem, rng.permutation(rows), (self.alpha, self.mixed_loss, weights), True)
             # The iterates jitter, so their running average is the better primal point.
@@ -146,4 +154,4 @@ class _Dual:
                 gap /= max(value + gap, 1e-12)
                 if gap <= tol:
                     break
-        return average, gap, n_iter
+        return average[:, :n_labels].copy(), gap, n_iter
