@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tverskyml.estimators.decoder import TverskyDecoder
     from tverskyml.estimators.exact import TverskyClassifier
     from tverskyml.estimators.plug_in import (
         BinaryRelevanceClassifier,
@@ -25,6 +26,7 @@ __all__ = [
     "StructuredSVMClassifier",
     "ThresholdTverskyClassifier",
     "TverskyClassifier",
+    "TverskyDecoder",
     "WekaNaiveBayes",
 ]
 

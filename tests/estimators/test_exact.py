@@ -2,16 +2,11 @@ import itertools
 
 import numpy as np
 import pytest
-from scipy import sparse
-from scipy.optimize import check_grad
 from sklearn.ensemble import ExtraTreesClassifier
-from sklearn.kernel_ridge import KernelRidge as ReferenceRidge
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
 from tverskyml import TverskyClassifier
 from tverskyml.decoding import decode_exact
-from tverskyml.estimators.posterior import binning, reranked, ridge
-from tverskyml.estimators.posterior.forest import SCALES, Forest
 from tverskyml.loss import TverskyLoss
 
 
@@ -77,52 +72,3 @@ def test_a_forests_leaves_give_the_forests_own_marginals(learnable):
     forest = ExtraTreesClassifier(10, min_samples_leaf=5, random_state=0)
     ours = TverskyClassifier(forest).fit(X, Y).predict_proba(X + 0.1)
     np.testing.assert_allclose(ours, np.array(forest.fit(X, Y).predict_proba(X + 0.1))[:, :, 1].T)
-
-
-def test_held_out_weights_never_use_the_rows_own_labels():
-    X, rows = np.random.default_rng(0).random((50, 3)), np.arange(50)
-    forest = Forest(X, sparse.eye_array(50, format="csr"), rows, np.random.RandomState(0), None)
-    mix = np.ones(len(SCALES))
-    held_out = forest.weights(X, mix, rows)
-    assert not held_out.diagonal().any()
-    assert held_out.sum(axis=1) == pytest.approx(1)
-    assert (forest.weights(X, mix).argmax(axis=1).ravel() == rows).all()
-
-
-def test_wide_sparse_data_keeps_its_frequent_columns(monkeypatch):
-    monkeypatch.setattr(binning, "_CELL_BUDGET", 0)
-    X = sparse.hstack([sparse.eye(3000), np.arange(3000)[:, None] % 50 == 0], format="csr")
-    binner = binning.Binner(X)
-    assert len(binner.columns) == 1024
-    assert (binner(X)[:, -1] == 1 + (np.arange(3000) % 50 == 0)).all()
-
-
-@pytest.mark.parametrize(("n_landmarks", "tolerance"), [(60, 1e-3), (50, 0.05)])
-def test_kernel_ridge_matches_scikit_learn_refitted_without_each_row(
-    n_landmarks, tolerance, monkeypatch
-):
-    monkeypatch.setattr(ridge, "_PENALTIES", np.array([0.3]))
-    monkeypatch.setattr(ridge, "_LANDMARKS", n_landmarks)
-    X, Y, _, _ = dependent_labels(60)
-    model = ridge.KernelRidge(
-        X, sparse.csr_array(Y, dtype=float), np.arange(5), np.random.RandomState(0)
-    )
-    scaled, centred = model.scale(X), Y - Y.mean(axis=0)
-    reference = ReferenceRidge(alpha=0.3, kernel="rbf", gamma=model.gamma)
-    expected = reference.fit(scaled, centred).predict(scaled)
-    np.testing.assert_allclose(model.predict(X) - model.mean, expected, atol=tolerance)
-    for row, held_out in enumerate(model.held_out - model.mean):
-        reference.fit(np.delete(scaled, row, 0), np.delete(centred, row, 0))
-        np.testing.assert_allclose(held_out, reference.predict(scaled[[row]])[0], atol=tolerance)
-
-
-def test_the_rerankers_gradient_matches_finite_differences(learnable, monkeypatch):
-    errors, minimize = [], reranked.minimize
-
-    def checked(score, start, **options):
-        errors.append(check_grad(lambda c: score(c)[0], lambda c: score(c)[1], start + 0.1))
-        return minimize(score, start, **options)
-
-    monkeypatch.setattr(reranked, "minimize", checked)
-    TverskyClassifier(random_state=0).fit(*learnable)
-    assert errors[0] < 1e-3

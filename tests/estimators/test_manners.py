@@ -19,7 +19,6 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import estimator_checks_generator
 
 import tverskyml
-from tverskyml.estimators.posterior import forest
 from tverskyml.metrics import make_tversky_scorer, tversky_loss
 
 NAMES = [name for name in tverskyml.__all__ if name != "WekaNaiveBayes"]
@@ -43,23 +42,24 @@ INAPPLICABLE = {
 @pytest.fixture(params=NAMES)
 def model(request):
     model = getattr(tverskyml, request.param)()
+    if request.param == "TverskyDecoder":
+        model.set_params(estimator=tverskyml.WekaNaiveBayes(), cv=2)
     return model.set_params(random_state=0) if "random_state" in model.get_params() else model
 
 
 def on_indicators(method):
     """The checks name their classes in several ways, such as 1 and 2. A label is 0 or 1."""
 
-    def adapted(self, X, y):
+    def adapted(self, X, y, **options):
         y = y if y is None or sparse.issparse(y) else np.asarray(y)
         if isinstance(y, np.ndarray) and y.size and set(y.flat) <= {-1, 0, 1, 2, 3}:
             y = (y == y.max()).reshape(len(y), -1)
-        return method(self, X, y)
+        return method(self, X, y, **options)
 
     return adapted
 
 
 def test_scikit_learn_estimator_checks(model, monkeypatch):
-    monkeypatch.setattr(forest, "_N_TREES", 40)
     for name in ("fit", "score"):
         monkeypatch.setattr(type(model), name, on_indicators(getattr(type(model), name)))
     n_run = 0

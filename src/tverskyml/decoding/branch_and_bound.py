@@ -4,6 +4,8 @@ It maximises expected utility, 1 − loss. For a prediction of k labels, a true 
 with t hits has utility u(t) = t / (γk + δS + ηt), where η = 1 − γ − δ. At a node some labels are
 fixed in or out, which narrows each set's t. A line above u on that range makes the objective
 linear in the free labels, so a top-k selection bounds the node.
+
+Plain loops stand in for NumPy's functions, each of which takes numba about a second to compile.
 """
 
 from typing import NamedTuple
@@ -11,16 +13,17 @@ from typing import NamedTuple
 import numpy as np
 
 from tverskyml._jit import kernel
-from tverskyml._typing import BoolArray, FloatArray, IntArray
+from tverskyml._typing import FloatArray, IntArray
 from tverskyml.decoding.linear import TIE, best_under_chord, resort
 
+# A state gives each label one of these. A prediction is a state with no free label.
 _OUT, _IN, _FREE = 0, 1, 2
 
 # Lists of integers joined end to end: list i is items[starts[i]:starts[i + 1]].
 _Lists = tuple[IntArray, IntArray]
 
 
-class _Problem(NamedTuple):
+class _Row(NamedTuple):
     """One row's posterior, over the labels that have mass, heaviest first."""
 
     weight: FloatArray
@@ -40,82 +43,116 @@ def solve_rows(
     size_of_set: IntArray,
     chord: tuple[FloatArray, FloatArray],
     loss: tuple[float, float],
+    limits: tuple[int, int],
     max_nodes: int,
-) -> tuple[IntArray, FloatArray, FloatArray]:
+    decision: tuple[IntArray, FloatArray, FloatArray],
+) -> None:
+    """Fill ``decision``: the predictions, their risks and the lower bounds."""
     (set_starts, set_labels), (row_starts, row_sets) = labels_of_set, sets_of_row
-    n_rows, n_labels = len(row_starts) - 1, len(chord[0]) - 1
-    predictions = np.zeros((n_rows, n_labels), np.int64)
-    risk, lower_bound = np.empty(n_rows), np.empty(n_rows)
-    for row in range(n_rows):
-        sets = row_sets[row_starts[row] : row_starts[row + 1]]
-        weight = weights[row_starts[row] : row_starts[row + 1]]
+    predictions, risk, lower_bound = decision
+    n_rows, n_labels = predictions.shape
+    least, most = limits
+    for r in range(n_rows):
+        sets = row_sets[row_starts[r] : row_starts[r + 1]]
+        weight = weights[row_starts[r] : row_starts[r + 1]]
         joint, cardinality = np.zeros((len(sizes), n_labels)), np.zeros(len(sizes))
-        count = np.zeros(n_labels, np.int64)
-        for i, s in enumerate(sets):
-            cardinality[size_of_set[s]] += weight[i]
-            for label in set_labels[set_starts[s] : set_starts[s + 1]]:
-                joint[size_of_set[s], label] += weight[i]
-                count[label] += 1
+        size, count, mode = np.zeros(len(sets)), np.zeros(n_labels, np.int64), 0
+        for s in range(len(sets)):
+            size[s] = sizes[size_of_set[sets[s]]]
+            cardinality[size_of_set[sets[s]]] += weight[s]
+            mode = s if weight[s] > weight[mode] else mode
+            for entry in range(set_starts[sets[s]], set_starts[sets[s] + 1]):
+                joint[size_of_set[sets[s]], set_labels[entry]] += weight[s]
+                count[set_labels[entry]] += 1
 
-        # A label with no mass can only add a false positive.
-        kept = np.argsort(-joint.sum(axis=0), kind="mergesort")[: np.count_nonzero(count)]
-        starts = np.concatenate((np.zeros(1, np.int64), np.cumsum(count[kept])))
-        holders, fill = np.empty(starts[-1], np.uint32), np.zeros(n_labels, np.int64)
-        fill[kept] = starts[:-1]
-        for i, s in enumerate(sets):
-            for label in set_labels[set_starts[s] : set_starts[s + 1]]:
-                holders[fill[label]] = i
-                fill[label] += 1
-        size = sizes[size_of_set[sets]].astype(np.float64)
-        problem = _Problem(weight, size, starts, holders, loss[0], loss[1])
+        # A label with no mass can only add a false positive, so it serves only to reach `least`.
+        ranked, mass, n_kept = np.zeros(n_labels, np.int64), np.zeros(n_labels), 0
+        for label in range(n_labels):
+            ranked[label] = label
+            n_kept += count[label] > 0
+            for s in range(len(sizes)):
+                mass[label] += joint[s, label]
+        resort(ranked, mass)
+        n_kept = max(n_kept, least)
+        starts, place = np.zeros(n_labels + 1, np.int64), np.zeros(n_labels, np.int64)
+        for i in range(n_labels):
+            place[ranked[i]], starts[i + 1] = i, starts[i] + count[ranked[i]]
+        holders = np.zeros(starts[n_labels], np.uint32)
+        for s in range(len(sets)):
+            for entry in range(set_starts[sets[s]], set_starts[sets[s] + 1]):
+                label = set_labels[entry]
+                holders[starts[place[label] + 1] - count[label]] = s
+                count[label] -= 1
+        row = _Row(weight, size, starts, holders, loss[0], loss[1])
 
-        guesses = np.zeros((3, n_labels), np.bool_)  # nothing, the paper's rule, the mode
-        guesses[1][best_under_chord(joint, cardinality, sizes, chord[0], chord[1])] = True
-        mode = sets[weight.argmax()]
-        guesses[2][set_labels[set_starts[mode] : set_starts[mode + 1]]] = True
-        best, utility, ceiling = _solve(problem, guesses[:, kept], max_nodes)
-        predictions[row][kept[best]] = 1
-        risk[row], lower_bound[row] = max(0.0, 1 - utility), max(0.0, 1 - ceiling)
-    return predictions, risk, lower_bound
+        # Start from the best of nothing, the paper's rule and the most probable set.
+        best = np.zeros(n_kept, np.int64)
+        utility = _utility(row, best) if least == 0 else -1.0
+        for labels in (
+            best_under_chord(joint, cardinality, sizes, chord[0], chord[1], limits),
+            set_labels[set_starts[sets[mode]] : set_starts[sets[mode] + 1]],
+        ):
+            if least <= len(labels) <= most:
+                guess = np.zeros(n_kept, np.int64)
+                for label in labels:
+                    if place[label] < n_kept:
+                        guess[place[label]] = _IN
+                reached = _climb(row, guess, limits)
+                if reached > utility + TIE:
+                    best, utility = guess, reached
+
+        best, utility, ceiling = _search(row, best, utility, limits, max_nodes)
+        for i in range(n_kept):
+            predictions[r, ranked[i]] = best[i]
+        risk[r], lower_bound[r] = max(0.0, 1 - utility), max(0.0, 1 - ceiling)
 
 
 @kernel()
-def _solve(problem: _Problem, guesses: BoolArray, max_nodes: int) -> tuple[BoolArray, float, float]:
+def _search(
+    row: _Row, best: IntArray, utility: float, limits: tuple[int, int], max_nodes: int
+) -> tuple[IntArray, float, float]:
     """The best prediction found, its utility, and a utility that no prediction exceeds."""
-    n_labels = guesses.shape[1]
-    best, utility = guesses[0].copy(), _utility(problem, guesses[0])
-    for guess in guesses[1:]:
-        candidate = guess.copy()
-        reached = _climb(problem, candidate)
-        if reached > utility + TIE:
-            best, utility = candidate, reached
-    best_hits = _hits(problem, best)
+    n_labels, best_hits = len(best), _hits(row, best)[0]
+    root = np.zeros(n_labels, np.int64)
+    for label in range(n_labels):
+        root[label] = _FREE
 
     # Bound every size first, so that the budget goes to the most promising ones.
-    root: IntArray = np.full(n_labels, _FREE, np.int8)
-    bounds = np.zeros(n_labels + 1)
-    for k in range(1, n_labels + 1):
-        if _utility_ceiling(problem, k) <= utility + TIE:
+    stack = [(0.0, 0, root)]
+    for k in range(max(1, limits[0]), min(n_labels, limits[1]) + 1):
+        if _utility_ceiling(row, k) <= utility + TIE:
             break
-        bounds[k] = _relax(problem, root, k, best_hits)[0]
-    stack = [(bounds[k], k, root) for k in np.argsort(bounds) if bounds[k] > utility + TIE]
+        node = (_relax(row, root, k, best_hits)[0], k, root)
+        stack.append(node)
+        place = len(stack) - 1
+        while place > 0 and stack[place - 1][0] > node[0]:
+            stack[place], stack[place - 1] = stack[place - 1], node
+            place -= 1
 
-    while stack and max_nodes > 0:
+    while len(stack) > 0 and max_nodes > 0:
         bound, k, state = stack.pop()
         if bound <= utility + TIE:
             continue
         max_nodes -= 1
-        relaxed, gain, order, n_chosen = _relax(problem, state, k, best_hits)
+        relaxed, gain, order, n_chosen = _relax(row, state, k, best_hits)
         bound = min(bound, relaxed)
         if bound <= utility + TIE:
             continue
-        candidate = state == _IN
-        candidate[order[:n_chosen]] = True
-        if _utility(problem, candidate) > utility + TIE:
-            best, utility = candidate, _climb(problem, candidate)
-            best_hits = _hits(problem, best)
-        for child in _branch(state, gain, order, n_chosen, relaxed - utility - TIE):
-            stack.append((bound, k, child))
+        candidate = np.zeros(n_labels, np.int64)
+        for label in range(n_labels):
+            candidate[label] = state[label] == _IN
+        for i in range(n_chosen):
+            candidate[order[i]] = _IN
+        if _utility(row, candidate) > utility + TIE:
+            best, utility = candidate, _climb(row, candidate, limits)
+            best_hits = _hits(row, best)[0]
+        without = state.copy()
+        label = _settle(without, gain, order, n_chosen, relaxed - utility - TIE)
+        if label >= 0:
+            within = without.copy()
+            without[label], within[label] = _OUT, _IN
+            stack.append((bound, k, without))
+            stack.append((bound, k, within))
 
     ceiling = utility
     for bound, _, _ in stack:
@@ -126,25 +163,31 @@ def _solve(problem: _Problem, guesses: BoolArray, max_nodes: int) -> tuple[BoolA
 
 @kernel(error_model="numpy")
 def _relax(
-    problem: _Problem, state: IntArray, k: int, best_hits: FloatArray
+    row: _Row, state: IntArray, k: int, best_hits: FloatArray
 ) -> tuple[float, FloatArray, IntArray, int]:
     """A node's bound, each label's gain, the free labels by gain, and how many to choose."""
-    weight, size, starts, holders, gamma, delta = problem
-    order = np.flatnonzero(state == _FREE)
-    n_chosen = k - int(np.count_nonzero(state == _IN))
-    n_refused = len(order) - n_chosen
-    fixed, free = _hits(problem, state == _IN), _hits(problem, state == _FREE)
-    eta = 1 - gamma - delta
+    weight, size, starts, holders, gamma, delta = row
+    fixed, n_fixed = _hits(row, state)
+    free, order, n_free = np.zeros(len(weight)), np.zeros(len(state), np.int64), 0
+    for label in range(len(state)):
+        if state[label] == _FREE:
+            order[n_free], n_free = label, n_free + 1
+            for s in holders[starts[label] : starts[label + 1]]:
+                free[s] += 1
+    order, n_chosen = order[:n_free], k - n_fixed
+    n_refused, eta = n_free - n_chosen, 1 - gamma - delta
     bound, slope = 0.0, np.zeros(len(weight))
     for s in range(len(weight)):
-        low, high = fixed[s] + max(0, free[s] - n_refused), fixed[s] + min(free[s], n_chosen)
+        low = fixed[s] + max(0.0, free[s] - n_refused)
+        high = fixed[s] + min(free[s], float(n_chosen))
         if high == 0:
             continue
         if eta > 0 and high > low + 1:
             # u is concave, so the line through two neighbouring integers lies above it.
             low = min(max(best_hits[s], low), high - 1)
             high = low + 1
-        scale = weight[s] / (_total(problem, low, k, s) * _total(problem, high, k, s))
+        at_low = _total(low, float(k), size[s], gamma, delta)
+        scale = weight[s] / (at_low * _total(high, float(k), size[s], gamma, delta))
         slope[s] = scale * (gamma * k + delta * size[s])
         bound += slope[s] * fixed[s] + scale * eta * low * high
     gain = np.zeros(len(state))
@@ -154,96 +197,98 @@ def _relax(
             total += slope[s]
         gain[label] = total
     resort(order, gain)
-    return bound + gain[order[:n_chosen]].sum(), gain, order, n_chosen
+    gained = 0.0
+    for i in range(n_chosen):
+        gained += gain[order[i]]
+    return bound + gained, gain, order, n_chosen
 
 
 @kernel()
-def _branch(
-    state: IntArray, gain: FloatArray, order: IntArray, n_chosen: int, slack: float
-) -> list[IntArray]:
-    """A node's children. ``slack`` is how far its bound lies above the best utility."""
-    without = state.copy()
+def _settle(state: IntArray, gain: FloatArray, order: IntArray, n_chosen: int, slack: float) -> int:
+    """Fix the labels whose change of side would cost the bound all its slack over the best.
+
+    Returns the label to branch on, or −1 if none is left.
+    """
     if 0 < n_chosen < len(order):
-        # A label is settled if changing its side would cost the bound all of its slack.
         last_in, first_out = gain[order[n_chosen - 1]], gain[order[n_chosen]]
-        for label in order[n_chosen:]:
-            if last_in - gain[label] >= slack:
-                without[label] = _OUT
-        for label in order[:n_chosen]:
-            without[label] = _IN
-            if gain[label] - first_out < slack:
-                within = without.copy()
-                without[label] = _OUT
-                return [without, within]
-    return [without][:0]  # empty, in a way that numba can type
+        for i in range(n_chosen, len(order)):
+            if last_in - gain[order[i]] >= slack:
+                state[order[i]] = _OUT
+        for i in range(n_chosen):
+            if gain[order[i]] - first_out < slack:
+                return order[i]
+            state[order[i]] = _IN
+    return -1
 
 
 @kernel()
-def _climb(problem: _Problem, chosen: BoolArray) -> float:
+def _climb(row: _Row, chosen: IntArray, limits: tuple[int, int]) -> float:
     """Add or drop the best single label, in place, while that helps. Returns the utility."""
-    weight, _, starts, holders, _, _ = problem
-    utility = _utility(problem, chosen)
-    change = np.empty(len(weight))
+    weight, size, starts, holders, gamma, delta = row
+    utility, change = _utility(row, chosen), np.zeros(len(weight))
     while True:
-        hits, k = _hits(problem, chosen), int(np.count_nonzero(chosen))
+        hits, n_chosen = _hits(row, chosen)
         flip, reached = -1, utility + TIE
         for step in (1, -1):
-            if k + step < 1:
+            if not max(1, limits[0]) <= n_chosen + step <= limits[1]:
                 continue
-            unchanged = 0.0
+            k, unchanged = float(n_chosen + step), 0.0
             for s in range(len(weight)):
                 # The clamps touch only sets that every such move hits, or that none does.
-                missed = _worth(problem, min(hits[s], k + step), k + step, s)
-                moved = min(max(hits[s] + step, 0), problem.size[s])
+                missed = _worth(weight[s], min(hits[s], k), k, size[s], gamma, delta)
+                moved = min(max(hits[s] + step, 0.0), size[s])
                 unchanged += missed
-                change[s] = _worth(problem, moved, k + step, s) - missed
-            for label in np.flatnonzero(chosen == (step < 0)):
-                total = unchanged
-                for s in holders[starts[label] : starts[label + 1]]:
-                    total += change[s]
-                if total > reached:
-                    flip, reached = int(label), total
+                change[s] = _worth(weight[s], moved, k, size[s], gamma, delta) - missed
+            for label in range(len(chosen)):
+                if (chosen[label] == _IN) == (step < 0):
+                    total = unchanged
+                    for s in holders[starts[label] : starts[label + 1]]:
+                        total += change[s]
+                    if total > reached:
+                        flip, reached = label, total
         if flip < 0:
             return utility
-        chosen[flip], utility = not chosen[flip], reached
+        chosen[flip], utility = _IN - chosen[flip], reached
 
 
 @kernel()
-def _utility(problem: _Problem, chosen: BoolArray) -> float:
-    k = int(np.count_nonzero(chosen))
-    if k == 0:
-        return problem.weight[problem.size == 0].sum()
-    utility = 0.0
-    for s, hits in enumerate(_hits(problem, chosen)):
-        utility += _worth(problem, hits, k, s)
+def _utility(row: _Row, chosen: IntArray) -> float:
+    (hits, k), utility = _hits(row, chosen), 0.0
+    for s in range(len(hits)):
+        if k == 0 and row.size[s] == 0:
+            utility += row.weight[s]
+        utility += _worth(row.weight[s], hits[s], float(k), row.size[s], row.gamma, row.delta)
     return utility
 
 
 @kernel()
-def _utility_ceiling(problem: _Problem, k: int) -> float:
+def _utility_ceiling(row: _Row, k: int) -> float:
     """No prediction of k or more labels beats one that holds every true label."""
     ceiling = 0.0
-    for s in range(len(problem.weight)):
-        ceiling += _worth(problem, problem.size[s], max(k, problem.size[s]), s)
+    for s in range(len(row.weight)):
+        size = row.size[s]
+        ceiling += _worth(row.weight[s], size, max(float(k), size), size, row.gamma, row.delta)
     return ceiling
 
 
 @kernel()
-def _hits(problem: _Problem, chosen: BoolArray) -> FloatArray:
-    hits = np.zeros(len(problem.weight))
-    for label in range(len(chosen)):
-        if chosen[label]:
-            for s in problem.holders[problem.starts[label] : problem.starts[label + 1]]:
+def _hits(row: _Row, state: IntArray) -> tuple[FloatArray, int]:
+    """How many labels are in: of each set, and in all."""
+    hits, n_in = np.zeros(len(row.weight)), 0
+    for label in range(len(state)):
+        if state[label] == _IN:
+            n_in += 1
+            for s in row.holders[row.starts[label] : row.starts[label + 1]]:
                 hits[s] += 1
-    return hits
+    return hits, n_in
 
 
-@kernel(inline="always", error_model="numpy")
-def _worth(problem: _Problem, hits: float, k: float, s: int) -> float:
-    return problem.weight[s] * hits / _total(problem, hits, k, s) if hits > 0 else 0.0
+@kernel(error_model="numpy")
+def _worth(weight: float, hits: float, k: float, size: float, gamma: float, delta: float) -> float:
+    return weight * hits / _total(hits, k, size, gamma, delta) if hits > 0 else 0.0
 
 
-@kernel(inline="always")
-def _total(problem: _Problem, hits: float, k: float, s: int) -> float:
+@kernel()
+def _total(hits: float, k: float, size: float, gamma: float, delta: float) -> float:
     """TP + γ·FP + δ·FN."""
-    return hits + problem.gamma * (k - hits) + problem.delta * (problem.size[s] - hits)
+    return hits + gamma * (k - hits) + delta * (size - hits)

@@ -10,6 +10,7 @@ from tverskyml._errors import UserError
 from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
 from tverskyml._validation import as_dense_indicator
 from tverskyml.decoding.branch_and_bound import solve_rows
+from tverskyml.decoding.limits import label_limits
 from tverskyml.decoding.linear import chord
 from tverskyml.loss import TverskyLoss
 
@@ -27,8 +28,27 @@ class Decision(NamedTuple):
     """No prediction has a lower expected loss under that posterior."""
 
 
+class Distribution(NamedTuple):
+    """P(label set | row) for some rows."""
+
+    sets: sparse.csr_array
+    """Distinct label sets × labels."""
+    weights: sparse.csr_array
+    """Rows × sets. Each row sums to 1."""
+
+    def marginals(self) -> FloatArray:
+        return (self.weights @ self.sets).toarray().clip(0, 1)
+
+
 def decode_exact(
-    label_sets: Matrix, weights: Matrix, *, gamma: float, delta: float, max_nodes: int = MAX_NODES
+    label_sets: Matrix,
+    weights: Matrix,
+    *,
+    gamma: float,
+    delta: float,
+    min_labels: int = 0,
+    max_labels: int | None = None,
+    max_nodes: int = MAX_NODES,
 ) -> Decision:
     """Minimise the expected Tversky loss over all 2^L predictions, by branch and bound.
 
@@ -38,34 +58,65 @@ def decode_exact(
         The possible truths. Repeated sets are merged.
     weights : dense or sparse matrix of shape (n_rows, n_sets)
         Each row's posterior over them. Rows are normalised.
+    min_labels, max_labels : int
+        Only predictions with that many labels are considered.
     max_nodes : int
         The search budget per row. Under any budget the prediction is at least as good as
-        ``decode_linear``'s and as the most probable set.
+        ``decode_linear``'s and as the most probable set, where those keep within the limits.
     """
     loss = TverskyLoss(gamma, delta)
     check_budget(max_nodes)
+    sets, weights = as_distribution(label_sets, weights)
+    limits = label_limits(min_labels, max_labels, sets.shape[1])
+    return decode_distinct(sets, weights, loss, limits, max_nodes)
+
+
+def as_distribution(label_sets: Matrix, weights: Matrix) -> Distribution:
+    """Check ``decode_exact``'s arguments, merge repeated sets and normalise the rows."""
     sets, set_of = distinct_sets(as_dense_indicator(label_sets, "label_sets"))
     weights = _as_weights(weights, len(set_of)) @ one_hot(set_of, len(sets))
-    return decode_distinct(sparse.csr_array(sets), weights, loss, max_nodes)
+    return Distribution(sparse.csr_array(sets), weights)
 
 
 def decode_distinct(
-    sets: sparse.csr_array, weights: sparse.csr_array, loss: TverskyLoss, max_nodes: int
+    sets: sparse.csr_array,
+    weights: sparse.csr_array,
+    loss: TverskyLoss,
+    limits: tuple[int, int],
+    max_nodes: int,
 ) -> Decision:
     """``decode_exact`` for distinct sets, and weights whose rows sum to 1."""
+    n_rows, n_labels = weights.shape[0], sets.shape[1]
     sizes, size_of = np.unique(np.diff(sets.indptr).astype(np.int64), return_inverse=True)
-    return Decision(
-        *solve_rows(
-            _lists(sets),
-            _lists(weights),
-            weights.data,
-            sizes,
-            size_of,
-            chord(sets.shape[1], sizes, loss),
-            (loss.gamma, loss.delta),
-            int(max_nodes),
-        )
+    decision = np.zeros((n_rows, n_labels), np.int64), np.empty(n_rows), np.empty(n_rows)
+    solve_rows(
+        _lists(sets),
+        _lists(weights),
+        weights.data,
+        sizes,
+        size_of,
+        chord(n_labels, sizes, loss),
+        (loss.gamma, loss.delta),
+        limits,
+        int(max_nodes),
+        decision,
     )
+    return Decision(*decision)
+
+
+def expected_loss(
+    labels: BoolArray, sets: sparse.csr_array, weights: sparse.csr_array, loss: TverskyLoss
+) -> FloatArray:
+    """The risk of each row of ``labels`` under that row of ``weights``."""
+    row, true = row_of_entry(weights), sets[weights.indices]
+    entry = row_of_entry(true)
+    tp = np.bincount(entry, labels[row[entry], true.indices], len(row))
+    losses = loss(tp, labels.sum(axis=1)[row] - tp, np.diff(true.indptr) - tp)
+    return np.bincount(row, weights.data * losses)
+
+
+def row_of_entry(matrix: sparse.csr_array) -> IntArray:
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
 
 
 def check_budget(max_nodes: object) -> None:
@@ -81,10 +132,11 @@ def distinct_sets(labels: BoolArray) -> tuple[BoolArray, IntArray]:
     return labels[first], index
 
 
-def one_hot(index: IntArray, n_values: int) -> sparse.csr_array:
-    """The matrix whose row r is 1 at ``index[r]``."""
+def one_hot(index: IntArray, n_values: int, weights: FloatArray | None = None) -> sparse.csr_array:
+    """The matrix whose row r is 1, or its weight, at ``index[r]``."""
     n_rows = len(index)
-    return sparse.csr_array((np.ones(n_rows), index, np.arange(n_rows + 1)), (n_rows, n_values))
+    values = np.ones(n_rows) if weights is None else weights
+    return sparse.csr_array((values, index, np.arange(n_rows + 1)), (n_rows, n_values))
 
 
 def _lists(matrix: sparse.csr_array) -> tuple[IntArray, IntArray]:

@@ -5,6 +5,7 @@ import numpy as np
 from tverskyml._jit import kernel
 from tverskyml._typing import FloatArray, IntArray, Matrix
 from tverskyml._validation import as_probabilities
+from tverskyml.decoding.limits import label_limits
 from tverskyml.decoding.linear import TIE
 from tverskyml.loss import TverskyLoss
 
@@ -15,13 +16,22 @@ _NEGLIGIBLE = 1e-17
 _Counts = tuple[int, FloatArray]
 
 
-def decode_independent(marginals: Matrix, *, gamma: float, delta: float) -> IntArray:
+def decode_independent(
+    marginals: Matrix,
+    *,
+    gamma: float,
+    delta: float,
+    min_labels: int = 0,
+    max_labels: int | None = None,
+) -> IntArray:
     """The prediction with the least expected Tversky loss if the labels are independent.
 
     Parameters
     ----------
     marginals : array of shape (n_rows, n_labels)
         The probability of each label.
+    min_labels, max_labels : int
+        Only predictions with that many labels are considered.
 
     Returns
     -------
@@ -29,15 +39,20 @@ def decode_independent(marginals: Matrix, *, gamma: float, delta: float) -> IntA
     """
     loss = TverskyLoss(gamma, delta)
     marginals = as_probabilities(marginals, "marginals", ("rows", "labels"))
+    limits = label_limits(min_labels, max_labels, marginals.shape[1])
     order = np.argsort(-marginals, axis=1, kind="stable")
-    sizes = _best_sizes(np.take_along_axis(marginals, order, axis=1), loss.gamma, loss.delta)
+    sizes = _best_sizes(
+        np.take_along_axis(marginals, order, axis=1), loss.gamma, loss.delta, limits
+    )
     predictions = np.empty(marginals.shape, np.int64)
     np.put_along_axis(predictions, order, np.arange(order.shape[1]) < sizes[:, None], axis=1)
     return predictions
 
 
 @kernel(fastmath={"reassoc"}, error_model="numpy")
-def _best_sizes(ranked: FloatArray, gamma: float, delta: float) -> IntArray:
+def _best_sizes(
+    ranked: FloatArray, gamma: float, delta: float, limits: tuple[int, int]
+) -> IntArray:
     """For each row of falling marginals, the k with the greatest expected utility."""
     n_rows, n_labels = ranked.shape
     best = np.zeros(n_rows, np.int64)
@@ -50,8 +65,8 @@ def _best_sizes(ranked: FloatArray, gamma: float, delta: float) -> IntArray:
             outside.append(_add_label(outside[-1], p[k]))
         outside.reverse()
 
-        inside, most_utility = no_labels, np.prod(1 - p)
-        for k in range(1, n_labels + 1):
+        inside, most_utility = no_labels, np.prod(1 - p) if limits[0] == 0 else -1.0
+        for k in range(1, limits[1] + 1):
             if _utility_ceiling(outside[0], k, gamma) <= most_utility + TIE:
                 break
             inside = _add_label(inside, p[k - 1])
@@ -62,7 +77,7 @@ def _best_sizes(ranked: FloatArray, gamma: float, delta: float) -> IntArray:
                 for extra in range(len(misses)):
                     total += misses[extra] / (base + delta * extra)
                 utility += hits[tp - least_hits] * tp * total
-            if utility > most_utility + TIE:
+            if k >= limits[0] and utility > most_utility + TIE:
                 best[row], most_utility = k, utility
     return best
 

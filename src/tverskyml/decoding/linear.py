@@ -72,10 +72,10 @@ def _decode_rows(
     intercept: FloatArray,
 ) -> IntArray:
     predictions = np.zeros((joint.shape[0], joint.shape[2]), np.int64)
+    any_size = (0, joint.shape[2])
     for row in range(len(joint)):
-        predictions[row][
-            best_under_chord(joint[row], cardinality[row], sizes, slope, intercept)
-        ] = 1
+        best = best_under_chord(joint[row], cardinality[row], sizes, slope, intercept, any_size)
+        predictions[row][best] = 1
     return predictions
 
 
@@ -86,21 +86,28 @@ def best_under_chord(
     sizes: IntArray,
     slope: FloatArray,
     intercept: FloatArray,
+    limits: tuple[int, int],
 ) -> IntArray:
     """One row's labels. Equation 37, which misprints the empty prediction's risk."""
     n_sizes, n_labels = joint.shape
-    peak, mass = np.array([joint[s].max() for s in range(n_sizes)]), joint.sum(axis=1)
-    order = np.argsort(-joint.sum(axis=0), kind="mergesort")
-    gain = np.empty(n_labels)
-    best, least_risk = order[:0].copy(), 1 - cardinality[sizes == 0].sum()
-    for k in range(1, n_labels + 1):
+    peak, mass, order = np.zeros(n_sizes), np.zeros(n_sizes), np.zeros(n_labels, np.int64)
+    for label in range(n_labels):
+        order[label] = label
+    best, least_risk = order[:0], 1.0 if limits[0] == 0 else np.inf
+    for s in range(n_sizes):
+        if sizes[s] == 0:
+            least_risk -= cardinality[s]
+        for label in range(n_labels):
+            peak[s] = max(peak[s], joint[s, label])
+            mass[s] += joint[s, label]
+    for k in range(max(1, limits[0]), limits[1] + 1):
         risk = most_gain = 0.0
         for s in range(n_sizes):
             risk += intercept[k, s] * cardinality[s]
             most_gain += slope[k, s] * min(k * peak[s], mass[s])
         if risk - most_gain >= least_risk - TIE:
             continue
-        gain[:] = 0
+        gain = np.zeros(n_labels)
         for s in range(n_sizes):
             if mass[s] > 0:
                 for label in range(n_labels):

@@ -37,12 +37,15 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         self._check_parameters()
         Y = self._given_labels(y, Y)
         X = validate_data(self, canonical(X), **FEATURES)
-        labels = self._check_labels(Y)
+        labels = as_dense_indicator(Y, "Y", if_unknown=_IF_UNKNOWN)
         if X.shape[0] != len(labels):
             raise UserError(f"X has {X.shape[0]} rows but Y has {len(labels)}. They must match.")
         self._fit(X, labels)
+        return self._name_labels(Y, labels.shape[1])
+
+    def _name_labels(self, Y: Matrix, n_labels: int) -> Self:
         # scikit-learn's scorers would take two integers for the classes of one binary target.
-        self.classes_ = np.arange(labels.shape[1], dtype=int if labels.shape[1] > 2 else object)
+        self.classes_ = np.arange(n_labels, dtype=int if n_labels > 2 else object)
         self.label_names_ = np.asarray(getattr(Y, "columns", self.classes_), dtype=object)
         return self
 
@@ -50,19 +53,15 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         """A 0/1 array of shape (n_rows, n_labels)."""
         return self._predict(self._check(X)).astype(np.int64, copy=False)
 
-    @abstractmethod
-    def _fit(self, X: Matrix, Y: BoolArray) -> None: ...
+    def _fit(self, X: Matrix, Y: BoolArray) -> None:
+        """Needed by every subclass that keeps this ``fit``."""
+        raise NotImplementedError
 
     @abstractmethod
     def _predict(self, X: Matrix) -> np.ndarray: ...
 
     def _check_parameters(self) -> None:
-        if is_frozen(getattr(self, "estimator", None)):
-            raise UserError(
-                f"{type(self).__name__} trains copies of its estimator on targets of its own, "
-                "which a FrozenEstimator ignores. Pass an unfrozen estimator, or use "
-                "TverskyDecoder(FrozenEstimator(model)) to decode a fitted model's scores."
-            )
+        refuse_frozen(self)
 
     def _given_labels(self, y: Matrix, Y: Matrix) -> Matrix:
         name = type(self).__name__
@@ -71,10 +70,6 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         if y is not None and Y is not None:
             raise UserError(f"{name} was given both y and Y, which mean the same. Pass only one.")
         return Y if y is None else y
-
-    def _check_labels(self, Y: Matrix) -> np.ndarray:
-        """The labels as ``_fit`` takes them. A class that learns from NaN overrides this."""
-        return as_dense_indicator(Y, "Y", if_unknown=_IF_UNKNOWN)
 
     def _check(self, X: Matrix) -> Matrix:
         check_is_fitted(self, "classes_")
@@ -109,6 +104,15 @@ class LossAwareClassifier(MultiLabelClassifier):
 
     def _loss(self) -> TverskyLoss:
         return TverskyLoss(self.gamma, self.delta)
+
+
+def refuse_frozen(method: Any) -> None:
+    if is_frozen(getattr(method, "estimator", None)):
+        raise UserError(
+            f"{type(method).__name__} trains copies of its estimator on targets of its own, "
+            "which a FrozenEstimator ignores. Pass an unfrozen estimator, or use "
+            "TverskyDecoder(FrozenEstimator(model)) to decode a fitted model's scores."
+        )
 
 
 def is_frozen(estimator: Any) -> bool:

@@ -82,10 +82,10 @@ def has_probabilities(method: Any) -> bool:
     return method.estimator is None or hasattr(method.estimator, "predict_proba")
 
 
-def fit_classifier(estimator: Any, X: Matrix, y: np.ndarray) -> Any:
+def fit_classifier(estimator: Any, X: Matrix, y: np.ndarray, **weights: FloatArray) -> Any:
     """A fitted copy of ``estimator``, or a constant where ``y`` has one class."""
     model = clone(estimator) if (y != y[0]).any() else DummyClassifier()
-    return model.fit(features_for(model, X), y)
+    return model.fit(features_for(model, X), y, **weights)
 
 
 def features_for(model: Any, X: Matrix) -> Matrix:

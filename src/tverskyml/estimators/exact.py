@@ -2,52 +2,46 @@
 
 from typing import Any
 
-import numpy as np
-from joblib import Parallel, delayed
-from scipy import sparse
-from sklearn.ensemble import (
-    ExtraTreesClassifier,
-    ExtraTreesRegressor,
-    RandomForestClassifier,
-    RandomForestRegressor,
-)
+from sklearn.utils.validation import validate_data
 
-from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
-from tverskyml.decoding.exact import MAX_NODES, Decision, check_budget, decode_distinct
-from tverskyml.estimators.base import LossAwareClassifier
-from tverskyml.estimators.estimates import base_model
-from tverskyml.estimators.leaves import Leaves
-from tverskyml.estimators.posterior.reranked import RerankedForest
-from tverskyml.estimators.powerset import Posterior, Powerset, marginals, weight_blocks
+from tverskyml._typing import FloatArray, Matrix
+from tverskyml._validation import FEATURES, canonical
+from tverskyml.decoding.exact import MAX_NODES
+from tverskyml.estimators.base import refuse_frozen
+from tverskyml.estimators.decisions import PosteriorClassifier
+from tverskyml.estimators.posterior.given import fit_given
+from tverskyml.estimators.posterior.protocol import FittedPosterior, Rows
+from tverskyml.estimators.posterior.stacked import fit_default
 from tverskyml.estimators.sharing import shared
 
-_FORESTS = (
-    RandomForestClassifier,
-    RandomForestRegressor,
-    ExtraTreesClassifier,
-    ExtraTreesRegressor,
-)
 
-
-class TverskyClassifier(LossAwareClassifier):
+class TverskyClassifier(PosteriorClassifier):
     """Predicts the label set with the least expected Tversky loss.
 
-    Features may be dense or sparse, on any scale, with NaN for missing values.
+    Features may be dense or sparse, on any scale, with NaN for missing values. Only ``estimator``
+    and ``random_state`` shape the fit: the other parameters can be changed afterwards.
 
     Parameters
     ----------
-    estimator : classifier, optional
-        Models the label sets: a scikit-learn forest, or any classifier with ``predict_proba``,
-        which gets a class per label set. The default needs no tuning, and is usually best.
+    estimator : classifier or posterior, optional
+        Models the label sets: a scikit-learn forest; any classifier with ``predict_proba``, which
+        gets a class per label set; or an object with ``fit`` and ``predict_sets``. The default
+        needs no tuning, and is usually best.
     gamma, delta : float
         The weights of false positives and false negatives: (1, 1) is Jaccard and (½, ½) is F1.
-        Changing them needs no refit.
+    average : {"samples", "macro", "micro"}
+        The loss to minimise: by row, by label, or over pooled counts. The last two use thresholds
+        tuned on held-out training rows. With an ``estimator``, choose one of them before ``fit``.
+    min_labels, max_labels : int
+        The least and the most labels in a row's prediction.
     max_nodes : int
-        The search budget per row. Changing it needs no refit.
+        The search budget per row.
     random_state : int, RandomState or None
-        Seeds the default posterior. A given ``estimator`` keeps its own seed.
+        Seeds the default posterior and the inner folds. A given ``estimator`` keeps its own seed.
     n_jobs : int, optional
         Threads for the default posterior's trees and for decoding; −1 is one per core.
+    verbose : bool
+        Report progress on standard error.
 
     Examples
     --------
@@ -63,47 +57,36 @@ class TverskyClassifier(LossAwareClassifier):
         *,
         gamma: float = 1,
         delta: float = 1,
+        average: str = "samples",
+        min_labels: int = 0,
+        max_labels: int | None = None,
         max_nodes: int = MAX_NODES,
         random_state: Any = None,
         n_jobs: int | None = None,
+        verbose: bool = False,
     ) -> None:
         self.estimator = estimator
         self.gamma = gamma
         self.delta = delta
+        self.average = average
+        self.min_labels = min_labels
+        self.max_labels = max_labels
         self.max_nodes = max_nodes
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.verbose = verbose
 
-    def decide(self, X: Matrix) -> Decision:
-        """The predictions, with each row's expected loss and a lower bound on it.
+    def _validate(self, X: Matrix, *, reset: bool) -> Matrix:
+        return validate_data(self, canonical(X), reset=reset, **FEATURES)
 
-        Both are relative to the estimated posterior, not the true one.
-        """
-        return self._decide(self._check(X))
+    def _fit_posterior(self, X: Matrix, Y: FloatArray, weights: FloatArray) -> FittedPosterior:
+        refuse_frozen(self)
+        if not (kept := weights > 0).all():
+            X, Y, weights = X[kept], Y[kept], weights[kept]
+        if self.estimator is None:
+            return shared(fit_default, Rows.of(X), Y, weights, self.random_state, self.n_jobs)
+        hold_out = self.average != "samples"
+        return fit_given(self.estimator, Rows.of(X), Y, weights, hold_out, self.random_state)
 
-    def predict_proba(self, X: Matrix) -> FloatArray:
-        """The probability of each label, of shape (n_rows, n_labels)."""
-        X = self._check(X)
-        return marginals(self._posterior, X)
-
-    def _fit(self, X: Matrix, Y: BoolArray) -> None:
-        check_budget(self.max_nodes)
-        self._posterior: Posterior
-        if isinstance(self.estimator, _FORESTS):
-            self._posterior = shared(Leaves, self.estimator, X, Y)
-        elif self.estimator is not None or (Y[0] == Y).all():
-            self._posterior = shared(Powerset, base_model(self.estimator, probabilistic=True), X, Y)
-        else:
-            self._posterior = shared(RerankedForest, X, Y, self.random_state, self.n_jobs)
-
-    def _predict(self, X: Matrix) -> IntArray:
-        return self._decide(X).labels
-
-    def _decide(self, X: Matrix) -> Decision:
-        loss, sets = self._loss(), sparse.csr_array(self._posterior.sets)
-        check_budget(self.max_nodes)
-        parts = Parallel(self.n_jobs, require="sharedmem")(
-            delayed(decode_distinct)(sets, weights, loss, self.max_nodes)
-            for weights in weight_blocks(self._posterior, X)
-        )
-        return Decision(*map(np.concatenate, zip(*parts, strict=True)))
+    def _rows(self, X: Matrix) -> Rows:
+        return Rows.of(X)

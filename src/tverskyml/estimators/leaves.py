@@ -7,23 +7,27 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.preprocessing import normalize
 
-from tverskyml._typing import BoolArray, Matrix
+from tverskyml._typing import BoolArray, FloatArray, Matrix
 from tverskyml.decoding.exact import distinct_sets, one_hot
+from tverskyml.estimators.posterior.protocol import FixedSets
 
 
-class Leaves:
+class Leaves(FixedSets):
     """Each tree shares its weight among the training rows in the leaf that x falls into.
 
     The trees are grown on the labels. Growing them on one class per label set would store a
     count of every set in every node: gigabytes for a few thousand sets.
     """
 
-    def __init__(self, forest: Any, X: Matrix, Y: BoolArray) -> None:
+    def __init__(self, forest: Any, X: Matrix, Y: BoolArray, **weights: FloatArray) -> None:
         self.sets, set_of_row = distinct_sets(Y)
-        self.forest = clone(forest).fit(X, Y.astype(int) if Y.shape[1] > 1 else Y[:, 0].astype(int))
+        targets = Y.astype(int) if Y.shape[1] > 1 else Y[:, 0].astype(int)
+        self.forest = clone(forest).fit(X, targets, **weights)
         n_nodes = [tree.tree_.node_count for tree in self.forest.estimators_]
         self.first_node = np.cumsum([0, *n_nodes])
-        counts = self._leaves(X).T @ one_hot(set_of_row, len(self.sets))
+        counts = self._leaves(X).T @ one_hot(
+            set_of_row, len(self.sets), weights.get("sample_weight")
+        )
         self.sets_of_leaf = normalize(counts, "l1") / len(n_nodes)
 
     def weights(self, X: Matrix) -> sparse.csr_array:

@@ -1,8 +1,7 @@
 """Label powerset: every label set seen in training is one class."""
 
 import warnings
-from collections.abc import Iterator
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +9,6 @@ from sklearn.utils.metaestimators import available_if
 
 from tverskyml._errors import UserError
 from tverskyml._typing import BoolArray, FloatArray, Matrix
-from tverskyml._validation import dense
 from tverskyml.decoding.exact import distinct_sets
 from tverskyml.estimators.base import MultiLabelClassifier, row_blocks
 from tverskyml.estimators.estimates import (
@@ -19,28 +17,19 @@ from tverskyml.estimators.estimates import (
     fit_classifier,
     has_probabilities,
 )
+from tverskyml.estimators.posterior.protocol import FixedSets, Rows
 from tverskyml.estimators.sharing import shared
 
-_BLOCK_ROWS = 256
 
-
-class Posterior(Protocol):
-    """P(label set | x): distinct ``sets``, and for each row ``weights`` on them that sum to 1."""
-
-    sets: BoolArray
-
-    def weights(self, X: Matrix) -> sparse.csr_array: ...
-
-
-class Powerset:
+class Powerset(FixedSets):
     """The posterior of one multi-class model."""
 
-    def __init__(self, estimator: Any, X: Matrix, Y: BoolArray) -> None:
+    def __init__(self, estimator: Any, X: Matrix, Y: BoolArray, **weights: FloatArray) -> None:
         self.sets, set_of_row = distinct_sets(Y)
         with warnings.catch_warnings():
             # Label sets are often nearly as many as rows; that is no sign of a regression target.
             warnings.filterwarnings("ignore", "The number of unique classes")
-            self.model = fit_classifier(estimator, X, set_of_row)
+            self.model = fit_classifier(estimator, X, set_of_row, **weights)
 
     def weights(self, X: Matrix) -> sparse.csr_array:
         return sparse.csr_array(self.model.predict_proba(features_for(self.model, X)), dtype=float)
@@ -67,8 +56,7 @@ class LabelPowersetClassifier(MultiLabelClassifier):
     @available_if(has_probabilities)
     def predict_proba(self, X: Matrix) -> FloatArray:
         """The probability of each label, of shape (n_rows, n_labels)."""
-        X = self._check(X)
-        return marginals(self._powerset, X)
+        return self._marginals(self._check(X))
 
     def _fit(self, X: Matrix, Y: BoolArray) -> None:
         self._check_loss()
@@ -77,7 +65,7 @@ class LabelPowersetClassifier(MultiLabelClassifier):
     def _predict(self, X: Matrix) -> BoolArray:
         self._check_loss()
         if self.loss == "hamming" and has_probabilities(self):
-            return marginals(self._powerset, X) > 0.5
+            return self._marginals(X) > 0.5
         blocks = row_blocks(X, len(self._powerset.sets))
         return np.vstack([self._powerset.most_probable(rows) for rows in blocks])
 
@@ -85,14 +73,6 @@ class LabelPowersetClassifier(MultiLabelClassifier):
         if self.loss not in ("zero_one", "hamming"):
             raise UserError(f"loss must be 'zero_one' or 'hamming', but found {self.loss!r}.")
 
-
-def weight_blocks(posterior: Posterior, X: Matrix) -> Iterator[sparse.csr_array]:
-    """The posterior's weights on its sets, a few rows at a time."""
-    for start in range(0, X.shape[0], _BLOCK_ROWS):
-        yield shared(posterior.weights, X[start : start + _BLOCK_ROWS])
-
-
-def marginals(posterior: Posterior, X: Matrix) -> FloatArray:
-    """Each label's probability, rows × labels."""
-    sets = sparse.csr_array(posterior.sets, dtype=float)
-    return np.vstack([dense(block @ sets) for block in weight_blocks(posterior, X)]).clip(0, 1)
+    def _marginals(self, X: Matrix) -> FloatArray:
+        blocks = row_blocks(X, len(self._powerset.sets))
+        return np.vstack([self._powerset.marginals(Rows.of(rows)) for rows in blocks])

@@ -33,20 +33,20 @@ def shared_estimates() -> Iterator[SharedEstimates]:
         _active.reset(token)
 
 
-def shared(function: Callable[..., _T], *arguments: Any) -> _T:
-    """``function(*arguments)``, whose result the caller must not change.
+def shared(function: Callable[..., _T], *arguments: Any, **keywords: Any) -> _T:
+    """``function(*arguments, **keywords)``, whose result the caller must not change.
 
     Arguments are matched by content, and the object of a bound method by identity.
     """
     estimates = _active.get()
     if estimates is None:
-        return function(*arguments)
-    key = function, joblib.hash(arguments)
+        return function(*arguments, **keywords)
+    key = function, joblib.hash((arguments, keywords))
     if key in estimates.results:
         result, seconds = estimates.results[key]
         estimates.saved_seconds += seconds
         return result
     start = time.perf_counter() + estimates.saved_seconds
-    result = function(*arguments)
+    result = function(*arguments, **keywords)
     estimates.results[key] = result, time.perf_counter() + estimates.saved_seconds - start
     return result

@@ -10,22 +10,22 @@ from tverskyml._typing import FloatArray, Matrix
 from tverskyml._validation import as_indicator
 
 
-def split_unknown(y_true: Matrix) -> tuple[Matrix, Matrix | None]:
+def split_unknown(y_true: Matrix, name: str = "y_true") -> tuple[Matrix, Matrix | None]:
     """The truth with its unknown cells false, and a mask of those cells if there are any."""
     if sparse.issparse(y_true):
         if not np.isnan(sparse.coo_array(y_true).data).any():
-            return as_indicator(y_true, "y_true"), None
+            return as_indicator(y_true, name), None
         truth = sparse.csr_array(y_true, copy=True)
         unknown = sparse.csr_array((np.isnan(truth.data), truth.indices, truth.indptr), truth.shape)
         unknown = unknown.copy()
         truth.data[unknown.data] = 0
-        return as_indicator(truth, "y_true"), unknown
+        return as_indicator(truth, name), unknown
     unknown = np.asarray(pd.isna(y_true if hasattr(y_true, "shape") else np.array(y_true, object)))
     if not unknown.any():
-        return as_indicator(y_true, "y_true"), None
+        return as_indicator(y_true, name), None
     if unknown.all():
-        raise UserError("y_true holds only unknown labels (NaN), so there is nothing to score.")
-    return as_indicator(np.where(unknown, 0, y_true), "y_true"), unknown
+        raise UserError(f"{name} holds only unknown labels (NaN). At least one must be 0 or 1.")
+    return as_indicator(np.where(unknown, 0, y_true), name), unknown
 
 
 def check_shapes(y_true: Matrix, other: Matrix, name: str) -> None:

@@ -1,1 +1,1 @@
-"""The default posterior: a forest proposes label sets, and a kernel model re-ranks them."""
+"""Models of P(label set | x). ``stacked`` assembles the default one from the other modules."""

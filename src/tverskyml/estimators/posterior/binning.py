@@ -1,5 +1,7 @@
 """Features as one byte each, by rank, so that trees treat dense, sparse and missing data alike."""
 
+from typing import Self
+
 import numpy as np
 from scipy import sparse
 
@@ -7,43 +9,67 @@ from tverskyml._jit import kernel
 from tverskyml._typing import FloatArray, IntArray, Matrix
 
 _N_EDGES = 254  # bin 0 is for missing cells
-_CELL_BUDGET = 2**25
+_COARSE_ROWS = 24  # in each bin of a full column
+_CELL_BUDGET = 2**27
 
 
 class Binner:
     """Of very wide sparse data it keeps only the most frequent columns."""
 
-    def __init__(self, X: Matrix) -> None:
-        X = sparse.csc_array(X)
+    def __init__(self, coarse: bool = False) -> None:
+        """``coarse`` gives a column the fewer bins, the emptier it is."""
+        self.coarse = coarse
+
+    def fit(self, X: Matrix) -> Self:
+        X = sparse.csc_array(X, copy=True)
+        X.eliminate_zeros()
         n_rows, n_filled = X.shape[0], np.diff(X.indptr)
         kept = n_filled >= n_rows / 10
         kept[np.argsort(-n_filled, kind="stable")[: max(1024, _CELL_BUDGET // n_rows)]] = True
         kept &= n_filled > 0
         kept[0] = True  # at least one column stays
         self.columns = np.flatnonzero(kept)
-        self.edges = np.full((len(self.columns), _N_EDGES), np.inf)
-        for column, edges in zip(self.columns, self.edges, strict=True):
-            values = X.data[X.indptr[column] : X.indptr[column + 1]]
-            values = np.unique(np.r_[values[~np.isnan(values)], [0] * (len(values) < n_rows)])
-            between = values[:-1] / 2 + values[1:] / 2
-            if len(between) > _N_EDGES:
-                between = between[np.linspace(0, len(between) - 1, _N_EDGES).astype(int)]
-            edges[: len(between)] = between
+        edges = [self._edges(X.data[X.indptr[c] : X.indptr[c + 1]], n_rows) for c in self.columns]
+        self.edges = np.full((len(edges), max(map(len, edges))), np.inf)
+        for padded, column in zip(self.edges, edges, strict=True):
+            padded[: len(column)] = column
+        return self
 
     def __call__(self, X: Matrix) -> IntArray:
-        """Bins, rows × kept columns."""
-        X = sparse.csr_array(X[:, self.columns])
-        X.sum_duplicates()
-        return _bin(X.indptr, X.indices, X.data, self.edges)
+        """Bins, kept columns × rows."""
+        X = sparse.csc_array(X[:, self.columns])
+        bins = np.repeat(self.bin_of_zero()[:, None], X.shape[0], axis=1)
+        _bin(X.indptr.astype(np.int64), X.indices.astype(np.int64), X.data, self.edges, bins)
+        return bins
+
+    def bin_of_zero(self) -> IntArray:
+        return (1 + (self.edges < 0).sum(axis=1)).astype(np.uint8)
+
+    def _edges(self, filled: FloatArray, n_rows: int) -> FloatArray:
+        values = np.unique(np.append(filled[~np.isnan(filled)], [0] * (len(filled) < n_rows)))
+        between = values[:-1] / 2 + values[1:] / 2
+        n_edges = min(
+            len(filled) ** 2 // (_COARSE_ROWS * n_rows) if self.coarse else _N_EDGES, _N_EDGES - 2
+        )
+        if len(between) <= n_edges + 2:
+            return between
+        zero = np.searchsorted(between, 0)
+        kept = np.r_[zero - 1, zero, np.linspace(0, len(between), n_edges + 2)[1:-1].astype(int)]
+        return between[np.unique(kept.clip(0, len(between) - 1))]
 
 
 @kernel()
-def _bin(starts: IntArray, columns: IntArray, values: FloatArray, edges: FloatArray) -> IntArray:
-    bins = np.empty((len(starts) - 1, len(edges)), np.uint8)
-    zero_row = np.array([1 + np.searchsorted(column, 0.0) for column in edges]).astype(np.uint8)
-    for row in range(len(bins)):
-        bins[row] = zero_row
-        for entry in range(starts[row], starts[row + 1]):
-            column, value = columns[entry], values[entry]
-            bins[row, column] = 0 if np.isnan(value) else 1 + np.searchsorted(edges[column], value)
-    return bins
+def _bin(
+    starts: IntArray, rows: IntArray, values: FloatArray, edges: FloatArray, bins: IntArray
+) -> None:
+    for column in range(len(edges)):
+        for entry in range(starts[column], starts[column + 1]):
+            low, high = 0, edges.shape[1]
+            while low < high:
+                middle = (low + high) // 2
+                if edges[column, middle] < values[entry]:
+                    low = middle + 1
+                else:
+                    high = middle
+            is_missing = values[entry] != values[entry]
+            bins[column, rows[entry]] = 0 if is_missing else 1 + low

@@ -4,18 +4,21 @@ scikit-learn's trees store a value per label in every node, and cannot list a no
 store only a range of training rows, so their size does not grow with the labels.
 """
 
+from typing import NamedTuple, Self
+
 import numpy as np
 from joblib import Parallel, delayed
 from scipy import sparse
+from sklearn.preprocessing import normalize
 
 from tverskyml._jit import kernel
 from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
 from tverskyml.estimators.posterior.binning import Binner
+from tverskyml.estimators.posterior.examples import Examples
 
 # At scale s, a row's neighbours are the smallest node on its path that has at least s rows.
 SCALES = np.array([1, 4, 16, 64, 256])
 
-_N_TREES = 200
 _IN_BAG = 0.7
 _ROWS_PER_NODE = 32  # a larger node is sampled; each tree draws another sample
 
@@ -23,196 +26,244 @@ _ROWS_PER_NODE = 32  # a larger node is sampled; each tree draws another sample
 _FEATURE, _THRESHOLD, _RIGHT, _START, _COUNT = range(5)
 
 
-class Forest:
-    def __init__(
-        self,
-        X: Matrix,
-        targets: sparse.csr_array,
-        set_of_row: IntArray,
-        rng: np.random.RandomState,
-        n_jobs: int | None,
-    ) -> None:
-        self.binner, self.set_of_row = Binner(X), set_of_row.astype(np.int32)
-        by_column = np.ascontiguousarray(self.binner(X).T)
-        labels = targets.indptr.astype(np.uint32), targets.indices.astype(np.uint32), targets.data
-        n_tried = round(2 * len(by_column) ** 0.5)
-        least_split = max(2, X.shape[0] // 10_000)  # keeps the model's size bounded
-        trees = Parallel(n_jobs, require="sharedmem")(
-            delayed(_grow)(by_column, labels, targets.shape[1], n_tried, least_split, seed)
-            for seed in rng.randint(2**31 - 1, size=_N_TREES)
-        )
-        nodes, order, in_bag = zip(*trees, strict=True)
-        roots = np.cumsum([0] + [len(tree) for tree in nodes[:-1]])
-        self.trees = roots, np.concatenate(nodes), np.stack(order), np.stack(in_bag)
+class _Table(NamedTuple):
+    """What the trees are grown on. Lists are joined end to end, as in a CSR matrix."""
 
-    def weights(self, X: Matrix, mix: FloatArray, own: IntArray | None = None) -> sparse.csr_array:
-        """Rows × label sets, mixing the scales by ``mix``.
+    bins: IntArray  # features × rows
+    bin_of_zero: IntArray
+    filled_starts: IntArray
+    filled: IntArray  # for each feature, the rows that are not in its bin of zero
+    target_starts: IntArray
+    labels: IntArray  # for each row, its labels
+    targets: FloatArray  # and their weighted values
+    weight: FloatArray
+
+
+class Forest:
+    def __init__(self, n_trees: int) -> None:
+        self.n_trees = n_trees
+
+    def fit(self, examples: Examples, rng: np.random.RandomState, n_jobs: int | None) -> Self:
+        self.binner = Binner().fit(examples.X)
+        table = self._table(examples)
+        n_features, n_rows = table.bins.shape
+        n_tried = round(2 * n_features**0.5)
+        least_split = max(2, n_rows // 10_000)  # keeps the model's size bounded
+        order = np.array([rng.permutation(n_rows) for _ in range(self.n_trees)], np.uint32)
+        in_bag = np.zeros(order.shape, bool)
+        np.put_along_axis(in_bag, order[:, : int(_IN_BAG * n_rows)], True, axis=1)
+
+        def grow(tree: int, seed: int) -> IntArray:
+            bag = np.flatnonzero(in_bag[tree]).astype(np.uint32)
+            nodes = np.full((2 * n_rows, 5), -1, np.int32)
+            return nodes[: _grow(table, bag, order[tree], nodes, n_tried, least_split, seed)].copy()
+
+        seeds = rng.randint(2**31 - 1, size=self.n_trees).tolist()
+        nodes = Parallel(n_jobs, require="sharedmem")(
+            delayed(grow)(*job) for job in enumerate(seeds)
+        )
+        roots = np.cumsum([0] + [len(tree) for tree in nodes[:-1]], dtype=np.int64)
+        self.trees = roots, np.concatenate(nodes), order, in_bag
+        return self
+
+    def neighbours(
+        self, X: Matrix, mix: FloatArray, own: IntArray | None = None
+    ) -> sparse.csr_array:
+        """Rows × training rows, mixing the scales by ``mix``. Each row sums to 1, or is empty.
 
         Where X is the training rows ``own``, only trees that did not see a row weigh in on it,
         and it is not its own neighbour.
         """
-        own = np.full(X.shape[0], -1) if own is None else own
-        parts = _weigh(self.trees, self.set_of_row, self.binner(X), own, mix)
-        return sparse.csr_array(parts, (X.shape[0], self.set_of_row.max() + 1))
+        (n_trees, n_known), n_rows = self.trees[2].shape, X.shape[0]
+        own = np.full(n_rows, -1) if own is None else own
+        most = n_rows * min(n_known, n_trees * np.count_nonzero(mix) * _ROWS_PER_NODE) + 1
+        out = np.empty(most), np.empty(most, np.int64), np.zeros(n_rows + 1, np.int64)
+        bins = np.ascontiguousarray(self.binner(X).T)
+        _weigh(self.trees, bins, own.astype(np.int64), mix, out)
+        weights, others, starts = out
+        return sparse.csr_array(
+            (weights[: starts[-1]], others[: starts[-1]], starts), (n_rows, n_known)
+        )
+
+    def _table(self, examples: Examples) -> _Table:
+        bins, zero = self.binner(examples.X), self.binner.bin_of_zero()
+        filled = sparse.csr_array(bins != zero[:, None])
+        # "No label" counts as one more label, and each row has unit length, as each row counts
+        # equally in the loss.
+        truth = np.c_[examples.truth, (1 - examples.truth.sum(axis=1)).clip(0)]
+        targets = sparse.csr_array(normalize(truth) * examples.weight[:, None])
+        lists = (filled.indptr, filled.indices, targets.indptr, targets.indices)
+        a, b, c, d = (array.astype(np.uint32) for array in lists)
+        return _Table(bins, zero, a, b, c, d, targets.data, examples.weight)
 
 
 @kernel()
 def _grow(
-    bins: IntArray,
-    labels: tuple[IntArray, IntArray, FloatArray],
-    n_labels: int,
+    table: _Table,
+    bag: IntArray,
+    order: IntArray,
+    nodes: IntArray,
     n_tried: int,
     least_split: int,
     seed: int,
-) -> tuple[IntArray, IntArray, BoolArray]:
-    """One tree's nodes, all training rows in the order of its leaves, and the rows it saw."""
+) -> int:
+    """Fill ``nodes`` from the rows ``bag``, sort all rows in ``order`` by leaf, and count nodes."""
     np.random.seed(seed)  # noqa: NPY002  numba's generator, one per thread
-    n_features, n_rows = bins.shape
-    shuffled = np.random.permutation(n_rows).astype(np.uint32)  # noqa: NPY002
-    in_bag = np.zeros(n_rows, np.bool_)
-    in_bag[shuffled[: int(_IN_BAG * n_rows)]] = True
-    rows = np.flatnonzero(in_bag).astype(np.uint32)
-    nodes = np.full((2 * len(rows), 5), -1, np.int32)
-    scratch = np.zeros((2, n_labels)), np.arange(n_features), np.empty(len(rows), np.uint8)
-    pending, n_nodes = [(0, len(rows), -1)], 0
-    while pending:
-        start, stop, right_child_of = pending.pop()
+    n_labels, features = 0, np.zeros(len(table.bins), np.int64)
+    for label in table.labels:
+        n_labels = max(n_labels, int(label) + 1)
+    for feature in range(len(features)):
+        features[feature] = feature
+    node_of = np.zeros(len(order), np.int64)
+    rows, labels = np.zeros(len(order) + 1, np.uint32), np.zeros(n_labels + 1, np.uint32)
+    scratch = features, node_of, rows, labels, np.zeros(n_labels), np.zeros(n_labels)
+
+    pending, n_nodes = [(0, len(bag), 0, len(order), -1)], 0
+    while len(pending) > 0:
+        start, stop, first, last, right_child_of = pending.pop()
         node, n_nodes = n_nodes, n_nodes + 1
+        nodes[node, _START], nodes[node, _COUNT] = first, last - first
         if right_child_of >= 0:
             nodes[right_child_of, _RIGHT] = node
         if stop - start < least_split:
             continue
-        feature, threshold = _split(bins, labels, rows[start:stop], n_tried, scratch)
-        if feature < 0:
-            continue
-        nodes[node, _FEATURE], nodes[node, _THRESHOLD] = feature, threshold
-        middle = start
-        for place in range(start, stop):
-            if bins[feature, rows[place]] <= threshold:
-                rows[place], rows[middle] = rows[middle], rows[place]
-                middle += 1
-        pending.append((middle, stop, node))
-        pending.append((start, middle, -1))
-    nodes = nodes[:n_nodes].copy()
-    return nodes, _fill_nodes(nodes, bins, shuffled), in_bag
+        feature, threshold = _split(table, bag[start:stop], n_nodes, n_tried, scratch)
+        if feature >= 0:
+            nodes[node, _FEATURE], nodes[node, _THRESHOLD] = feature, threshold
+            middle = start + partition(bag[start:stop], table.bins[feature], threshold)
+            centre = first + partition(order[first:last], table.bins[feature], threshold)
+            pending.append((middle, stop, centre, last, node))
+            pending.append((start, middle, first, centre, -1))
+    return n_nodes
 
 
 @kernel()
+def partition(rows: IntArray, column: IntArray, threshold: int) -> int:
+    """Move the rows that are at most ``threshold`` to the front, and count them."""
+    n_left = 0
+    for place in range(len(rows)):
+        row = rows[place]
+        rows[place] = rows[n_left]
+        rows[n_left] = row
+        n_left += column[row] <= threshold
+    return n_left
+
+
+@kernel(error_model="numpy")
 def _split(
-    bins: IntArray,
-    labels: tuple[IntArray, IntArray, FloatArray],
-    rows: IntArray,
-    n_tried: int,
-    scratch: tuple[FloatArray, IntArray, IntArray],
+    table: _Table, rows: IntArray, mark: int, n_tried: int, scratch: tuple[np.ndarray, ...]
 ) -> tuple[int, int]:
-    """Of some random cuts, the one that leaves the least variance in the targets; or −1."""
-    (starts, label_of, value_of), (sums, features, cells) = labels, scratch
-    total, right = sums[0], sums[1]
-    total[:], squares = 0, 0.0
+    """Of some random cuts, the one that leaves the least variance in the targets; or −1.
+
+    A cut is scored from the rows that it parts from the zeros, so sparse columns cost little.
+    """
+    bins, bin_of_zero, filled_starts, filled, starts, labels, targets, weight = table
+    features, node_of, found, touched, total, parted = scratch
+    for label in range(len(total)):
+        total[label] = 0
+    mass = squares = total_squared = 0.0
     for row in rows:
+        node_of[row] = mark
+        mass += weight[row]
         for entry in range(starts[row], starts[row + 1]):
-            total[label_of[entry]] += value_of[entry]
-            squares += value_of[entry] ** 2
-    present = np.flatnonzero(total)
+            total[labels[entry]] += targets[entry]
+            squares += targets[entry] * targets[entry] / weight[row]
+    for value in total:
+        total_squared += value * value
     best, best_feature, best_threshold = 0.0, -1, 0
-    if np.dot(total, total) / len(rows) > squares * (1 - 1e-9):  # the rows are all alike
+    if total_squared / mass > squares * (1 - 1e-9):  # the rows are all alike
         return best_feature, best_threshold
 
     for tried in range(len(features)):
         if tried >= n_tried and best_feature >= 0:
             break
-        drawn = np.random.randint(tried, len(features))  # noqa: NPY002
-        features[tried], features[drawn] = features[drawn], features[tried]
-        column, low, high = bins[features[tried]], 255, 0
-        for place, row in enumerate(rows):
-            cells[place] = cell = column[row]
+        drawn = tried + int(np.random.random() * (len(features) - tried))  # noqa: NPY002
+        feature = features[drawn]
+        features[drawn], features[tried] = features[tried], feature
+        zero, n_found = int(bin_of_zero[feature]), 0
+        if filled_starts[feature + 1] < filled_starts[feature] + len(rows):
+            for entry in range(filled_starts[feature], filled_starts[feature + 1]):
+                found[n_found] = filled[entry]
+                n_found += node_of[filled[entry]] == mark
+        else:
+            for row in rows:
+                found[n_found] = row
+                n_found += bins[feature, row] != zero
+        low, high = (255, 0) if n_found == len(rows) else (zero, zero)
+        for i in range(n_found):
+            cell = int(bins[feature, found[i]])
             low, high = min(low, cell), max(high, cell)
         if low == high:
             continue
-        threshold, n_right = np.random.randint(low, high), 0  # noqa: NPY002
-        for place, row in enumerate(rows):
-            if cells[place] > threshold:
-                n_right += 1
-                for entry in range(starts[row], starts[row + 1]):
-                    right[label_of[entry]] += value_of[entry]
-        on_left = on_right = 0.0
-        for label in present:
-            on_left += (total[label] - right[label]) ** 2
-            on_right += right[label] ** 2
-            right[label] = 0
-        explained = on_left / (len(rows) - n_right) + on_right / n_right
-        if explained > best:
-            best, best_feature, best_threshold = explained, features[tried], threshold
+
+        threshold = low + int(np.random.random() * (high - low))  # noqa: NPY002
+        n_parted, n_touched, parted_mass = 0, 0, 0.0
+        for i in range(n_found):
+            found[n_parted] = row = found[i]
+            n_parted += (bins[feature, row] > threshold) != (zero > threshold)
+        for i in range(n_parted):
+            parted_mass += weight[found[i]]
+            for entry in range(starts[found[i]], starts[found[i] + 1]):
+                touched[n_touched] = label = labels[entry]
+                n_touched += parted[label] == 0
+                parted[label] += targets[entry]
+        cross = parted_squared = 0.0
+        for i in range(n_touched):
+            cross += parted[touched[i]] * total[touched[i]]
+            parted_squared += parted[touched[i]] * parted[touched[i]]
+            parted[touched[i]] = 0
+        rest_squared = total_squared - 2 * cross + parted_squared
+        explained = parted_squared / parted_mass + rest_squared / (mass - parted_mass)
+        if explained > best * (1 + 1e-9):  # rounding must not settle a tie
+            best, best_feature, best_threshold = explained, feature, threshold
     return best_feature, best_threshold
 
 
-@kernel()
-def _fill_nodes(nodes: IntArray, bins: IntArray, rows: IntArray) -> IntArray:
-    """Order ``rows`` by leaf, and give each node its range among them."""
-    leaves = np.zeros(len(rows), np.int64)
-    for place, row in enumerate(rows):
-        node = 0
-        while nodes[node, _FEATURE] >= 0:
-            goes_left = bins[nodes[node, _FEATURE], row] <= nodes[node, _THRESHOLD]
-            node = node + 1 if goes_left else nodes[node, _RIGHT]
-        leaves[place] = node
-    count = np.bincount(leaves, minlength=len(nodes))
-    nodes[:, _START] = np.cumsum(count) - count
-    for node in range(len(nodes) - 1, -1, -1):
-        if nodes[node, _FEATURE] >= 0:
-            count[node] = count[node + 1] + count[nodes[node, _RIGHT]]
-    nodes[:, _COUNT] = count
-    return rows[np.argsort(leaves, kind="mergesort")]
-
-
-@kernel()
+@kernel(error_model="numpy")
 def _weigh(
     trees: tuple[IntArray, IntArray, IntArray, BoolArray],
-    set_of_row: IntArray,
     bins: IntArray,
     own: IntArray,
     mix: FloatArray,
-) -> tuple[FloatArray, IntArray, IntArray]:
-    roots, nodes, order, in_bag = trees
-    n_sets = set_of_row.max() + 1
-    most = len(bins) * min(n_sets, len(roots) * np.count_nonzero(mix) * _ROWS_PER_NODE)
-    weights, sets = np.empty(most), np.empty(most, np.int32)
-    starts, mass = np.zeros(len(bins) + 1, np.int32), np.zeros(n_sets)
-    at_scale, neighbours = np.empty(len(SCALES), np.int64), np.empty(_ROWS_PER_NODE, np.int64)
+    out: tuple[FloatArray, IntArray, IntArray],
+) -> None:
+    (roots, nodes, order, in_bag), (weights, others, starts) = trees, out
+    mass, at_scale = np.zeros(order.shape[1]), np.zeros(len(SCALES), np.int64)
+    drawn = np.zeros(_ROWS_PER_NODE, np.uint32)
     for row in range(len(bins)):
-        end = starts[row]
-        for tree, root in enumerate(roots):
+        end, total = starts[row], 0.0
+        for tree in range(len(roots)):
             if own[row] >= 0 and in_bag[tree, own[row]]:
                 continue
-            _descend(nodes[root:], bins[row], int(own[row] >= 0), at_scale)
-            for scale, share in enumerate(mix):
-                node, n_found = root + at_scale[scale], 0
-                count = nodes[node, _COUNT]
-                n_drawn = min(count, _ROWS_PER_NODE) if share else 0
+            _descend(nodes, roots[tree], bins[row], int(own[row] >= 0), at_scale)
+            for scale in range(len(mix)):
+                first, count = nodes[at_scale[scale], _START], nodes[at_scale[scale], _COUNT]
+                n_drawn, n_found = min(int(count), _ROWS_PER_NODE) if mix[scale] else 0, 0
                 for draw in range(n_drawn):
-                    other = order[tree, nodes[node, _START] + int((draw + 0.5) * count / n_drawn)]
-                    if other != own[row]:
-                        neighbours[n_found] = set_of_row[other]
-                        n_found += 1
-                for found in neighbours[:n_found]:
-                    if mass[found] == 0:
-                        sets[end] = found
-                        end += 1
-                    mass[found] += share / n_found
-        found_sets = sets[starts[row] : end]
-        weights[starts[row] : end] = mass[found_sets] / mass[found_sets].sum()
-        mass[found_sets], starts[row + 1] = 0, end
-    return weights[: starts[-1]].copy(), sets[: starts[-1]].copy(), starts
+                    drawn[n_found] = order[tree, first + int((draw + 0.5) * count / n_drawn)]
+                    n_found += drawn[n_found] != own[row]
+                share = mix[scale] / n_found
+                for i in range(n_found):
+                    others[end] = drawn[i]
+                    end += mass[drawn[i]] == 0
+                    mass[drawn[i]] += share
+                total += mix[scale] * (n_found > 0)
+        for entry in range(starts[row], end):
+            weights[entry], mass[others[entry]] = mass[others[entry]] / total, 0
+        starts[row + 1] = end
 
 
-@kernel(inline="always")
-def _descend(nodes: IntArray, bins: IntArray, n_excluded: int, at_scale: IntArray) -> None:
-    node, widest = 0, len(SCALES) - 1
+@kernel()
+def _descend(
+    nodes: IntArray, root: int, bins: IntArray, n_excluded: int, at_scale: IntArray
+) -> None:
+    node, widest = root, len(SCALES) - 1
     while nodes[node, _FEATURE] >= 0:
         goes_left = bins[nodes[node, _FEATURE]] <= nodes[node, _THRESHOLD]
-        child = node + 1 if goes_left else nodes[node, _RIGHT]
+        child = node + 1 if goes_left else root + nodes[node, _RIGHT]
         while widest >= 0 and nodes[child, _COUNT] - n_excluded < SCALES[widest]:
             at_scale[widest] = node
             widest -= 1
         node = child
-    at_scale[: widest + 1] = node
+    for scale in range(widest + 1):
+        at_scale[scale] = node

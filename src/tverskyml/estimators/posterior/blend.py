@@ -1,0 +1,74 @@
+"""Each label's probability, as a logistic blend of the parts' scores."""
+
+import numpy as np
+from scipy.special import expit, logit
+
+from tverskyml._typing import FloatArray
+from tverskyml.estimators.posterior.examples import log_losses
+
+_SHARED_PENALTY = 2.0
+_OWN_PENALTY = 30.0
+
+
+class Blend:
+    """The labels share their coefficients, apart from small offsets of their own.
+
+    ``features`` are kinds × rows × labels, each about a logit less that of the label's prior.
+    """
+
+    def __init__(self, prior: FloatArray) -> None:
+        self.offset = logit(prior)
+
+    def fit(self, features: FloatArray, truth: FloatArray, weight: FloatArray) -> FloatArray:
+        """Returns each row's logits as if it had been left out, to first order."""
+        design = self._design(features)
+        n_labels, n_terms, _ = design.shape
+        centre = np.r_[np.full(len(features), 1 / len(features)), 0, 0]
+        shared, own = centre, np.zeros((n_labels, n_terms))
+
+        def objective(shared: FloatArray, own: FloatArray) -> tuple[float, FloatArray]:
+            logits = self._logits(design, shared + own)
+            penalty = _SHARED_PENALTY * np.sum((shared - centre) ** 2) + _OWN_PENALTY * np.sum(
+                own**2
+            )
+            return log_losses(logits, truth, weight).sum() + penalty / 2, logits
+
+        (value, logits), eye = objective(shared, own), np.eye(n_terms)
+        for _ in range(20):
+            p = expit(logits)
+            slope, curvature = weight * (truth - p), weight * p * (1 - p)
+            gradient = (design @ slope.T[:, :, None])[..., 0]
+            hessian = (design * curvature.T[:, None]) @ design.swapaxes(1, 2)
+            # Newton's step, with each label's offsets eliminated first.
+            inverse = np.linalg.inv(hessian + _OWN_PENALTY * eye)
+            own_step = np.einsum("lij,lj->li", inverse, gradient - _OWN_PENALTY * own)
+            pull = gradient - np.einsum("lij,lj->li", hessian, own_step)
+            step = np.linalg.solve(
+                (hessian - hessian @ inverse @ hessian).sum(axis=0) + _SHARED_PENALTY * eye,
+                pull.sum(axis=0) - _SHARED_PENALTY * (shared - centre),
+            )
+            own_step -= inverse @ hessian @ step
+            for share in 0.3 ** np.arange(8):
+                reached, logits = objective(shared + share * step, own + share * own_step)
+                if reached <= value:
+                    break
+            shared, own = shared + share * step, own + share * own_step
+            if value - reached < 1e-3 * value:
+                break
+            value = reached
+        self.coefficients = shared + own
+        spread = ((inverse @ design) * design).sum(axis=1).T
+        return logits - slope * spread / (1 - curvature * spread).clip(0.1)
+
+    def logits(self, features: FloatArray) -> FloatArray:
+        return self._logits(self._design(features), self.coefficients)
+
+    def _design(self, features: FloatArray) -> FloatArray:
+        """Labels × terms × rows. The last two terms are an intercept and the label's rarity."""
+        design = np.ones((features.shape[2], len(features) + 2, features.shape[1]))
+        design[:, :-2] = features.transpose(2, 0, 1)
+        design[:, -1] = (self.offset - self.offset.mean())[:, None] / 4
+        return design
+
+    def _logits(self, design: FloatArray, coefficients: FloatArray) -> FloatArray:
+        return self.offset + (coefficients[:, None] @ design)[:, 0].T

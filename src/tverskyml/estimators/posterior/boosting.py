@@ -1,0 +1,264 @@
+"""Gradient-boosted trees for each label.
+
+scikit-learn's take no sparse features and bin them anew for each label. These share the bins, skip
+the zeros, and sample the rows that they already predict well.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from joblib import Parallel, delayed
+from scipy import sparse
+from scipy.special import logit
+
+from tverskyml._jit import kernel
+from tverskyml._typing import FloatArray, IntArray, Matrix
+from tverskyml.estimators.posterior.binning import Binner
+from tverskyml.estimators.posterior.examples import Examples, log_losses, relevance
+from tverskyml.estimators.posterior.forest import partition
+
+_RATE, _MOST_ROUNDS, _CHECK_EVERY = 0.15, 400, 8
+_N_LEAVES = 8
+_MOST_FEATURES = 256  # for each label, the most relevant
+_LEAST_POSITIVES = 8
+_PENALTY, _LEAST_CURVATURE, _LONGEST_STEP = 2.0, 0.05, 4.0
+_SURE_GRADIENT = 0.1  # a row with a smaller gradient is sampled in proportion
+
+# The columns of a node. Its right child follows its left, and a leaf's left child is 0.
+_FEATURE, _THRESHOLD, _LEFT = range(3)
+_N_NODES = 2 * _N_LEAVES - 1
+
+
+class _Binned(NamedTuple):
+    bins: IntArray  # features × rows
+    filled: sparse.csc_array  # rows × features: 1 + the bin, where that is not the bin of zero
+    n_jobs: int | None
+
+
+class _Histograms(NamedTuple):
+    """One label's features, with their bins numbered end to end."""
+
+    features: IntArray
+    first_bin: IntArray
+    bin_of_zero: IntArray
+    row_starts: IntArray
+    row_bins: IntArray  # for each row, its bins, other than those of zero
+
+
+class BoostedTrees:
+    name = "boosted trees"
+
+    def prepare(self, examples: Examples, n_jobs: int | None) -> _Binned:
+        self.binner = Binner(coarse=True).fit(examples.X)
+        self.n_fits = np.zeros(len(examples.prior))
+        self.label_of_tree = np.zeros(0, np.int64)
+        self.nodes, self.values = np.zeros((0, _N_NODES, 3), np.int32), np.zeros((0, _N_NODES))
+        bins = self.binner(examples.X)
+        filled = (bins + np.float32(1)) * (bins != self.binner.bin_of_zero()[:, None])
+        return _Binned(bins, sparse.csr_array(filled).T, n_jobs)
+
+    def add_fold(
+        self, binned: _Binned, examples: Examples, fold: IntArray, labels: IntArray, seed: int
+    ) -> FloatArray:
+        truth, weight = examples.truth[:, labels], examples.training_weight(fold, labels)
+        zero = self.binner.bin_of_zero().astype(np.int64)
+        n_bins = 2 + np.isfinite(self.binner.edges).sum(axis=1)
+        centred = binned.filled.copy()
+        centred.data -= np.repeat(zero + 1, np.diff(centred.indptr))
+        ranked = np.argsort(-relevance(centred, truth, weight), axis=0, kind="stable")
+
+        def boost(i: int, label: int) -> tuple[IntArray, FloatArray, FloatArray]:
+            features = np.sort(ranked[:_MOST_FEATURES, i])
+            first_bin, rows = (
+                np.r_[0, np.cumsum(n_bins[features])],
+                binned.filled[:, features].tocsr(),
+            )
+            row_bins = (first_bin[rows.indices] + rows.data - 1).astype(np.uint32)
+            starts = rows.indptr.astype(np.int64)
+            layout = _Histograms(features, first_bin, zero[features], starts, row_bins)
+            rng = np.random.default_rng([seed, label])
+            return _boost(binned.bins, layout, examples, label, fold, rng)
+
+        fits = Parallel(binned.n_jobs, require="sharedmem")(
+            delayed(boost)(*job) for job in enumerate(labels)
+        )
+        nodes, values, held_out = zip(*fits, strict=True)
+        self.nodes = np.concatenate([self.nodes, *nodes])
+        self.values = np.concatenate([self.values, *values])
+        self.label_of_tree = np.r_[self.label_of_tree, np.repeat(labels, list(map(len, nodes)))]
+        self.n_fits[labels] += 1
+        return np.column_stack(held_out)
+
+    def features(self, X: Matrix) -> FloatArray:
+        sums = np.zeros((len(self.n_fits), X.shape[0]))
+        _add_trees(self.nodes, self.values, self.label_of_tree, self.binner(X), sums)
+        return sums.T[None] / self.n_fits.clip(1)
+
+
+def _boost(
+    bins: IntArray,
+    layout: _Histograms,
+    examples: Examples,
+    label: int,
+    fold: IntArray,
+    rng: np.random.Generator,
+) -> tuple[IntArray, FloatArray, FloatArray]:
+    """Add trees while the rows of ``fold`` gain. Returns the trees and their sum on those rows."""
+    truth, weight = (a[:, label].astype(float) for a in (examples.truth, examples.cell_weight))
+    held_weight, offset = weight[fold], logit(examples.prior[label])
+    weight[fold] = 0
+    nodes, values = (
+        np.zeros((_MOST_ROUNDS, _N_NODES, 3), np.int32),
+        np.zeros((_MOST_ROUNDS, _N_NODES)),
+    )
+    logits, n_trees = np.full((1, len(truth)), offset), 0
+    least = log_losses(logits[0, fold], truth[fold], held_weight)
+    while n_trees < _MOST_ROUNDS and min(weight @ truth, weight @ (1 - truth)) >= _LEAST_POSITIVES:
+        new = slice(n_trees, n_trees := n_trees + _CHECK_EVERY)
+        seed = int(rng.integers(2**31))
+        _add_rounds(bins, layout, truth, weight, logits, nodes[new], values[new], seed)
+        loss = log_losses(logits[0, fold], truth[fold], held_weight)
+        if loss > 0.998 * least - 0.1:
+            break
+        least = loss
+    return nodes[:n_trees].copy(), values[:n_trees].copy(), logits[0, fold] - offset
+
+
+@kernel(error_model="numpy")
+def _add_rounds(
+    bins: IntArray,
+    layout: _Histograms,
+    truth: FloatArray,
+    weight: FloatArray,
+    logits: FloatArray,
+    nodes: IntArray,
+    values: FloatArray,
+    seed: int,
+) -> None:
+    """Grow each tree of ``nodes`` and ``values`` in turn, and add it to ``logits``."""
+    np.random.seed(seed)  # noqa: NPY002  numba's generator, one per thread
+    rows, slopes = np.zeros(len(truth), np.uint32), np.zeros((len(truth), 2))
+    sums, only_label = np.zeros((_N_LEAVES, 2 * layout.first_bin[-1])), np.zeros(1, np.int64)
+    for tree in range(len(nodes)):
+        # Systematic sampling: a row is drawn when the running sum of chances passes 1.
+        n_rows, running = 0, np.random.random()  # noqa: NPY002
+        for row in range(len(truth)):
+            if weight[row] > 0:
+                p = 1 / (1 + np.exp(-logits[0, row]))
+                chance = min(1.0, abs(truth[row] - p) / _SURE_GRADIENT + 0.05)
+                running += chance
+                if running >= 1:
+                    rows[n_rows], n_rows, running = row, n_rows + 1, running - 1
+                    slopes[row, 0] = weight[row] / chance * (truth[row] - p)
+                    slopes[row, 1] = weight[row] / chance * p * (1 - p)
+        _grow_tree(bins, layout, rows[:n_rows], slopes, sums, nodes[tree], values[tree])
+        _add_trees(nodes[tree : tree + 1], values[tree : tree + 1], only_label, bins, logits)
+
+
+@kernel(error_model="numpy")
+def _grow_tree(
+    bins: IntArray,
+    layout: _Histograms,
+    rows: IntArray,
+    slopes: FloatArray,
+    sums: FloatArray,
+    nodes: IntArray,
+    values: FloatArray,
+) -> None:
+    """Split the leaf that gains most, again and again. ``sums`` holds each leaf's histogram."""
+    gradient, curvature = _fill(sums[0], layout, rows, slopes)
+    gain, feature, threshold = _best_cut(sums[0], layout, gradient, curvature)
+    leaves = [(gain, feature, threshold, gradient, curvature, 0, 0, len(rows))]
+    while len(leaves) < _N_LEAVES:
+        old, new = 0, len(leaves)
+        for leaf in range(new):
+            old = leaf if leaves[leaf][0] > leaves[old][0] else old
+        gain, feature, threshold, gradient, curvature, node, start, stop = leaves[old]
+        if gain <= 0:
+            break
+        left = 2 * new - 1
+        nodes[node, _FEATURE], nodes[node, _THRESHOLD], nodes[node, _LEFT] = (
+            feature,
+            threshold,
+            left,
+        )
+        middle = start + partition(rows[start:stop], bins[feature], threshold)
+        small, large = (left, start, middle), (left + 1, middle, stop)
+        if middle - start > stop - middle:
+            small, large = large, small
+        # The larger child's histogram is its parent's less the smaller's.
+        g, c = _fill(sums[new], layout, rows[small[1] : small[2]], slopes)
+        for cell in range(sums.shape[1]):
+            sums[old, cell] -= sums[new, cell]
+        leaves.append(_best_cut(sums[new], layout, g, c) + (g, c) + small)  # noqa: RUF005
+        g, c = gradient - g, curvature - c
+        leaves[old] = _best_cut(sums[old], layout, g, c) + (g, c) + large  # noqa: RUF005
+    for _, _, _, gradient, curvature, node, _, _ in leaves:
+        step = gradient / (curvature + _PENALTY)
+        values[node] = _RATE * max(-_LONGEST_STEP, min(step, _LONGEST_STEP))
+
+
+@kernel()
+def _fill(
+    sums: FloatArray, layout: _Histograms, rows: IntArray, slopes: FloatArray
+) -> tuple[float, float]:
+    """Sum the rows' gradients and curvatures: by bin into ``sums``, and in all."""
+    for cell in range(len(sums)):
+        sums[cell] = 0
+    gradient = curvature = 0.0
+    for row in rows:
+        g, c = slopes[row, 0], slopes[row, 1]
+        gradient, curvature = gradient + g, curvature + c
+        for cell in layout.row_bins[layout.row_starts[row] : layout.row_starts[row + 1]]:
+            sums[2 * cell] += g
+            sums[2 * cell + 1] += c
+    return gradient, curvature
+
+
+@kernel(error_model="numpy")
+def _best_cut(
+    sums: FloatArray, layout: _Histograms, gradient: float, curvature: float
+) -> tuple[float, int, int]:
+    """The gain, feature and threshold of the best cut in a random half of the features."""
+    unsplit = gradient * gradient / (curvature + _PENALTY)
+    best, feature, threshold = unsplit, 0, 0
+    for i in range(len(layout.features)):
+        if np.random.random() < 0.5:  # noqa: NPY002
+            continue
+        first, last = layout.first_bin[i], layout.first_bin[i + 1] - 1
+        zero = first + layout.bin_of_zero[i]
+        # From each end toward the bin of zero, which is never summed.
+        for cell, step in ((first, 1), (last, -1)):
+            g = c = 0.0
+            while cell != zero:
+                g, c = g + sums[2 * cell], c + sums[2 * cell + 1]
+                inner, outer = c + _PENALTY, curvature - c + _PENALTY
+                product = g * g * outer + (gradient - g) * (gradient - g) * inner
+                if product > best * inner * outer and min(c, curvature - c) > _LEAST_CURVATURE:
+                    best, feature = product / (inner * outer) * (1 + 1e-9), layout.features[i]
+                    threshold = cell - first - (step < 0)
+                cell += step
+    return best - unsplit, feature, threshold
+
+
+@kernel()
+def _add_trees(
+    nodes: IntArray, values: FloatArray, label_of_tree: IntArray, bins: IntArray, sums: FloatArray
+) -> None:
+    """Add each tree's output to its label's row of ``sums``."""
+    at = np.zeros(bins.shape[1], np.uint8)
+    for tree in range(len(nodes)):
+        # A node comes before its children, so one pass per node moves every row to its leaf.
+        for node in range(_N_NODES):
+            if nodes[tree, node, _LEFT] > 0:
+                column, here = bins[nodes[tree, node, _FEATURE]], np.uint8(node)
+                threshold, left = (
+                    np.uint8(nodes[tree, node, _THRESHOLD]),
+                    np.uint8(nodes[tree, node, _LEFT]),
+                )
+                for row in range(len(at)):
+                    child = np.uint8(left + (column[row] > threshold))
+                    at[row] = child if at[row] == here else at[row]
+        for row in range(len(at)):
+            sums[label_of_tree[tree], row] += values[tree, at[row]]
+            at[row] = 0

@@ -1,0 +1,84 @@
+"""The training rows as every part of the default posterior sees them."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from tverskyml._typing import FloatArray, IntArray, Matrix
+from tverskyml.decoding.exact import one_hot
+from tverskyml.estimators.posterior.keys import group_rows
+from tverskyml.estimators.posterior.protocol import Rows
+
+_HELD_OUT_ROWS = 1500
+_LARGEST_FOLD = 3000
+_MOST_COPIES = 10  # so that one much-repeated row cannot outweigh the others
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Distinct rows. Copies are merged, so that none can vouch for another that is held out."""
+
+    X: Matrix
+    truth: FloatArray
+    """Examples × labels: the share of its copies that carry the label, or 0 if it is unknown."""
+    weight: FloatArray
+    """With a mean of 1."""
+    cell_weight: FloatArray
+    """Examples × labels: ``weight``, or 0 where the label is unknown."""
+    prior: FloatArray
+    """Each label's frequency, kept off 0 and 1."""
+    folds: list[IntArray]
+    """Disjoint examples to hold out: enough to weigh the parts against each other."""
+    of_row: IntArray
+    """The example that each training row became."""
+
+    @classmethod
+    def merge(
+        cls, rows: Rows, Y: FloatArray, weights: FloatArray, rng: np.random.RandomState
+    ) -> Self:
+        first, of_row = group_rows(rows.keys)
+        n = len(first)
+        weights = weights / np.maximum(1, np.bincount(of_row) / _MOST_COPIES)[of_row]
+        copies = one_hot(of_row, n, weights * (n / weights.sum())).T
+        known, positive = copies @ ~np.isnan(Y), copies @ (Y == 1)
+        truth = np.divide(positive, known, out=np.zeros(known.shape), where=known > 0)
+        prior = (positive.sum(axis=0) + 0.5) / (known.sum(axis=0) + 1)
+
+        size = min(math.ceil(n / 5), _LARGEST_FOLD)
+        held_out = rng.permutation(n)[: size * max(2, math.ceil(_HELD_OUT_ROWS / size))]
+        folds = [held_out[start : start + size] for start in range(0, len(held_out), size)]
+        X = rows.X if n == len(Y) else rows.X[first]
+        truth, known = truth.astype(np.float32), known.astype(np.float32)
+        return cls(X, truth, copies.sum(axis=1), known, prior, folds, of_row)
+
+    @property
+    def held_out(self) -> IntArray:
+        return np.concatenate(self.folds)
+
+    def training_weight(self, fold: IntArray, labels: IntArray) -> FloatArray:
+        """``cell_weight`` for some labels, with 0 on the rows of ``fold``."""
+        weight = self.cell_weight[:, labels]
+        weight[fold] = 0
+        return weight
+
+
+def log_losses(logits: FloatArray, truth: FloatArray, weight: FloatArray) -> FloatArray:
+    """The weighted log loss, summed over the first axis."""
+    cells = np.log1p(np.exp(-abs(logits))) + np.maximum(logits, 0) - truth * logits
+    return (weight * cells).sum(axis=0, dtype=float)
+
+
+def soft_logit(p: FloatArray, floor: float = 0.01) -> FloatArray:
+    """Log-odds that stay finite, for scores that are only roughly probabilities."""
+    p = p.clip(0, 1)
+    return np.log((p + floor) / (1 - p + floor))
+
+
+def relevance(X: Matrix, truth: FloatArray, weight: FloatArray) -> FloatArray:
+    """Features × labels: the size of each correlation, in standard errors."""
+    total = weight.sum(axis=0) + 1e-9
+    residual = weight * (truth - (weight * truth).sum(axis=0) / total)
+    variance = (X * X).T @ weight / total - (X.T @ weight / total) ** 2
+    return abs(X.T @ residual) / np.sqrt(variance.clip(0) * (residual**2).sum(axis=0) + 1e-9)

@@ -1,0 +1,142 @@
+"""Two sources of label sets for a row: those seen in training, and draws of independent labels."""
+
+from typing import NamedTuple, Protocol, Self
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit, logit
+from scipy.stats import qmc
+
+from tverskyml._typing import BoolArray, FloatArray, IntArray
+from tverskyml.decoding.exact import distinct_sets, one_hot, row_of_entry
+from tverskyml.estimators.posterior.examples import Examples, soft_logit
+from tverskyml.estimators.posterior.keys import entry_keys
+
+_MOST_SEEN = 192
+_COMMON_SETS = 512  # proposed for every row
+_N_DRAWS = 256
+
+
+class Evidence(NamedTuple):
+    """What is known of some rows before their label sets are weighed."""
+
+    logits: FloatArray
+    """Rows × labels, from the blend."""
+    neighbours: sparse.csr_array
+    """Rows × examples."""
+    neighbour_marginals: FloatArray
+    own: IntArray | None
+    """Which examples these rows are, if they are held out."""
+
+
+class Proposals(NamedTuple):
+    """At least one label set for each row, in the order of the rows."""
+
+    row: IntArray
+    sets: sparse.csr_array
+    features: FloatArray
+    """Kinds × proposals."""
+
+
+class Proposer(Protocol):
+    start: tuple[float, ...]
+    """Coefficients for its features that give fair log-probabilities before any fitting."""
+
+    def propose(self, evidence: Evidence) -> Proposals: ...
+
+
+class SeenSets:
+    """The label sets of the row's neighbours and the common ones. They carry label dependence."""
+
+    start = (0.5, 0, 0.5, -0.25, 0, 0, 0, 0, 0)
+
+    def fit(self, examples: Examples, Y: BoolArray, weights: FloatArray) -> Self:
+        sets, set_of_row = distinct_sets(Y)
+        self.sets, self.offset = sparse.csr_array(sets, dtype=float), logit(examples.prior)
+        shares = weights / np.bincount(examples.of_row, weights)[examples.of_row]
+        copies = one_hot(examples.of_row, len(examples.weight), shares)
+        self.sets_of_example = sparse.csr_array(copies.T @ one_hot(set_of_row, len(sets)))
+        self.weight, self.counts = examples.weight, examples.weight @ self.sets_of_example
+        return self
+
+    def propose(self, evidence: Evidence) -> Proposals:
+        n_rows = len(evidence.logits)
+        near = (evidence.neighbours @ self.sets_of_example).toarray()
+        counts = np.tile(self.counts, (n_rows, 1))
+        if evidence.own is not None:
+            counts -= self.sets_of_example[evidence.own].toarray() * self.weight[evidence.own, None]
+        log_near = np.log(near + (0.02 / self.weight.sum()) * counts + 1e-12, dtype=np.float32)
+        near_logits = soft_logit(evidence.neighbour_marginals)
+        rough = log_near + (self.sets @ (0.7 * (evidence.logits - near_logits)).T).T
+        rough[counts < 1e-9] = -np.inf
+        most = min(_MOST_SEEN, len(self.counts))
+        chosen = np.sort(np.argpartition(-rough, most - 1, axis=1)[:, :most], axis=1)
+        is_kept = np.take_along_axis(rough, chosen, axis=1) >= rough.max(axis=1, keepdims=True) - 12
+        row, seen = np.nonzero(is_kept)[0], chosen[is_kept]
+
+        sets = self.sets[seen]
+        size, cells = np.diff(sets.indptr), by_cell(row, sets, n_rows)
+        length = np.sqrt(size.clip(1))
+        features = [
+            log_near[row, seen],
+            np.log(counts[row, seen].clip(0.1)),
+            cells @ evidence.logits.ravel(),
+            cells @ near_logits.ravel(),
+            sets @ self.offset / 2,
+            size,
+            size == 0,
+            cells @ expit(evidence.logits).ravel() / length,
+            cells @ evidence.neighbour_marginals.ravel() / length,
+        ]
+        return Proposals(row, sets, np.array(features))
+
+
+class IndependentDraws:
+    """Sets drawn as if labels were independent given the row. They need not have been seen.
+
+    The random numbers are fixed, so a row's draws do not depend on the rows beside it.
+    """
+
+    start = (1, 1, 0, 0)
+
+    def fit(self, evidence: Evidence, sizes: FloatArray, rng: np.random.RandomState) -> Self:
+        """``sizes`` holds the weight of training rows with 0, 1, … labels."""
+        n_labels = evidence.logits.shape[1]
+        # Sobol points spread the draws evenly over the combinations of the likeliest labels.
+        points = rng.random_sample((_N_DRAWS, n_labels))
+        sobol = qmc.Sobol(min(n_labels, 32), scramble=False).random(_N_DRAWS)
+        points[:, :32] = sobol
+        self.draws_of_rank = np.argsort(points, axis=0).T.copy()
+        self.rounding = rng.random_sample(n_labels)
+        drawn = np.bincount(
+            np.diff(self._draw(evidence.logits[:500]).indptr), minlength=n_labels + 1
+        )
+        self.size_odds = np.log((sizes + 1) / (drawn * (sizes.sum() / drawn.sum()) + 1))
+        return self
+
+    def propose(self, evidence: Evidence) -> Proposals:
+        draws = self._draw(evidence.logits)
+        row = np.arange(draws.shape[0]) // _N_DRAWS
+        _, first, count = np.unique(entry_keys(row, draws), return_index=True, return_counts=True)
+        row, sets = row[first], draws[first]
+        size = np.diff(sets.indptr)
+        odds = by_cell(row, sets, len(evidence.logits)) @ evidence.logits.ravel()
+        return Proposals(row, sets, np.array([np.log(count), self.size_odds[size], size, odds / 2]))
+
+    def _draw(self, logits: FloatArray) -> sparse.csr_array:
+        """(Rows · draws) × labels. Each label is in its share of a row's draws."""
+        n_rows, n_labels = logits.shape
+        ranked = np.argsort(-logits, axis=1, kind="stable")
+        p = expit(np.take_along_axis(logits, ranked, axis=1))
+        counts = (p * _N_DRAWS + self.rounding).astype(int).clip(max=_N_DRAWS).ravel()
+        cell = np.repeat(np.arange(counts.size), counts)
+        turn = np.arange(len(cell)) - (np.cumsum(counts) - counts)[cell]
+        draw = cell // n_labels * _N_DRAWS + self.draws_of_rank[cell % n_labels, turn]
+        members = np.ones(len(cell)), (draw, ranked.ravel()[cell])
+        return sparse.csr_array(members, (n_rows * _N_DRAWS, n_labels))
+
+
+def by_cell(row: IntArray, sets: sparse.csr_array, n_rows: int) -> sparse.csr_array:
+    """Sets × (rows · labels): multiplying by it sums each set's scores in its own row."""
+    cells = row[row_of_entry(sets)] * sets.shape[1] + sets.indices
+    return sparse.csr_array((sets.data, cells, sets.indptr), (len(row), n_rows * sets.shape[1]))
