@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import os
 import platform
 import subprocess
@@ -13,6 +14,7 @@ from scipy.spatial.distance import cdist
 
 import tverskyml
 from tverskyml.datasets.catalog.preprocessing import classical_mds
+from tverskyml.estimators.estimates import Joint
 
 
 def digests():
@@ -50,6 +52,13 @@ def test_a_processor_without_wide_vectors_gives_the_same_bits(tmp_path):
     }
     printed = subprocess.check_output([sys.executable, __file__], env=os.environ | plain)
     assert json.loads(printed) == digests()
+
+
+def test_the_joint_distribution_takes_the_c_librarys_exp(learnable):
+    X, Y = learnable
+    joint = Joint(tverskyml.WekaNaiveBayes(), X, Y == 1)
+    expected = np.vectorize(math.exp)(joint.size_models.predict_log_proba(X)[0])
+    assert np.array_equal(joint.probabilities(X)[1], expected)
 
 
 if __name__ == "__main__":

@@ -1,70 +1,155 @@
 """Download a file whole and verified, or not at all."""
 
 import hashlib
+import ssl
+import sys
 import time
-from http.client import HTTPException, IncompleteRead
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from http.client import HTTPException, IncompleteRead, InvalidURL
 from pathlib import Path
 from urllib.error import HTTPError, URLError
 from urllib.parse import urlsplit
 from urllib.request import urlopen
 
+import certifi
+from tenacity import RetryCallState, Retrying, retry_if_exception_type
+from tqdm import tqdm
+
 from tverskyml._errors import UserError
 from tverskyml._files import atomic_write
 
-TIMEOUT_SECONDS = 6.0
-PAUSE_SECONDS = (0.5, 2.0)  # before each retry
-_LONGEST_PAUSE_SECONDS = 10
+TIMEOUT_SECONDS = (5.0, 5.0, 15.0, 30.0)  # of each attempt
+FIRST_PAUSE_SECONDS = 1.0
+_LONGEST_WAIT_SECONDS = 300  # in all, for one file
 _REMEMBER_SECONDS = 60
 
-# Hosts that did not answer, and when: a study without a network waits once, not once a dataset.
-_silent_hosts: dict[str, float] = {}
+# Until when a host is left alone, and why: a study without a network waits once, not once a file.
+_failed_hosts: dict[str, tuple[float, str]] = {}
 
 
 class DownloadError(UserError):
     """The file could not be fetched, or is not the one expected."""
 
 
+class _PassingFault(DownloadError):
+    """Another attempt may succeed."""
+
+    def __init__(
+        self, message: str, *, of_host: bool = False, wait: float = 0, attempts: int | None = None
+    ) -> None:
+        super().__init__(message)
+        self.of_host, self.wait, self.attempts = of_host, wait, attempts or len(TIMEOUT_SECONDS)
+
+
 def download(url: str, target: Path, *, sha256: str, size: int) -> None:
-    """Retry what may pass (a cut, a stall, HTTP 429 or 5xx), and give up at once on the rest."""
+    """Retry what may pass, with growing pauses, and give up at once on the rest."""
     scheme, host, *_ = urlsplit(url)
     if not scheme:
         raise DownloadError(f"its url {url!r} is not an address such as https://host/file")
-    if time.monotonic() < _silent_hosts.get(host, 0):
-        raise DownloadError(f"{host} cannot be reached")
-    for pause in (*PAUSE_SECONDS, None):
-        try:
-            _fetch(url, target, sha256, size)
-            return
-        except HTTPError as error:
-            error.close()
-            if pause is None or not (error.code in (408, 429) or error.code >= 500):
-                raise DownloadError(f"{url} answered HTTP {error.code} {error.reason}") from error
-            asked = error.headers.get("Retry-After", "")
-            time.sleep(min(int(asked), _LONGEST_PAUSE_SECONDS) if asked.isdecimal() else pause)
-        except URLError as error:
-            _silent_hosts[host] = time.monotonic() + _REMEMBER_SECONDS
-            raise DownloadError(f"{host} cannot be reached ({error.reason})") from error
-        except (TimeoutError, ConnectionError, HTTPException) as error:
-            stalled = isinstance(error, TimeoutError)
-            if pause is None:
-                if stalled:
-                    _silent_hosts[host] = time.monotonic() + _REMEMBER_SECONDS
-                fault = "stalled" if stalled else "was cut off"
-                raise DownloadError(f"the download of {url} {fault}") from error
-            time.sleep(pause)
-        except OSError as error:
-            raise DownloadError(f"cannot download {url} to {target} ({error})") from error
+    until, reason = _failed_hosts.get(host, (0, ""))
+    if time.monotonic() < until:
+        raise DownloadError(reason)
+    retrying = Retrying(
+        retry=retry_if_exception_type(_PassingFault),
+        wait=_pause,
+        stop=_is_hopeless,
+        before_sleep=_say_why,
+        reraise=True,
+    )
+    try:
+        for attempt, timeout in zip(retrying, TIMEOUT_SECONDS, strict=False):
+            with attempt:
+                try:
+                    _fetch(url, target, sha256, size, timeout)
+                except (OSError, HTTPException) as error:
+                    raise _diagnose(error, url, target) from error
+    except _PassingFault as fault:
+        if fault.of_host:
+            _failed_hosts[host] = time.monotonic() + _REMEMBER_SECONDS, str(fault)
+        raise
 
 
-def _fetch(url: str, target: Path, sha256: str, size: int) -> None:
+def _fetch(url: str, target: Path, sha256: str, size: int, timeout: float) -> None:
+    # Some builds of Python find no certificates in the system, and some networks add their own.
+    context = ssl.create_default_context()
+    context.load_verify_locations(certifi.where())
     digest, received = hashlib.sha256(), 0
-    with urlopen(url, timeout=TIMEOUT_SECONDS) as response, atomic_write(target) as file:
+    with (
+        urlopen(url, timeout=timeout, context=context) as response,
+        atomic_write(target) as file,
+        _progress(target.name, size) as progress,
+    ):
         while received <= size and (block := response.read(2**16)):
             file.write(block)
             digest.update(block)
             received += len(block)
+            progress.update(len(block))
         announced = response.headers.get("Content-Length", "")
         if received < min(size, int(announced) if announced.isdecimal() else size):
             raise IncompleteRead(b"")
         if digest.hexdigest() != sha256:
             raise DownloadError(f"{url} was refused: its checksum is not the recorded {sha256}")
+
+
+def _progress(name: str, size: int) -> tqdm:
+    """A bar on a terminal, and a line in a log."""
+    title = f"Downloading {name}"
+    bar = tqdm(desc=title, total=size, unit="B", unit_scale=True, disable=None)
+    if bar.disable:
+        print(f"{title} ({tqdm.format_sizeof(size, 'B')})", file=sys.stderr)
+    return bar
+
+
+def _diagnose(error: Exception, url: str, target: Path) -> DownloadError:
+    host = urlsplit(url).netloc
+    if isinstance(error, HTTPError):
+        error.close()
+        wait = _seconds_until(error.headers.get("Retry-After", ""))
+        answer = f"answered HTTP {error.code} {error.reason}"
+        if wait > 0:
+            asked = f"{host} {answer} and asks for a pause of {wait:.0f} s"
+            return _PassingFault(asked, of_host=True, wait=wait)
+        passing = error.code in (408, 429) or error.code >= 500
+        return (_PassingFault if passing else DownloadError)(f"{url} {answer}")
+
+    cause = error.reason if isinstance(error, URLError) else error
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        return DownloadError(
+            f"the certificate of {host} is not trusted ({cause.verify_message}). If your network "
+            "inspects HTTPS, set SSL_CERT_FILE to its authority's PEM file; else check the clock"
+        )
+    # urllib wraps all that goes wrong before the request is sent, the TLS handshake included.
+    connected = not isinstance(error, URLError) or "handshake" in str(cause)
+    if isinstance(cause, TimeoutError) and connected:
+        return _PassingFault(f"the connection to {host} stalled", of_host=True)
+    cut = isinstance(cause, ConnectionError | ssl.SSLError | HTTPException)
+    if cut and not isinstance(cause, ConnectionRefusedError | InvalidURL):
+        return _PassingFault(f"the download of {url} was cut off")
+    if isinstance(error, URLError):
+        return _PassingFault(f"{host} cannot be reached ({cause})", of_host=True, attempts=2)
+    return DownloadError(f"cannot download {url} to {target} ({error})")
+
+
+def _seconds_until(retry_after: str) -> float:
+    """The header holds seconds or a date."""
+    with suppress(ValueError):
+        return parsedate_to_datetime(retry_after).timestamp() - time.time()
+    return float(retry_after) if retry_after.isdecimal() else 0
+
+
+def _fault(state: RetryCallState) -> _PassingFault:
+    return state.outcome.exception()  # type: ignore[union-attr,return-value]
+
+
+def _pause(state: RetryCallState) -> float:
+    return max(_fault(state).wait, FIRST_PAUSE_SECONDS * 2 ** (state.attempt_number - 1))
+
+
+def _is_hopeless(state: RetryCallState) -> bool:
+    too_long = state.idle_for + _pause(state) > _LONGEST_WAIT_SECONDS
+    return too_long or state.attempt_number >= _fault(state).attempts
+
+
+def _say_why(state: RetryCallState) -> None:
+    print(f"Trying again in {_pause(state):.0f} s: {_fault(state)}.", file=sys.stderr)

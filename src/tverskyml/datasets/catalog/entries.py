@@ -34,6 +34,14 @@ def catalog(config_dir: Path | None = None) -> dict[str, Entry]:
     return {name: _read_entry(path) for name, path in _entry_paths(config_dir).items()}
 
 
+def find_entry(name: str, config_dir: Path | None = None) -> Entry:
+    paths = _entry_paths(config_dir)
+    if name not in paths:
+        hint = suggestion(name, paths)
+        raise UserError(f"unknown dataset {name!r}.{hint} `tverskyml datasets` lists them all.")
+    return _read_entry(paths[name])
+
+
 def load_dataset(name: str, *, config_dir: Path | None = None, **preprocessing: Any) -> Dataset:
     """Load a benchmark dataset from the cache, a mirror, its URL or its embedded copy.
 
@@ -46,11 +54,7 @@ def load_dataset(name: str, *, config_dir: Path | None = None, **preprocessing: 
     Raises:
         DatasetUnavailable: if no source has it.
     """
-    paths = _entry_paths(config_dir)
-    if name not in paths:
-        hint = suggestion(name, paths)
-        raise UserError(f"unknown dataset {name!r}.{hint} `tverskyml datasets` lists them all.")
-    entry = _read_entry(paths[name])
+    entry = find_entry(name, config_dir)
     settings = {**entry.get("preprocessing", {}), **preprocessing}
     check_settings(name, settings)
     if "generator" in entry:

@@ -39,7 +39,7 @@ def obtain(file: Mapping[str, Any], scratch: Path) -> Path:
     if os.environ.get("TVERSKYML_OFFLINE", "0") not in ("", "0"):
         absent = f"{file['path']} is not in {' or '.join(map(str, folders))}"
         raise DownloadError(f"{refused or absent}, and TVERSKYML_OFFLINE forbids a download")
-    target = (folders[0] if _is_writable(folders[0]) else scratch) / file["path"]
+    target = (folders[0] if is_writable(folders[0]) else scratch) / file["path"]
     download(file["url"], target, sha256=file["sha256"], size=file["bytes"])
     return target
 
@@ -64,6 +64,6 @@ def _sha256(path: Path) -> str | None:
         return None
 
 
-def _is_writable(folder: Path) -> bool:
+def is_writable(folder: Path) -> bool:
     existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     return existing.is_dir() and os.access(existing, os.W_OK)
