@@ -1,4 +1,5 @@
 import gzip
+import re
 import zipfile
 
 import pandas as pd
@@ -12,7 +13,9 @@ FRAME = pd.DataFrame({"x": range(50), "c": [f"c{i // 2}" for i in range(50)], "y
 
 
 @pytest.mark.parametrize("suffix", [".csv.gz", ".xlsx", ".parquet"])
-@pytest.mark.parametrize("unit", [u for u in LIMITS if not u.endswith(("line", "XML", "nesting"))])
+@pytest.mark.parametrize(
+    "unit", [u for u in LIMITS if not re.search("line$|XML|nesting|merged", u)]
+)
 def test_each_format_keeps_to_each_limit(unit, suffix, tmp_path, monkeypatch):
     path = tmp_path / f"d{suffix}"
     if suffix == ".parquet":

@@ -11,7 +11,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from tverskyml._typing import Matrix
+from tverskyml._typing import FloatArray, Matrix
+
+_TITLES = {
+    "text": "text",
+    "category": "categories",
+    "date": "dates",
+    "number": "numbers",
+    "identifier": "left out as identifiers",
+}
+_MOST_LISTED = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,15 +29,18 @@ class Dataset:
 
     Attributes:
         X: rows × features, a float64 array or CSR matrix. NaN is a missing value.
-        Y: rows × labels, 0/1 as uint8.
+        Y: rows × labels, 0/1 as uint8; or as float32 if some are unknown, which are NaN.
         nominal: the number of values V of each nominal column, whose cells are codes 0 … V − 1.
         categories: the text that each code stands for, in the columns that await ``encode``.
         ids, groups: a text per row, if the file's identifier or group column was named.
         info: credit, licence and the like.
+        kinds: the columns that are neither numbers nor categories. A "text" or an "identifier"
+            is coded as a category is, and a "date" is in days since 1970.
+        weights: how much each row counts, if the file says.
     """
 
     X: Matrix = field(repr=False)
-    Y: NDArray[np.uint8] = field(repr=False)
+    Y: NDArray[Any] = field(repr=False)
     feature_names: tuple[str, ...] = field(repr=False)
     label_names: tuple[str, ...] = field(repr=False)
     nominal: Mapping[int, int] = field(default_factory=dict, repr=False)
@@ -37,6 +49,11 @@ class Dataset:
     groups: NDArray[Any] | None = field(default=None, repr=False)
     info: Mapping[str, Any] = field(default_factory=dict, repr=False)
     categories: Mapping[int, tuple[str, ...]] = field(default_factory=dict, repr=False)
+    kinds: Mapping[int, str] = field(default_factory=dict, repr=False)
+    weights: FloatArray | None = field(default=None, repr=False)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update({"kinds": {}, **state})  # version 0.1 pickled none
 
     def take(self, rows: ArrayLike) -> "Dataset":
         """The given rows, as indices or a mask."""
@@ -47,6 +64,23 @@ class Dataset:
             Y=self.Y[rows],
             ids=None if self.ids is None else self.ids[rows],
             groups=None if self.groups is None else self.groups[rows],
+            weights=None if self.weights is None else self.weights[rows],
+        )
+
+    def column_kinds(self) -> dict[str, str]:
+        """Each feature's kind: "number", "category", "text", "date" or "identifier"."""
+        return {
+            name: self.kinds.get(column, "category" if column in self.nominal else "number")
+            for column, name in enumerate(self.feature_names)
+        }
+
+    def reading(self) -> str:
+        """A line that says how each column was read."""
+        groups: dict[str, list[str]] = {}
+        for name, kind in self.column_kinds().items():
+            groups.setdefault(kind, []).append(name)
+        return "; ".join(
+            f"{title}: {_listed(groups[kind])}" for kind, title in _TITLES.items() if kind in groups
         )
 
     @cached_property
@@ -60,18 +94,20 @@ class Dataset:
             sorted(self.categories.items()),
             None if self.groups is None else self.groups.tolist(),
         ]
+        if self.kinds:  # only then, so that datasets without them keep their recorded checksums
+            header.append(sorted(self.kinds.items()))
         digest = hashlib.sha256(json.dumps(header, default=int).encode())
         parts = (
             (self.X.data, self.X.indices, self.X.indptr) if sparse.issparse(self.X) else [self.X]
         )
-        for array in (*parts, self.Y):
+        for array in (*parts, self.Y, *([] if self.weights is None else [self.weights])):
             digest.update(np.ascontiguousarray(array).reshape(-1).data)
         return digest.hexdigest()
 
     def facts(self) -> dict[str, Any]:
         """Sizes, label statistics and credit, ready for JSON."""
         n_samples, n_labels = self.Y.shape
-        cardinality = float(self.Y.sum() / n_samples)
+        cardinality = float((self.Y == 1).sum() / n_samples)
         texts = ("credit", "licence", "domain", "in_paper_evidence")
         return {
             "n_samples": n_samples,
@@ -87,3 +123,8 @@ class Dataset:
             "preprocessing": list(self.info.get("preprocessing", ())),
             **({"bayes": dict(self.info["bayes"])} if "bayes" in self.info else {}),
         }
+
+
+def _listed(names: list[str]) -> str:
+    more = len(names) - _MOST_LISTED
+    return ", ".join(names[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")

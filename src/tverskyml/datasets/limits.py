@@ -10,6 +10,7 @@ LIMITS = {
     "lines": 10_000_000,
     "columns": 1_000_000,
     "cells": 50_000_000,
+    "merged cells": 1_000_000,
     "label cells (rows × labels)": 500_000_000,
     "categories": 10_000,
 }

@@ -14,7 +14,6 @@ from sklearn.datasets import dump_svmlight_file
 
 from tverskyml._errors import UserError
 from tverskyml.datasets import read_dataset
-from tverskyml.datasets.files.formats import cells
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -71,12 +70,10 @@ WRITERS = {
 
 @pytest.mark.parametrize("name", WRITERS)
 @settings(max_examples=30)
-@given(frame=frames(), block_cells=st.sampled_from([1, 12, 1000]))
-def test_table_round_trip(name, frame, block_cells, folder):
+@given(frame=frames())
+def test_table_round_trip(name, frame, folder):
     WRITERS[name](frame, folder / name)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(cells, "_BLOCK_CELLS", block_cells)
-        dataset = read_dataset(folder / name, -2)
+    dataset = read_dataset(folder / name, -2)
     X = sparse.csr_matrix(dataset.X).toarray()
     assert (*dataset.feature_names, *dataset.label_names) == tuple(frame)
     # A workbook keeps 16 digits.

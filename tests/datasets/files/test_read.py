@@ -174,7 +174,6 @@ def without_content(value):
         (CLEAN + '"1,234",do,1,0\n', "line 6, column 'tempo': '1,234' is ambiguous"),
         (EUROPEAN + "1.234;do;1;0\n", "line 6, column 'tempo': '1.234' is ambiguous"),
         ("x;happy;sad\n7;1;0\n1.200;0;1\n", "line 3, column 'x': '1.200' is ambiguous"),
-        ("x,happy,sad\n5%,1,0\n7%,0,1\n", "line 2, column 'x': .*unit.* found '5%'"),
         (CLEAN + '1,"do,1,0\n2,do,1,0\n', "line 6: .*unclosed quote"),
         (CLEAN.replace("sad", "sadd"), "no column 'sad' .* Did you mean 'sadd'"),
         ("1.5,1,0\n2.5,0,1\n", "line 1: .*header row"),

@@ -1,6 +1,7 @@
 """Find columns by what the user calls them."""
 
 import fnmatch
+import re
 from collections.abc import Iterable, Sequence
 from numbers import Integral
 from pathlib import Path
@@ -11,9 +12,15 @@ from tverskyml.datasets.files.formats.mulan import read_label_names
 from tverskyml.datasets.files.table import Labels
 
 _LABEL_VALUES = {"0", "1", "-1", "0.0", "1.0", "true", "false", "yes", "no"}
+NO_HEADER = "Add a header row, or name the columns with --columns."
 
 
-def _fold(name: str) -> str:
+def is_row_index(name: str) -> bool:
+    """Whether this is pandas' name for a column that had none, such as a saved index."""
+    return re.fullmatch(r"Unnamed: 0(\.\d+)*", name) is not None
+
+
+def fold(name: str) -> str:
     return normalize("NFKC", name).strip().casefold()
 
 
@@ -25,12 +32,12 @@ class Header:
         self._exact = {name: column for column, name in enumerate(names)}
         self._folded: dict[str, list[int]] = {}
         for column, name in enumerate(names):
-            self._folded.setdefault(_fold(name), []).append(column)
+            self._folded.setdefault(fold(name), []).append(column)
 
     def get(self, name: str) -> int | None:
         if name in self._exact:
             return self._exact[name]
-        matches = self._folded.get(_fold(name), [])
+        matches = self._folded.get(fold(name), [])
         if len(matches) > 1:
             spellings = " and ".join(repr(self.names[column]) for column in matches)
             raise UserError(f"{self.path}: {name!r} matches both {spellings}. Rename one.")
@@ -39,7 +46,8 @@ class Header:
     def find(self, name: str, role: str) -> int:
         if (column := self.get(name)) is None:
             shown = ", ".join(self.names[:12])[:300] + (", …" if len(self.names) > 12 else ".")
-            hint = suggestion(name, self.names) or f" Its columns are {shown}"
+            advice = "If the file has no header, name its columns with --columns."
+            hint = suggestion(name, self.names) or f" Its columns are {shown} {advice}"
             raise UserError(f"{self.path}: there is no column {name!r} for {role}.{hint}")
         return column
 
@@ -50,7 +58,7 @@ class Header:
         selected: dict[int, str] = {}
         for pattern in (str(pattern).strip() for pattern in patterns):
             is_name = self.get(pattern) is not None
-            if matches := [] if is_name else fnmatch.filter(self._folded, _fold(pattern)):
+            if matches := [] if is_name else fnmatch.filter(self._folded, fold(pattern)):
                 columns = sorted(column for match in matches for column in self._folded[match])
                 selected |= {column: self.names[column] for column in columns}
             else:
@@ -74,16 +82,17 @@ class Header:
             role = f"a label that {labels.name} lists"
             columns = sorted({self.find(name, role) for name in read_label_names(labels)})
         elif isinstance(labels, Integral | int):
-            count, width = int(labels), len(self.names)
+            counted = [column for column, name in enumerate(self.names) if not is_row_index(name)]
+            count, width = int(labels), len(counted)
             if not 0 < abs(count) < width:
                 raise UserError(
                     f"{self.path}: cannot take {count} of its {width} columns as labels; "
                     "there must be at least one label and one feature."
                 )
-            columns = range(count) if count > 0 else range(width + count, width)
+            columns = counted[:count] if count > 0 else counted[count:]
             is_data = {self.names[column].lower() for column in columns} <= _LABEL_VALUES
-            if is_data and list(self.names) != [str(column) for column in range(width)]:
-                raise UserError(f"{self.path}: the first row holds label values. Add a header row.")
+            if is_data and [self.names[i] for i in counted] != list(map(str, range(width))):
+                raise UserError(f"{self.path}: the first row holds label values. {NO_HEADER}")
         else:
             return self.select(labels, "a label")
         return {column: self.names[column] for column in columns}

@@ -1,36 +1,45 @@
 """Labels from indicator columns, or from one column of tags."""
 
-import re
 import warnings
 from collections.abc import Sequence
-from unicodedata import normalize
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from tverskyml._errors import UserError
-from tverskyml._typing import FloatArray
-from tverskyml.datasets.files.formats.cells import MISSING, parse_number
-from tverskyml.datasets.files.suspects import other_spellings
+from tverskyml._typing import BoolArray, FloatArray
+from tverskyml.datasets.files import tags
+from tverskyml.datasets.files.columns import NO_HEADER
+from tverskyml.datasets.files.numerals import MISSING, parse_number
+from tverskyml.datasets.files.roles import Roles
 from tverskyml.datasets.files.table import Table
 from tverskyml.datasets.limits import check_limit
 
 TRUTH_WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
-_TAG_SEPARATORS = ";|,"
+_UNKNOWN = "If it is unknown, say so with --unknown-labels."
 
 
-def indicator_labels(table: Table, columns: Sequence[int]) -> NDArray[np.uint8]:
+def indicator_labels(
+    table: Table, columns: Sequence[int], *, allow_unknown: bool = False
+) -> NDArray[Any]:
     Y = _empty_labels(table, len(columns))
+    unknown = np.zeros(Y.shape, bool) if allow_unknown else None
     for label, column in enumerate(columns):
         values = _truth_values(table, column)
-        rule = "a label must be 0/1, true/false or yes/no"
-        table.refuse(~np.isin(values, (-1, 0, 1)), column, rule)
+        rule, is_missing = "a label must be 0/1, true/false or yes/no", np.isnan(values)
+        table.refuse(~(is_missing | (values == 0) | (abs(values) == 1)), column, rule)
+        if unknown is None:
+            table.refuse(is_missing, column, rule, _UNKNOWN)
+        else:
+            unknown[:, label] = is_missing
         if (values == 0).any():
             advice = "A column may use -1/+1 or 0/1, but beside 0 a -1 may mean unknown."
             table.refuse(values == -1, column, rule, advice)
         Y[:, label] = values == 1
-    return Y
+    return _with_unknown(table, Y, unknown)
 
 
 def holds_tags(table: Table, columns: Sequence[int]) -> bool:
@@ -39,50 +48,77 @@ def holds_tags(table: Table, columns: Sequence[int]) -> bool:
         return False
     words = set(table.words(columns[0]))
     is_truth = np.isin(_truth_values(table, columns[0]), (-1, 0, 1))
-    return not is_truth.any() or (not is_truth.all() and _separator(words) is not None)
+    is_split = tags.find_separator(words) or any("\n" in word for word in words)
+    return not is_truth.any() or (not is_truth.all() and bool(is_split))
 
 
-def tag_labels(
-    table: Table, column: int, known: Sequence[str] | None = None
-) -> tuple[NDArray[np.uint8], tuple[str, ...]]:
-    """Indicators of the ``known`` tags, or of all the column's tags in sorted order."""
-    codes, cells = pd.factorize(table.words(column))
-    is_unknown = np.array([cell != "" and cell.lower() in MISSING for cell in cells])
-    rule = "a cell must list the row's tags, or be empty if it has none"
-    table.refuse(is_unknown[codes], column, rule)
-    separator = _separator(set(cells)) or _TAG_SEPARATORS[0]
-    tag_sets = [
-        {normalize("NFC", tag.strip()) for tag in cell.split(separator)} - {""} for cell in cells
-    ]
-    found = set().union(*tag_sets)
+def find_tags(
+    table: Table, column: int, roles: Roles, names: Sequence[str]
+) -> tuple[Roles, tuple[str, ...]]:
+    """How a training file's tags are written, and their labels, unless the user ``names`` them."""
+    _, cells, lists = _split(table, column, roles, names)
+    if vectors := None if table.is_open_ended else tags.as_vectors(lists):
+        size = max(map(len, vectors))
+        if names and len(names) != size:
+            raise UserError(f"{table.place(column)}: it has {size} labels, but {len(names)} names.")
+        names = names or [f"{table.names[column]}_{position}" for position in range(size)]
+        return replace(roles, by_position=True), tuple(names)
+    found = set().union(*lists)
+    if names:
+        if stray := sorted(found - set(names) - set(map(str, range(len(names))))):
+            raise UserError(
+                f"{table.place(column)}: a tag must be one of the {len(names)} label names, or "
+                f"its number counted from 0, but found {stray[0]!r}."
+            )
+        return replace(roles, numbered=True), tuple(names)
+    if not found:
+        raise UserError(f"{table.place(column)}: no row has a label.")
     # Tags that are numbers sort as numbers.
-    names = known or sorted(found, key=lambda tag: (tag.isdecimal() * len(tag), tag))
-    place = f"{table.path}, column {table.names[column]!r}"
-    if not names:
-        raise UserError(f"{place}: no row has a label.")
-    if unseen := sorted(found - set(names)):
-        message = f"{place}: tags that the training file lacks are ignored: {unseen[:10]}."
-        warnings.warn(message, stacklevel=2)
-    if known is None and (doubtful := _doubtful_tags(names)):
-        message = f"{place}: these look like other spellings or lists of tags: {doubtful[:10]}."
-        warnings.warn(f"{message} Each is read as a label of its own.", stacklevel=2)
-    positions = {name: label for label, name in enumerate(names)}
+    names = sorted(found, key=lambda tag: (tag.isdecimal() * len(tag), tag))
+    doubts = tags.doubts(names, cells, roles.tag_separator)
+    if table.names[column] in {*found, *cells}:
+        doubts.append(f"its name is also a tag. Is the header repeated, or missing? {NO_HEADER}")
+    for doubt in doubts:
+        warnings.warn(f"{table.place(column)}: {doubt}", stacklevel=2)
+    return roles, tuple(names)
+
+
+def tag_labels(table: Table, column: int, roles: Roles, names: Sequence[str]) -> NDArray[Any]:
+    """Indicators of the labels ``names``."""
+    codes, cells, lists = _split(table, column, roles, names)
+    is_empty = np.array([not cell for cell in cells])
+    if roles.by_position:
+        vectors = [tags.as_vectors([items, ["1"] * len(names)]) for items in lists]
+        is_wrong = np.array([not (pair and pair[0]) for pair in vectors])
+        rule = f"a cell must be a vector of {len(names)} labels, each 0 or 1"
+        table.refuse((is_wrong & ~(is_empty & roles.unknown_labels))[codes], column, rule)
+        members = [np.flatnonzero(pair[0] if pair else []).tolist() for pair in vectors]
+    else:
+        positions = {str(label): label for label in range(len(names) * roles.numbered)}
+        positions |= {name: label for label, name in enumerate(names)}
+        if unseen := sorted(set().union(*lists) - set(positions)):
+            message = f"tags that the training file lacks are ignored: {unseen[:10]}."
+            warnings.warn(f"{table.place(column)}: {message}", stacklevel=2)
+        members = [[positions[tag] for tag in items if tag in positions] for items in lists]
     Y = _empty_labels(table, len(names))
     for row, code in enumerate(codes):
-        Y[row, [positions[tag] for tag in tag_sets[code] if tag in positions]] = 1
-    return Y, tuple(names)
+        Y[row, members[code]] = 1
+    return _with_unknown(table, Y, is_empty[codes, None] if roles.unknown_labels else None)
 
 
-def _doubtful_tags(tags: Sequence[str]) -> list[str]:
-    """Such as "Rock" beside "rock", or "rock, pop" in a column that semicolons separate."""
-    known = {tag.casefold() for tag in tags}
-    parts = {tag: re.split(f"[{_TAG_SEPARATORS}]", tag.casefold()) for tag in tags}
-    lists = [tag for tag in tags if parts[tag][1:] and known & set(map(str.strip, parts[tag]))]
-    return other_spellings(tags) + lists
-
-
-def _separator(cells: set[str]) -> str | None:
-    return next((mark for mark in _TAG_SEPARATORS if any(mark in cell for cell in cells)), None)
+def _split(
+    table: Table, column: int, roles: Roles, known: Sequence[str]
+) -> tuple[NDArray[Any], list[str], list[list[str]]]:
+    """Each row's index among the distinct cells; those cells, "" if missing; and their tags."""
+    codes, distinct = pd.factorize(table.words(column))
+    is_marked = np.array([cell != "" and cell.lower() in MISSING for cell in distinct])
+    rule = "a cell must list the row's tags, or be empty if it has none"
+    if not roles.unknown_labels:
+        table.refuse(is_marked[codes], column, rule, _UNKNOWN)
+    is_nested = np.array([tags.NESTED.fullmatch(cell) is not None for cell in distinct])
+    table.refuse(is_nested[codes], column, rule, "Keep only the tags' names.")
+    cells = np.where(is_marked, "", distinct).tolist()
+    return codes, cells, tags.split_tags(cells, roles.tag_separator, set(known))
 
 
 def _empty_labels(table: Table, n_labels: int) -> NDArray[np.uint8]:
@@ -90,10 +126,18 @@ def _empty_labels(table: Table, n_labels: int) -> NDArray[np.uint8]:
     return np.zeros((len(table.lines), n_labels), np.uint8)
 
 
+def _with_unknown(table: Table, Y: NDArray[np.uint8], unknown: BoolArray | None) -> NDArray[Any]:
+    if unknown is None or not unknown.any():
+        return Y
+    if unknown.all():
+        raise UserError(f"{table.path}: every label is unknown.")
+    return np.where(unknown, np.float32(np.nan), Y)
+
+
 def _truth_values(table: Table, column: int) -> FloatArray:
-    """The column as numbers, with true and yes as 1, false and no as 0, and other words NaN."""
+    """The column as numbers: true and yes are 1, false and no 0, and other words infinite."""
     if not table.has_words(column):
         return table.values(column)
     codes, words = pd.factorize(table.words(column))
-    meanings = np.array([TRUTH_WORDS.get(w.lower(), parse_number(w)) for w in words], dtype=float)
-    return np.where((words == "")[codes], table.values(column), meanings[codes])
+    meanings = (TRUTH_WORDS.get(word.lower(), parse_number(word)) for word in words)
+    return np.array([np.inf if meaning is None else meaning for meaning in meanings])[codes]

@@ -1,10 +1,9 @@
 """Open a file whatever its compression and text encoding."""
 
 import bz2
-import codecs
 import gzip
-import io
 import lzma
+import warnings
 import zipfile
 import zlib
 from collections import Counter
@@ -13,6 +12,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+import chardet
+import numpy as np
+
 from tverskyml._errors import UserError
 from tverskyml.datasets.limits import check_limit
 
@@ -20,6 +22,12 @@ COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)
 _BLOCK = 2**20
+_DETECTED = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_PLAIN = bytes([*b",.0123456789\t\n\r", *range(32, 127)])
+_NOT_TEXT = (
+    "{path}: this is not text in {encoding}. Name its encoding with --encoding, "
+    "or name the file .xlsx or .parquet if that is what it is."
+)
 
 
 @contextmanager
@@ -49,49 +57,47 @@ def _only_member(path: Path, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
     return members[0]
 
 
-def text_encoding(path: Path) -> str:
-    """Find the encoding, in a pass over the file that also enforces the limits on its size."""
-    with open_bytes(path) as file:
-        head = file.read(4)
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        candidates = ["utf-16"]
-    elif head[:2].count(0) == 1:
-        candidates = ["utf-16-le" if head[0] else "utf-16-be"]
-    else:
-        candidates = ["utf-8-sig"] if head.startswith(codecs.BOM_UTF8) else ["utf-8", "cp1252"]
-    for encoding in candidates:
-        if _decodes(path, encoding):
-            return encoding
-    raise UserError(
-        f"{path}: this is not text in UTF-8, UTF-16 or Windows-1252. "
-        "Save it as CSV (UTF-8), or name it .xlsx or .parquet if that is what it is."
-    )
+def read_text(path: Path, encoding: str | None = None, usual: str | None = None) -> str:
+    """The file's text, with LF for every line end.
+
+    Unless ``encoding`` is given, a file that is not Unicode is in the ``usual`` one.
+    """
+    content = _read_within_limits(path)
+    if (used := encoding) is None:
+        # The leading ASCII tells nothing, and chardet takes a header such as "BMI" for a bitmap's.
+        telling = content[(len(content) - len(content.lstrip(_PLAIN))) // 2 * 2 :]
+        found = chardet.detect(telling, include_encodings=_DETECTED, max_bytes=len(content) + 1)
+        used = found["encoding"] or "utf-8"
+        used = used if used.lower().startswith(("utf", "ascii")) else usual or used
+    try:
+        text = content.decode(used).removeprefix("\ufeff")
+    except LookupError as error:
+        raise UserError(f"unknown encoding {used!r}. Name one such as cp1251 or gbk.") from error
+    except UnicodeError as error:
+        raise UserError(_NOT_TEXT.format(path=path, encoding=used)) from error
+    if "\0" in text:
+        raise UserError(_NOT_TEXT.format(path=path, encoding=used))
+    if used not in (encoding, usual) and not used.lower().startswith(("utf-8", "ascii")):
+        advice = "If it is in another encoding, name that with --encoding."
+        message = f"{path}: this is not UTF-8, so it is read as {used}. {advice}"
+        warnings.warn(message, UnicodeWarning, stacklevel=2)
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _decodes(path: Path, encoding: str) -> bool:
-    decoder = codecs.getincrementaldecoder(encoding)()
+def _read_within_limits(path: Path) -> bytes:
+    """Stops at the first block that passes a limit, so that a small archive cannot claim much."""
+    blocks, size, open_line = [], 0, 0
     counts: Counter[str] = Counter()
-    size = open_line = 0
     with open_bytes(path) as file:
-        while True:
-            block = file.read(_BLOCK)
-            try:
-                text = decoder.decode(block, final=not block)
-            except UnicodeError:
-                return False
-            if "\0" in text or not block:
-                return not block
+        while block := file.read(_BLOCK):
+            blocks.append(block)
             size += len(block)
-            counts.update({mark: text.count(mark) for mark in "\n\r,;\t:" if mark in text})
-            last_break = max(text.rfind("\n"), text.rfind("\r"))
-            open_line = open_line + len(block) if last_break < 0 else len(text) - last_break
+            codes = np.frombuffer(block, np.uint8)
+            counts.update({mark: np.count_nonzero(codes == ord(mark)) for mark in "\n\r,;\t:"})
+            last_break = max(block.rfind(b"\n"), block.rfind(b"\r"))
+            open_line = open_line + len(block) if last_break < 0 else len(block) - last_break
             check_limit(path, size, "bytes once decompressed")
             check_limit(path, max(counts[mark] for mark in "\n\r"), "lines")
             check_limit(path, max(counts[mark] for mark in ",;\t:"), "cells")
             check_limit(path, open_line, "bytes in a line")
-
-
-def read_lines(path: Path, encoding: str) -> Iterator[str]:
-    """The lines of ``path``, with CR and CRLF turned into LF."""
-    with open_bytes(path) as file, io.TextIOWrapper(file, encoding) as text:
-        yield from text
+    return b"".join(blocks)

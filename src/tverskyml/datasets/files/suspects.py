@@ -8,27 +8,28 @@ import numpy as np
 from scipy import sparse
 
 from tverskyml._typing import Matrix
+from tverskyml._validation import dense
 from tverskyml.datasets.dataset import Dataset
+from tverskyml.datasets.matrices import dense_column, stored_values
 
-_FEWEST_ROWS_FOR_IDENTIFIER = 10
 
-
-def suspect_features(dataset: Dataset) -> Iterator[tuple[str, str]]:
-    """The name of each doubtful feature, and the doubt."""
-    X, n_rows = sparse.csc_matrix(dataset.X), len(dataset.Y)
+def suspect_features(X: Matrix, dataset: Dataset) -> Iterator[tuple[str, str]]:
+    """The name of each doubtful feature, and the doubt. X is the dataset's, dense or CSC."""
+    n_rows = len(dataset.Y)
     labels = {
         np.flatnonzero(y).tobytes(): name
-        for name, y in zip(dataset.label_names, dataset.Y.T, strict=True)
+        for name, y in zip(dataset.label_names, (dataset.Y == 1).T, strict=True)
         if 0 < y.sum() < n_rows
     }
-    for feature in np.flatnonzero(np.diff(X.indptr)).tolist():
-        name, stored = dataset.feature_names[feature], slice(*X.indptr[feature : feature + 2])
-        values, rows = X.data[stored], X.indices[stored].astype(np.intp)
-        categories = dataset.categories.get(feature, ())
-        if (abs(values) == 1).all() and (label := labels.get(rows[values == 1].tobytes())):
+    sizes = {len(rows) // np.intp().itemsize for rows in labels}
+    for feature, name in enumerate(dataset.feature_names):
+        if not len(values := stored_values(X, feature)):
+            continue
+        categories = () if feature in dataset.kinds else dataset.categories.get(feature, ())
+        may_be_copy = (values == 1).sum() in sizes and np.isin(values, (-1, 0, 1)).all()
+        rows = np.flatnonzero(dense_column(X, feature) == 1).tobytes() if may_be_copy else b""
+        if label := labels.get(rows):
             yield name, f"this feature equals the label {label!r}, so scores will be too good."
-        elif len(categories) == n_rows >= _FEWEST_ROWS_FOR_IDENTIFIER:
-            yield name, "every row has another text. Should it be the identifier column?"
         elif spellings := other_spellings(categories):
             yield name, f"these spellings are read as different categories: {spellings[:10]}."
         elif np.isnan(values).sum() == n_rows:
@@ -44,7 +45,8 @@ def other_spellings(words: Sequence[str]) -> list[str]:
 
 def ends_with_totals(X: Matrix) -> bool:
     """Whether the last row is the sum of those above it, in two columns or more."""
-    last, above = X[-1].toarray().ravel(), X[:-1]
-    above.data = np.nan_to_num(above.data)
-    is_total = np.isclose(np.asarray(above.sum(axis=0)).ravel(), last, atol=0)
-    return bool((is_total & (above.getnnz(axis=0) > 2) & (last != 0)).sum() >= 2)
+    last, above = dense(X[-1:]).ravel(), X[:-1] * 1
+    stored = above.data if sparse.issparse(above) else above
+    stored[np.isnan(stored)] = 0
+    is_total = np.isclose(np.asarray(above.sum(axis=0)).ravel(), last, atol=0) & (last != 0)
+    return bool((np.asarray((above[:, is_total] != 0).sum(axis=0)) > 2).sum() >= 2)

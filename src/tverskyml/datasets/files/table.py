@@ -1,9 +1,10 @@
 """What every format is read into: cells under column names, with no roles assigned yet."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +12,36 @@ from scipy import sparse
 
 from tverskyml._errors import UserError
 from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
+from tverskyml.datasets.matrices import dense_column, stored_values
 
 # Column names or globs, a count (n first, -n last), or a Mulan XML file.
 Labels: TypeAlias = str | int | Path | Sequence[str]
 
 # Given a header, the columns to keep as written, even where they look like numbers.
 TextColumns: TypeAlias = Callable[[Sequence[str]], Collection[int]]
+
+Words: TypeAlias = NDArray[np.object_]
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user, or the training file, says about how a file is written.
+
+    Attributes:
+        layouts: the names of the columns if there is no header. The row's width picks one.
+        usual_encoding, usual_separator: the training file's, which this one need not share.
+        needed: the columns that the file must have, by which its header is recognised.
+        keeps_empty_rows: whether a row of empty cells among the others is a row of data.
+    """
+
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    layouts: tuple[tuple[str, ...], ...] = ()
+    usual_encoding: str | None = None
+    usual_separator: str | None = None
+    needed: tuple[str, ...] = ()
+    keeps_empty_rows: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,45 +50,54 @@ class Table:
 
     Attributes:
         lines: where in the file each row is.
-        numbers: CSC matrix; NaN where the cell is a word or missing.
-        word_codes: CSC matrix of indices into ``vocabulary``, whose first entry is "".
-        nominal: the columns that the file declares to be categories.
-        labels: the labels that the file declares.
+        matrix: a dense array or a CSC matrix; NaN where the cell is a word or missing.
+        texts: every cell as written, for the columns that have a word.
+        nominal, typed_text: the columns that the file declares to be categories, or strings.
+        labels, label_names, weights: what the file declares.
         bag: the column that holds multi-instance bags.
         is_sparse: whether the file leaves zeros out.
         is_open_ended: whether it also leaves out columns that are all zeros.
+        separator, decimal: a delimited file's separator, and the decimal mark if it is certain.
     """
 
     path: Path
     names: tuple[str, ...]
     lines: IntArray
-    numbers: Matrix
-    word_codes: Matrix
-    vocabulary: NDArray[np.object_]
+    matrix: Matrix
+    texts: Mapping[int, Words] = field(default_factory=dict)
     nominal: frozenset[int] = frozenset()
+    typed_text: frozenset[int] = frozenset()
     labels: Labels | None = None
+    label_names: tuple[str, ...] = ()
+    weights: FloatArray | None = None
     bag: int | None = None
     is_sparse: bool = False
     is_open_ended: bool = False
+    separator: str | None = None
+    decimal: str | None = None
+
+    @cached_property
+    def numbers(self) -> Matrix:
+        """``matrix`` in CSC form."""
+        return sparse.csc_matrix(self.matrix)
 
     def has_words(self, column: int) -> bool:
-        return bool(self.word_codes.indptr[column + 1] > self.word_codes.indptr[column])
+        return column in self.texts
 
-    def words(self, column: int) -> NDArray[np.object_]:
-        """The column's words, with "" for the other cells."""
-        return self.vocabulary[dense_column(self.word_codes, column)]
+    def words(self, column: int) -> Words:
+        """The column's cells as written, or all "" if it has no word."""
+        return self.texts[column] if column in self.texts else np.full(len(self.lines), "", object)
 
     def values(self, column: int) -> FloatArray:
-        return dense_column(self.numbers, column)
+        return dense_column(self.matrix, column)
 
-    def require_numbers(self, column: int, rule: str, *, binary: bool = False) -> None:
-        """Refuse words and, if ``binary``, any number but 0 and 1. Missing cells pass."""
-        if self.has_words(column):
-            self.refuse(self.words(column) != "", column, rule)
-        stored = self.numbers.data[self.numbers.indptr[column] : self.numbers.indptr[column + 1]]
-        if binary and not (np.isnan(stored) | (stored == 1)).all():
-            values = self.values(column)
-            self.refuse(~(np.isnan(values) | np.isin(values, (0, 1))), column, rule)
+    def place(self, column: int) -> str:
+        return f"{self.path}, column {self.names[column]!r}"
+
+    def require_binary(self, column: int, rule: str) -> None:
+        """Refuse any number but 0 and 1. Missing cells pass."""
+        if not np.isin(np.nan_to_num(stored_values(self.matrix, column)), (0, 1)).all():
+            self.refuse(~np.isin(np.nan_to_num(self.values(column)), (0, 1)), column, rule)
 
     def refuse(self, wrong: BoolArray, column: int, rule: str, advice: str = "") -> None:
         """Raise an error that names the first ``wrong`` cell of the column, if there is one."""
@@ -80,14 +114,6 @@ def cell_place(path: Path, line: int, name: str) -> str:
     return f"{path}, line {line}, column {name!r}"
 
 
-def dense_column(matrix: Matrix, column: int) -> NDArray[Any]:
-    """One column of a CSC matrix, without the cost of SciPy's indexing."""
-    stored = slice(matrix.indptr[column], matrix.indptr[column + 1])
-    values = np.zeros(matrix.shape[0], matrix.dtype)
-    values[matrix.indices[stored]] = matrix.data[stored]
-    return values
-
-
 def check_names(place: str, names: Sequence[str]) -> None:
     """Refuse a repeated column name."""
     first: dict[str, int] = {}
@@ -101,17 +127,15 @@ def check_names(place: str, names: Sequence[str]) -> None:
 
 def concatenate(tables: Sequence[Table]) -> Table:
     """The rows of files that have the same columns."""
-    first, offset, codes = tables[0], 0, []
+    first = tables[0]
     for table in tables:
         if table.names != first.names:
             raise UserError(f"{table.path}: its columns differ from those of {first.path}.")
-        codes.append(table.word_codes.copy())
-        codes[-1].data += offset
-        offset += len(table.vocabulary)
+    worded = {column for table in tables for column in table.texts}
     return replace(
         first,
         lines=np.concatenate([table.lines for table in tables]),
-        numbers=sparse.vstack([table.numbers for table in tables], format="csc"),
-        word_codes=sparse.vstack(codes, format="csc"),
-        vocabulary=np.concatenate([table.vocabulary for table in tables]),
+        matrix=sparse.vstack([table.numbers for table in tables], format="csc"),
+        texts={i: np.concatenate([table.words(i) for table in tables]) for i in worded},
+        weights=None,
     )

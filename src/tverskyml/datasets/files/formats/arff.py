@@ -8,9 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from tverskyml._errors import UserError
-from tverskyml.datasets.files.formats.cells import Row, build_table
 from tverskyml.datasets.files.formats.mulan import find_label_file, unescape_quotes
-from tverskyml.datasets.files.streams import read_lines
+from tverskyml.datasets.files.formats.rows import Row, table_of_rows
 from tverskyml.datasets.files.table import Table, TextColumns, cell_place
 from tverskyml.datasets.limits import check_limit
 
@@ -21,7 +20,8 @@ _FIELD = re.compile(rf"""([^,'"]*(?:(?:{_ESCAPED}|{_QUOTED})[^,'"]*)*+),""")
 _NAME = rf"""{_QUOTED}|(?:[^\s{{'"]|{_ESCAPED})+(?=[\s{{])"""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_NAME})\s*(\S.*)", re.I)
 _SPARSE_FIELD = re.compile(r"\s*(\d{1,18})\s+(\S.*)")
-_MEKA_OPTION = re.compile(r"[\s:]-C\s+(-?\d{1,9})\b")
+_MEKA_OPTION = re.compile(r"[\s:]-([Cc])\s+(-?\d{1,9})\b")
+_WEIGHT = re.compile(r"\{\s*(\d+\.?\d*|\.\d+)\s*\}")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _NUMERIC = ("numeric", "real", "integer")
 _BINARY = ("0", "1")
@@ -40,26 +40,27 @@ class _Attribute:
         return self.kind not in _NUMERIC and self.values != _BINARY
 
 
-def read_arff(path: Path, encoding: str, text_columns: TextColumns) -> Table:
-    lines = _content_lines(path, encoding)
+def read_arff(path: Path, texts: list[str], text_columns: TextColumns) -> Table:
+    lines = _content_lines(path, texts)
     relation, attributes = _header(path, lines)
     names = [attribute.name for attribute in attributes]
     as_text = {*text_columns(names), *(i for i, a in enumerate(attributes) if a.is_text)}
-    table = build_table(path, names, _rows(path, lines, attributes, as_text), as_text)
+    table = table_of_rows(path, names, _rows(path, lines, attributes, as_text), as_text)
     for column, attribute in enumerate(attributes):
         _check_declaration(table, column, attribute, column in as_text)
-    option = _MEKA_OPTION.search(relation)
+    option = min(_MEKA_OPTION.findall(relation), key=lambda option: option[0], default=None)
     return replace(
         table,
         nominal=frozenset(i for i, attribute in enumerate(attributes) if attribute.values),
+        typed_text=frozenset(i for i, attribute in enumerate(attributes) if attribute.is_text),
         # The XML comes first, since WEKA's filters leave stale options in the relation's name.
         labels=find_label_file(path) or (int(option[1]) if option else None),
         bag=next((i for i, a in enumerate(attributes) if a.kind == "relational"), None),
     )
 
 
-def _content_lines(path: Path, encoding: str) -> _Lines:
-    for line, text in enumerate(read_lines(path, encoding), 1):
+def _content_lines(path: Path, texts: list[str]) -> _Lines:
+    for line, text in enumerate(texts, 1):
         if "%" in text or "'" in text or '"' in text:
             rest = _BEFORE_COMMENT.sub("", text, count=1)
             if rest and not rest.startswith("%"):
@@ -121,11 +122,16 @@ def _rows(
     # A sparse row leaves out zeros, and for a nominal attribute zero is its first declared value.
     omitted = {i: (attributes[i].values or _BINARY)[0] for i in sorted(as_text)}
     for line, text in lines:
+        weight = None
+        if text.endswith("}") and (last := _WEIGHT.fullmatch(text, max(text.rfind("{"), 1))):
+            text, weight = text[: last.start()].rstrip(" \t,"), float(last[1])
         if text.startswith("{"):
             cells = omitted | _sparse_cells(f"{path}, line {line}", text, width)
-            yield Row(line, list(cells.values()), list(cells))
+            yield Row(line, list(cells.values()), list(cells), weight)
             continue
         fields = _fields(text) if "," in text or width == 1 else re.findall(rf"{_QUOTED}|\S+", text)
+        if len(fields) == width + 1 and not fields[-1]:
+            fields.pop()
         if len(fields) != width:
             name = attributes[min(len(fields), width - 1)].name
             raise UserError(
@@ -133,7 +139,7 @@ def _rows(
                 f"but the header declares {width}."
             )
         is_plain = not ("'" in text or '"' in text or "?" in text)
-        yield Row(line, fields if is_plain else [_unquote(field) for field in fields])
+        yield Row(line, fields if is_plain else [_unquote(field) for field in fields], None, weight)
 
 
 def _sparse_cells(place: str, text: str, width: int) -> dict[int, str]:
@@ -153,11 +159,8 @@ def _sparse_cells(place: str, text: str, width: int) -> dict[int, str]:
 
 def _check_declaration(table: Table, column: int, attribute: _Attribute, as_text: bool) -> None:
     rule = f"a value must be one of {{{','.join(attribute.values)[:80]}}}"
-    if not attribute.values:
-        if not as_text:
-            table.require_numbers(column, "a value must be a number")
-    elif as_text:
+    if attribute.values and as_text:
         allowed = {"", *attribute.values}
         table.refuse(np.array([word not in allowed for word in table.words(column)]), column, rule)
-    else:
-        table.require_numbers(column, rule, binary=True)
+    elif attribute.values:
+        table.require_binary(column, rule)

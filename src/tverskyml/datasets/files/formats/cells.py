@@ -1,163 +1,112 @@
-"""Turn rows of text cells into a ``Table``, a block at a time."""
+"""Turn columns, as a library has parsed them, into a ``Table``."""
 
 import math
-import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain
+import warnings
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from numpy.typing import NDArray
 
 from tverskyml._errors import UserError
-from tverskyml._typing import IntArray, Matrix
+from tverskyml._typing import FloatArray, IntArray
+from tverskyml.datasets.files.numerals import (
+    DECIMALS,
+    EITHER,
+    OTHER_MARK,
+    notations,
+    parse_number,
+    shown_by_thousands,
+)
 from tverskyml.datasets.files.table import Table, cell_place
-from tverskyml.datasets.limits import check_limit
 
-MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null"})
-_BLOCK_CELLS = 200_000
-_DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
-
-# "1,234" and "1.234" are grouped: their mark may be a decimal or a thousands separator.
-_GROUPED = r"[-+]?[1-9]\d{0,2}[.,]\d{3}$"
-_NOTATIONS = {
-    (mark, grouped): re.compile(rf"^(?{'=' if grouped else '!'}{_GROUPED}).*[{mark}].*", re.M)
-    for mark in ".,"
-    for grouped in (True, False)
-}
-
-
-class Row(NamedTuple):
-    """A row's cells. A sparse row also gives their columns."""
-
-    line: int
-    cells: Sequence[str]
-    columns: Sequence[int] | None = None
+_AMBIGUOUS = "is ambiguous: the mark may separate decimals or thousands."
+_SETTLE = "Say which mark separates decimals, with --decimal . or --decimal ,"
 
 
 def build_table(
     path: Path,
     names: Sequence[str],
-    rows: Iterable[Row],
-    text_columns: Collection[int],
+    lines: IntArray,
+    columns: Sequence[NDArray[Any]],
+    as_text: Collection[int],
     *,
-    expect_decimal_comma: bool = False,
+    decimal: str | None = None,
+    separator: str | None = None,
+    parsed_with: str | None = None,
 ) -> Table:
-    """Parse every cell outside ``text_columns`` as a number where it is one."""
-    check_limit(path, len(names), "columns")
-    is_text = np.isin(np.arange(len(names)), list(text_columns))
-    numbers, word_codes, lines, vocabulary = [], [], [], [""]
-    examples: dict[tuple[str, bool], str] = {}
-    is_sparse = False
-    for block in _blocks(path, rows):
-        is_sparse |= any(row.columns is not None for row in block)
-        lines.append(np.array([row.line for row in block]))
-        starts = np.cumsum([0, *(len(row.cells) for row in block)])
-        columns = _columns(block)
-        cells = np.array(list(chain.from_iterable(row.cells for row in block)), dtype=object)
-        codes, distinct = pd.factorize(cells)
-        texts = np.array([text.strip() for text in distinct], dtype=object)
+    """Each column is an array of numbers, or of objects that are strings or numbers.
 
-        parsed = [parse_number(text) for text in texts]
-        values = np.where(is_text[columns], np.nan, np.array(parsed, dtype=float)[codes])
-        numbers.append(_stored(values, columns, starts, len(names)))
-
-        not_number = np.array([number is None for number in parsed], dtype=bool)
-        is_word = np.where(is_text[columns], (texts != "")[codes], not_number[codes])
-        words, inverse = np.unique(codes[is_word], return_inverse=True)
-        indices = np.zeros(len(cells), np.int32)
-        indices[is_word] = len(vocabulary) + inverse
-        vocabulary.extend(texts[words])
-        word_codes.append(_stored(indices, columns, starts, len(names)))
-
-        is_number = ~np.isnan(values)
-        numerals = "\n".join(texts[pd.unique(codes[is_number])])
-        for notation, pattern in _NOTATIONS.items():
-            wanted = notation not in examples and notation[0] in numerals
-            if wanted and (found := pattern.search(numerals)):
-                cell = (is_number & (texts == found[0])[codes]).argmax()
-                line = block[np.searchsorted(starts, cell, side="right") - 1].line
-                examples[notation] = f"{cell_place(path, line, names[columns[cell]])}: {found[0]!r}"
-    if not lines:
+    Args:
+        as_text: the columns whose cells all stay words.
+        decimal: the decimal mark, if the user named it.
+        parsed_with: the decimal mark that the arrays of numbers were seen to have.
+    """
+    if not len(lines):
         raise UserError(f"{path}: the file has no rows of data.")
-    _refuse_ambiguous_numbers(examples, expect_decimal_comma)
-    return Table(
-        path,
-        tuple(names),
-        np.concatenate(lines),
-        _stack(numbers),
-        _stack(word_codes),
-        np.array(vocabulary, dtype=object),
-        is_sparse=is_sparse,
-    )
+    matrix = np.full((len(lines), len(names)), np.nan, order="F")
+    texts, spelled = {}, {}
+    examples = {(parsed_with, DECIMALS): (0, "")} if parsed_with else {}
+    for column, cells in enumerate(columns):
+        if cells.dtype != object and column not in as_text:
+            matrix[:, column] = cells
+            continue
+        codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+        words = np.array([cell_text(cell) for cell in distinct.tolist()], object)
+        has_words = any(words)
+        if column not in as_text:
+            numbers = _parsed(distinct, None)
+            matrix[:, column] = np.array(numbers, float)[codes]
+            has_words = None in numbers
+            if 2 * numbers.count(None) <= len(numbers):
+                spelled[column] = words[codes]
+                for form, word in notations(c.strip() for c in distinct if type(c) is str).items():
+                    examples.setdefault(form, (column, word))
+        if has_words:
+            texts[column] = words[codes]
+    table = Table(path, tuple(names), lines, matrix, texts, separator=separator)
 
+    def place(column: int, word: str) -> str:
+        line = lines[(spelled[column] == word).argmax()]
+        return f"{cell_place(path, line, names[column])}: {word!r}"
 
-def parse_number(text: str) -> float | None:
-    """The number that ``text`` spells, NaN if it marks a missing value, and otherwise None."""
-    try:
-        # Python reads "2024_01" as a number; people do not.
-        return None if "_" in text else float(text)
-    except ValueError:
-        if text.lower() in MISSING:
-            return math.nan
-        if text.startswith("−"):
-            return parse_number("-" + text[1:])
-        return float(text.replace(",", ".")) if _DECIMAL_COMMA.fullmatch(text) else None
+    if decimal := decimal or shown_by_thousands(examples):
+        other = OTHER_MARK[decimal]
+        if (other, EITHER) in examples and (other, DECIMALS) in examples:
+            raise UserError(f"{place(*examples[other, EITHER])} {_AMBIGUOUS} {_SETTLE}")
+        for column in spelled if (other, EITHER) in examples else ():
+            matrix[:, column] = np.array(_parsed(columns[column], decimal), float)
+        return replace(table, decimal=decimal)
+
+    shown = next((mark for mark in ",." if (mark, DECIMALS) in examples), None)
+    likely = shown or ("," if separator == ";" else ".")
+    if doubtful := examples.get((OTHER_MARK[likely], EITHER)):
+        raise UserError(f"{place(*doubtful)} {_AMBIGUOUS} {_SETTLE}")
+    if not shown and likely == "," and (doubtful := examples.get((",", EITHER))):
+        if any(_mixes_whole_numbers(words, matrix[:, i]) for i, words in spelled.items()):
+            raise UserError(f"{place(*doubtful)} {_AMBIGUOUS} {_SETTLE}")
+        message = f"{place(*doubtful)} {_AMBIGUOUS} It is read as decimals. {_SETTLE}"
+        warnings.warn(message, stacklevel=2)
+    return replace(table, decimal=shown)
 
 
 def cell_text(value: object) -> str:
-    """A typed cell as it would stand in a CSV file. A list becomes tags."""
-    if isinstance(value, list):
-        return "".join(f"{cell_text(item)};" for item in value)
+    """A cell as it would stand in a CSV file, without the spaces around it."""
     if isinstance(value, float):
-        return "" if math.isnan(value) else repr(value).removesuffix(".0")
-    return "" if value is None else str(value).replace("\0", "")
+        return "" if math.isnan(value) else repr(float(value)).removesuffix(".0")
+    return "" if value is None else str(value).replace("\0", "").strip()
 
 
-def _blocks(path: Path, rows: Iterable[Row]) -> Iterator[list[Row]]:
-    block, size, total = [], 0, 0
-    for row in rows:
-        block.append(row)
-        size += len(row.cells) or 1
-        if size >= _BLOCK_CELLS:
-            total += size
-            check_limit(path, total, "cells")
-            yield block
-            block, size = [], 0
-    if block:
-        yield block
+def _parsed(cells: NDArray[Any], decimal: str | None) -> list[float | None]:
+    return [
+        parse_number(cell_text(cell), None if isinstance(cell, float) else decimal)
+        for cell in cells
+    ]
 
 
-def _columns(block: list[Row]) -> IntArray:
-    if all(row.columns is None for row in block):
-        return np.tile(np.arange(len(block[0].cells)), len(block))
-    each = (range(len(row.cells)) if row.columns is None else row.columns for row in block)
-    return np.fromiter(chain.from_iterable(each), np.int32)
-
-
-def _stored(values: Matrix, columns: IntArray, starts: IntArray, width: int) -> Matrix:
-    kept = values != 0
-    starts = np.concatenate([[0], np.cumsum(kept)])[starts]
-    return sparse.csr_matrix((values[kept], columns[kept], starts), (len(starts) - 1, width))
-
-
-def _stack(blocks: list[Matrix]) -> Matrix:
-    """Join the blocks, and let go of them before the next copy is made."""
-    matrix = sparse.vstack(blocks, format="csr")
-    blocks.clear()
-    return matrix.tocsc()
-
-
-def _refuse_ambiguous_numbers(examples: dict[tuple[str, bool], str], expect_comma: bool) -> None:
-    """A grouped number is read only if nothing says that its mark separates thousands."""
-    if (",", False) in examples or (expect_comma and (".", False) not in examples):
-        doubtful = examples.get((".", True))
-    else:
-        doubtful = examples.get((",", True))
-    if doubtful:
-        raise UserError(
-            f"{doubtful} is ambiguous: the mark may separate decimals or thousands. "
-            "Save the numbers with a decimal point and no thousands separator."
-        )
+def _mixes_whole_numbers(words: NDArray[Any], values: FloatArray) -> bool:
+    """Whether "1,200" stands beside "950", as it does where the comma separates thousands."""
+    return len({"," in word for word in words[np.nan_to_num(values) != 0]}) == 2

@@ -1,64 +1,190 @@
-"""CSV and TSV, with any of the usual separators."""
+"""Text separated by commas, semicolons, tabs, bars or spaces.
+
+pandas parses the cells. It pads short rows and counts no lines, so the rows are measured first.
+"""
 
 import csv
+import io
+import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from tverskyml._errors import UserError
-from tverskyml.datasets.files.formats.cells import Row
-from tverskyml.datasets.files.formats.grid import SAMPLE_ROWS, read_grid
-from tverskyml.datasets.files.streams import read_lines
-from tverskyml.datasets.files.table import Table, TextColumns
+from tverskyml.datasets.files.columns import fold
+from tverskyml.datasets.files.formats.cells import build_table
+from tverskyml.datasets.files.formats.grid import SAMPLE_ROWS, Sheet, find_grid
+from tverskyml.datasets.files.numerals import DECIMALS, THOUSANDS, notations, parse_number
+from tverskyml.datasets.files.table import Hints, Table, TextColumns
+from tverskyml.datasets.limits import LIMITS
+
+_NO_SEPARATOR = "\x1f"
+_MISSING = ["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
+# Before 3.1, pandas' default could be wrong in the last digit.
+_IS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
+_EXACT = {} if _IS_EXACT else {"float_precision": "round_trip"}
 
 
-def read_delimited(path: Path, encoding: str, text_columns: TextColumns) -> Table:
-    sample = list(islice(filter(str.strip, read_lines(path, encoding)), SAMPLE_ROWS))
-    separator = max("\t;,|", key=lambda separator: _regularity(sample, separator))
-    rows = _rows(path, read_lines(path, encoding), separator)
-    return read_grid(path, rows, text_columns, expect_decimal_comma=separator == ";")
+def read_delimited(path: Path, lines: list[str], text_columns: TextColumns, hints: Hints) -> Table:
+    csv.field_size_limit(max(csv.field_size_limit(), LIMITS["bytes in a line"]))
+    sample = list(islice(filter(str.strip, lines), SAMPLE_ROWS))
+    separator = hints.separator or _separator(sample, hints)
+    if separator == " ":
+        lines = [_spaced(line) for line in lines]
+    if separator == "\t" and _has_bare_quotes(lines):
+        lines = ['"' + line.replace('"', '""').replace("\t", '"\t"') + '"' for line in lines]
+    starts, widths, records = zip(*_records(path, lines, separator), strict=True)
+    blank = f'{separator}" \t\xa0'
+
+    def cells(row: int) -> list[str]:
+        return [cell.strip() for cell in next(_reader([records[row]], separator), [])]
+
+    is_filled = np.array([bool(record.strip(blank).strip()) for record in records])
+    sheet = Sheet(path, np.array(starts), is_filled, np.array(widths), cells)
+    grid = find_grid(sheet, hints)
+    as_text = text_columns(grid.names)
+
+    width = len(grid.heading)
+    empty = '""' + f'{separator}""' * (width - 1)
+    body = "\n".join(records[row] if is_filled[row] else empty for row in grid.rows).encode()
+    head = list(zip(*(cells(row) for row in grid.rows[:200] if is_filled[row]), strict=False))
+    worded = {i for i, column in enumerate(head[:width]) if None in map(parse_number, column)}
+    worded |= {grid.named[column] for column in as_text}
+    seen = notations(cell for i, column in enumerate(head) if i not in worded for cell in column)
+    shown = next((mark for mark in ",." if (mark, DECIMALS) in seen), None)
+
+    # pandas may parse numbers itself only if their spelling cannot raise a doubt.
+    mark = hints.decimal or shown or (None if separator == ";" else ".")
+    columns = _parse(body, separator, width, mark, worded)
+    if mark == "." and not hints.decimal:
+        unparsed = (c for i, c in enumerate(columns) if c.dtype == object and i not in worded)
+        seen |= notations(cell for c in unparsed for cell in set(c) if isinstance(cell, str))
+        if seen.keys() & {(",", DECIMALS), (".", THOUSANDS)}:
+            columns = _parse(body, separator, width, None, worded)
+    return build_table(
+        path,
+        grid.names,
+        sheet.lines[grid.rows],
+        grid.named_columns(columns),
+        as_text,
+        decimal=hints.decimal,
+        separator=separator,
+        parsed_with=shown,
+    )
 
 
-def _regularity(sample: list[str], separator: str) -> tuple[int, int]:
-    """How many rows the separator splits to one width, and that width.
+def _parse(
+    body: bytes, separator: str, width: int, decimal: str | None, worded: Collection[int]
+) -> list[NDArray[Any]]:
+    """Without a ``decimal`` mark every column stays text, as the ``worded`` ones do."""
+    as_text = range(width) if decimal is None or decimal == separator else worded
+    frame = pd.read_csv(
+        io.BytesIO(body),
+        sep=separator,
+        header=None,
+        usecols=range(width),
+        dtype=dict.fromkeys(as_text, object),
+        na_values={column: _MISSING for column in range(width) if column not in as_text},
+        keep_default_na=False,
+        decimal=decimal or ".",
+        skipinitialspace=True,
+        skip_blank_lines=False,
+        low_memory=False,
+        **_EXACT,
+    )
+    return [
+        column.to_numpy(None if column.dtype.kind in "iuf" else object)
+        for _, column in frame.items()
+    ]
+
+
+def _reader(lines: Any, separator: str) -> Any:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _spaced(line: str) -> str:
+    return line.replace("\t", " ").strip()
+
+
+def _separator(sample: list[str], hints: Hints) -> str:
+    """The mark that splits most rows to one width.
 
     Decimal commas and tag separators lose, since the header lacks them. ``csv.Sniffer`` is
     misled by both, and by titles.
     """
+    marks = [*(hints.usual_separator or "").strip(" "), *"\t;,|"]
+    scores = {mark: _regularity(sample, mark) for mark in marks}
+    spaces = _regularity(list(map(_spaced, sample)), " ")
+    if hints.layouts:
+        widths = set(map(len, hints.layouts))
+        scores[" "] = spaces
+        best = max(scores, key=lambda mark: (scores[mark][1] in widths, scores[mark][0]))
+    else:
+        best = max(scores, key=scores.__getitem__)
+        # If the first line that it splits is data, then the mark only separates tags.
+        first = next((line.split() for line in sample if best in line), ["0"])
+        if spaces[0] > scores[best][0] and any(parse_number(word) is not None for word in first):
+            best, scores[" "] = " ", spaces
+    if len(hints.needed) == 1:  # a lone column of text needs no quotes around its commas
+        if any(fold(line.strip('" ')) == fold(hints.needed[0]) for line in sample):
+            return _NO_SEPARATOR
+        is_whole = hints.layouts and scores[best] == (len(sample), len(hints.layouts[0]))
+        is_named = fold(hints.needed[0]) in map(fold, next(_reader(sample[:1], best), []))
+        if hints.layouts and not (is_whole or is_named or best == hints.usual_separator):
+            return _NO_SEPARATOR
+    return best
+
+
+def _regularity(sample: list[str], separator: str) -> tuple[int, int]:
+    """How many rows the separator splits to one width, and that width."""
     widths: Counter[int] = Counter()
     with suppress(csv.Error):
-        for cells in csv.reader(sample, delimiter=separator, skipinitialspace=True):
-            widths[len(cells)] += 1
+        widths.update(map(len, _reader(sample, separator)))
     return max(((n, width) for width, n in widths.items() if width > 1), default=(0, 0))
 
 
-def _rows(path: Path, lines: Iterable[str], separator: str) -> Iterator[Row]:
-    # Strict parsing would refuse spaces after a closing quote. So an unclosed quote is found by
-    # an empty last line, which only such a quote can swallow.
-    ended = False
+def _has_bare_quotes(lines: list[str]) -> bool:
+    """Whether each line is a whole row although a quote opens a cell and stays open.
 
-    def lines_then_end() -> Iterator[str]:
-        nonlocal ended
-        yield from lines
-        ended = True
-        yield "\n"
+    Programs that write tabs often quote nothing.
+    """
+    odd = (line for line in lines if line.count('"') % 2)
+    return any(next(_reader([line, "\n"], "\t"))[-1].endswith("\n") for line in odd) and (
+        len({line.count("\t") for line in lines if line}) == 1
+    )
 
-    reader = csv.reader(lines_then_end(), delimiter=separator, skipinitialspace=True)
-    line = 1
-    try:
-        for cells in reader:
-            if ended and cells:
+
+def _records(path: Path, lines: list[str], separator: str) -> Iterator[tuple[int, int, str]]:
+    """Each row's first line, its number of cells, and its text."""
+    quoted = re.compile(rf'"(?<![^{re.escape(separator)}]")[^"]*(?:""[^"]*)*"')
+    numbered = enumerate(lines, 1)
+    for start, line in numbered:
+        bare = quoted.sub("", line) if '"' in line else line
+        if '"' not in bare and separator != " ":
+            yield start, bare.count(separator) + 1, line
+            continue
+        # Strict parsing would refuse spaces after a closing quote. So an unclosed quote is found
+        # by one more line, which only such a quote can swallow.
+        reader = _reader(chain([line], (f"\n{text}" for _, text in numbered), [""]), separator)
+        try:
+            cells = next(reader)
+            if (end := start - 1 + reader.line_num) > len(lines):
                 raise csv.Error("the file ends inside a quoted cell")
-            if reader.line_num > line and _hides_rows(cells, separator):
-                message = f"{path}, line {line}: a quoted cell runs over what look like whole rows."
-                warnings.warn(f"{message} Is a quote stray?", stacklevel=2)
-            yield Row(line, cells)
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise UserError(f"{path}, line {line}: {error}. Look for an unclosed quote.") from error
+        except csv.Error as error:
+            message = f"{path}, line {start}: {error}. Look for an unclosed quote."
+            raise UserError(message) from error
+        if end > start and _hides_rows(cells, separator):
+            message = f"{path}, line {start}: a quoted cell runs over what look like whole rows."
+            warnings.warn(f"{message} Is a quote stray?", stacklevel=2)
+        yield start, len(cells), "\n".join(lines[start - 1 : end])
 
 
 def _hides_rows(cells: list[str], separator: str) -> bool:

@@ -1,81 +1,176 @@
-"""Find the table in a sheet as people lay it out: under a title, among empty rows and columns."""
+"""Find the table in a sheet as people lay it out: under a title, among empty rows and notes."""
 
+import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice, pairwise
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import count, pairwise
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from tverskyml._errors import UserError
-from tverskyml.datasets.files.formats.cells import Row, build_table, parse_number
-from tverskyml.datasets.files.table import Table, TextColumns, check_names
+from tverskyml._typing import BoolArray, IntArray
+from tverskyml.datasets.files.columns import NO_HEADER, fold
+from tverskyml.datasets.files.formats.cells import cell_text
+from tverskyml.datasets.files.numerals import parse_number
+from tverskyml.datasets.files.table import Hints, check_names
 from tverskyml.datasets.limits import check_limit
 
 SAMPLE_ROWS = 30
 
 
-def read_grid(
-    path: Path,
-    rows: Iterable[Row],
-    text_columns: TextColumns,
-    *,
-    pad_short_rows: bool = False,
-    expect_decimal_comma: bool = False,
-) -> Table:
-    rows = (row for row in rows if any(map(str.strip, row.cells)))
-    sample = []
-    for row in islice(rows, SAMPLE_ROWS):
-        check_limit(path, len(row.cells), "columns")
-        sample.append(row)
-    if not sample:
-        raise UserError(f"{path}: the file is empty.")
-    start = _header_position(sample)
-    header = sample[start]
-    names = [name.strip() for name in header.cells if name.strip()]
-    place = f"{path}, line {header.line}"
-    # 0, 1, 2, … are the names that pandas gives by default.
-    if not any(map(_is_word, names)) and names != [str(i) for i in range(len(names))]:
-        raise UserError(f"{place}: expected column names, but found numbers. Add a header row.")
-    check_names(place, names)
-    body = _named_cells(path, header, chain(sample[start + 1 :], rows), pad_short_rows)
-    return build_table(
-        path, names, body, text_columns(names), expect_decimal_comma=expect_decimal_comma
-    )
+@dataclass(frozen=True)
+class Sheet:
+    """Rows that are split into cells only on demand, since a library will parse most of them.
+
+    Attributes:
+        widths: each row's number of cells, or None if rows may stop at their last filled one.
+        cells: a row's cells, without the spaces around them.
+    """
+
+    path: Path
+    lines: IntArray
+    is_filled: BoolArray
+    widths: IntArray | None
+    cells: Callable[[int], list[str]]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A sheet's rows of data, and the names of its columns, of which some may be ""."""
+
+    place: str
+    heading: list[str]
+    rows: IntArray
+
+    @property
+    def named(self) -> list[int]:
+        return [position for position, name in enumerate(self.heading) if name]
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name in self.heading if name]
+
+    def named_columns(self, columns: Sequence[NDArray[Any]]) -> list[NDArray[Any]]:
+        """Leave out the columns with no name, which must be empty."""
+        for position, name in enumerate(self.heading):
+            if not name and any(map(cell_text, set(columns[position].tolist()))):
+                raise UserError(
+                    f"{self.place}, column {position + 1}: the column has values but no name. "
+                    "Name it, or delete it."
+                )
+        return [columns[position] for position in self.named]
+
+
+def find_grid(sheet: Sheet, hints: Hints) -> Grid:
+    filled = np.flatnonzero(sheet.is_filled)
+    if not len(filled):
+        raise UserError(f"{sheet.path}: the file is empty.")
+    if sheet.widths is not None:
+        check_limit(sheet.path, sheet.widths.max(), "columns")
+    sample = [sheet.cells(row) for row in filled[:SAMPLE_ROWS]]
+    wanted = set(map(fold, hints.needed or next(iter(hints.layouts), ())))
+    named = (i for i, cells in enumerate(sample) if wanted and wanted <= set(map(fold, cells)))
+    if (start := next(named, None)) is None and hints.layouts:
+        place, first, body = f"{sheet.path}, --columns", 0, filled
+        heading = _layout(sheet, hints.layouts, sample)
+    else:
+        start = _header_position(sample) if start is None else start
+        place = f"{sheet.path}, line {sheet.lines[filled[start]]}"
+        first, body = filled[start] + 1, filled[start + 1 :]
+        heading = _heading(place, sample[start], sample[start + 1 :])
+    check_names(place, [name for name in heading if name])
+    check_limit(sheet.path, len(heading), "columns")
+    check_limit(sheet.path, len(body) * len(heading), "cells")
+    body = _without_notes(sheet, body, len(heading))
+    if not len(body):
+        raise UserError(f"{sheet.path}: the file has no rows of data.")
+    _check_widths(sheet, body, heading)
+    if hints.keeps_empty_rows:
+        body = np.arange(first, body[-1] + 1)
+        if sheet.widths is not None and len(heading) > 1:
+            body = body[sheet.widths[body] > 1]  # a blank line has no cells, so it is no row
+    return Grid(place, heading, body)
+
+
+def _layout(sheet: Sheet, layouts: Sequence[Sequence[str]], sample: list[list[str]]) -> list[str]:
+    width = max(map(len, sample)) if sheet.widths is None else len(sample[0])
+    if fitting := next((names for names in layouts if len(names) == width), None):
+        return list(fitting)
+    if width < len(layouts[0]) and sheet.widths is not None:
+        raise UserError(
+            f"{sheet.path}: its first row has {width} cells, but --columns names "
+            f"{len(layouts[0])}: {', '.join(layouts[0])}."
+        )
+    return list(layouts[0])
 
 
 def _is_word(text: str) -> bool:
     return parse_number(text) is None
 
 
-def _header_position(sample: list[Row]) -> int:
+def _header_position(sample: list[list[str]]) -> int:
     """Skip titles: rows much narrower than the table, or a few cells above a full row of names."""
-    filled = [[cell.strip() for cell in row.cells if cell.strip()] for row in sample]
+    filled = [[cell for cell in row if cell] for row in sample]
     counts = Counter(len(cells) for cells in filled if len(cells) > 1)
     width = max(counts, key=lambda count: (counts[count], count), default=1)
     for position, (cells, below) in enumerate(pairwise(filled)):
         above_names = len(cells) <= 3 and len(below) > len(cells) and all(map(_is_word, below))
-        if not (2 * len(cells) <= width or above_names):
+        row, next_row = sample[position : position + 2]
+        above_index = len(cells) > 1 and row == ["", *cells] and len(next_row) == len(row)
+        if above_index or not (2 * len(cells) <= width or above_names):
             return position
     return len(sample) - 1
 
 
-def _named_cells(path: Path, header: Row, rows: Iterable[Row], pad: bool) -> Iterator[Row]:
-    named = [column for column, name in enumerate(header.cells) if name.strip()]
-    width = named[-1] + 1
-    gaps = sorted(set(range(width)) - set(named))
-    for line, cells, _ in rows:
-        if pad:
-            cells = [*cells, *[""] * (width - len(cells))]
-        if len(cells) < width or any(map(str.strip, cells[width:])):
-            column = repr(header.cells[len(cells)]) if len(cells) < width else width + 1
+def _heading(place: str, header: list[str], below: list[list[str]]) -> list[str]:
+    names = [name for name in header if name]
+    # 0, 1, 2, … are the names that pandas gives by default.
+    if not any(map(_is_word, names)) and names != [str(i) for i in range(len(names))]:
+        raise UserError(f"{place}: expected column names, but found numbers. {NO_HEADER}")
+    heading = header[: max(position for position, name in enumerate(header) if name) + 1]
+    # pandas and R leave the column of row names unnamed. Neither puts fractions in it.
+    firsts = [row[0] for row in below if len(row) > 1 and any(row[1:])]
+    if not heading[0] and firsts and all(c and not (parse_number(c) or 0) % 1 for c in firsts):
+        spellings = ("Unnamed: 0" + (f".{n}" if n else "") for n in count())
+        heading[0] = next(name for name in spellings if name not in names)
+    return heading
+
+
+def _without_notes(sheet: Sheet, body: IntArray, width: int) -> IntArray:
+    """Notes under a table are phrases alone in their rows. An empty row must set them apart."""
+
+    def is_note(row: int) -> bool:
+        cells = [cell for cell in sheet.cells(row)[:width] if cell]
+        return len(cells) == 1 and " " in cells[0] and _is_word(cells[0])
+
+    if width < 2 or not len(body) or not is_note(body[-1]):
+        return body
+    last = range(len(body) - 1, max(len(body) - SAMPLE_ROWS, 0) - 1, -1)
+    end = next((position + 1 for position in last if not is_note(body[position])), 0)
+    if not end or any(map(is_note, body[: min(end, SAMPLE_ROWS)])):
+        return body
+    is_apart = body[end] > body[end - 1] + 1
+    if is_apart or width > 2:
+        lines = ", ".join(map(str, sheet.lines[body[end:]]))
+        outcome = "skipped" if is_apart else "read as data"
+        message = f"{sheet.path}, lines {lines}: these look like notes under the table."
+        warnings.warn(f"{message} They are {outcome}.", stacklevel=2)
+    return body[:end] if is_apart else body
+
+
+def _check_widths(sheet: Sheet, body: IntArray, heading: list[str]) -> None:
+    width = len(heading)
+    for row in body if sheet.widths is None else body[sheet.widths[body] != width]:
+        cells = sheet.cells(row)
+        is_short = sheet.widths is not None and len(cells) < width
+        if is_short or any(cells[width:]):
+            column = repr(heading[len(cells)]) if is_short else width + 1
             raise UserError(
-                f"{path}, line {line}, column {column}: the row has {len(cells)} cells, but the "
-                f"header on line {header.line} names {width}. "
+                f"{sheet.path}, line {sheet.lines[row]}, column {column}: the row has "
+                f"{len(cells)} cells, but {width} columns are named. "
                 "Look for a missing or stray separator or quote."
             )
-        for gap in gaps:
-            if cells[gap].strip():
-                raise UserError(
-                    f"{path}, line {header.line}, column {gap + 1}: the column has values but "
-                    "no name. Name it, or delete it if it only numbers the rows."
-                )
-        yield Row(line, [cells[column] for column in named] if gaps else cells[:width])

@@ -4,45 +4,56 @@ scikit-learn's reader names no line in its errors, and allocates whatever width 
 """
 
 import re
+import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from tverskyml._errors import UserError
-from tverskyml.datasets.files.formats.cells import Row, build_table
-from tverskyml.datasets.files.streams import read_lines
+from tverskyml.datasets.files.formats.rows import Row, table_of_rows
 from tverskyml.datasets.files.table import Table
 from tverskyml.datasets.limits import check_limit
 
-_LABELS = re.compile(r"(-?\d+(,-?\d+)*,?)?")
+_LABELS = re.compile(r"(-?\d+( ?, ?-?\d+)*,?)?")
 _PAIR = re.compile(r"(\d{1,18}):(\S+)")
-_SIZES = re.compile(r"\d+ \d+ \d+")  # the Extreme Classification Repository's first line
+# The Extreme Classification Repository's first line: the numbers of rows, features and labels.
+_SIZES = re.compile(r"(\d{1,18}) (\d{1,18}) (\d{1,18})")
 
 
-def read_svmlight(path: Path, encoding: str) -> Table:
+def read_svmlight(path: Path, lines: list[str]) -> Table:
     """A column of tags named ``labels``, then a column ``x<index>`` per feature."""
-    first, last = 1, 0
-    for line, _, features in _records(path, encoding):
+    sizes = _SIZES.fullmatch(lines[0].strip())
+    n_rows, n_features, n_labels = map(int, sizes.groups()) if sizes else (0, 0, 0)
+    first, last, used = 1, 0, set()
+    for line, labels, features in _records(path, lines):
         first, last = min([first, *features]), max([last, *features])
+        used.update(labels.split(","))
         check_limit(f"{path}, line {line}", last, "columns")
+    check_limit(f"{path}, line 1", max(n_features, n_labels), "columns")
+    if last < n_features:
+        first, last = 0, n_features - 1
     names = ["labels", *(f"x{index}" for index in range(first, last + 1))]
     rows = (
-        Row(line, [f"{labels},", *features.values()], [0, *(i - first + 1 for i in features)])
-        for line, labels, features in _records(path, encoding)
+        Row(line, [f"[{labels}]", *features.values()], [0, *(i - first + 1 for i in features)])
+        for line, labels, features in _records(path, lines)
     )
-    table = build_table(path, names, rows, [0])
-    for column in range(1, len(names)):
-        table.require_numbers(column, "a value must be a number")
-    return replace(table, labels="labels", is_open_ended=True)
+    table = table_of_rows(path, names, rows, {0})
+    if sizes and n_rows != len(table.lines):
+        message = f"{path}: line 1 declares {n_rows} rows, but there are {len(table.lines)}."
+        warnings.warn(message, stacklevel=2)
+    declared = tuple(map(str, range(n_labels)))
+    label_names = declared if used <= {"", *declared} else ()
+    return replace(table, labels="labels", label_names=label_names, is_open_ended=True)
 
 
-def _records(path: Path, encoding: str) -> Iterator[tuple[int, str, dict[int, str]]]:
-    for line, text in enumerate(read_lines(path, encoding), 1):
+def _records(path: Path, lines: list[str]) -> Iterator[tuple[int, str, dict[int, str]]]:
+    for line, text in enumerate(lines, 1):
         tokens = text.partition("#")[0].split()
         # scikit-learn writes a row with no label and no feature as one space.
-        if (not tokens and text != " \n") or (line == 1 and _SIZES.fullmatch(text.strip())):
+        if (not tokens and text != " ") or (line == 1 and _SIZES.fullmatch(text.strip())):
             continue
-        labels = tokens.pop(0) if tokens and ":" not in tokens[0] else ""
+        start = next((i for i, token in enumerate(tokens) if ":" in token), len(tokens))
+        labels, tokens = " ".join(tokens[:start]), tokens[start:]
         if not _LABELS.fullmatch(labels):
             raise UserError(
                 f"{path}, line {line}: expected label numbers such as 0,3, "
@@ -58,4 +69,4 @@ def _records(path: Path, encoding: str) -> Iterator[tuple[int, str, dict[int, st
                     f"but found {token[:60]!r}."
                 )
             features[int(pair[1])] = pair[2]
-        yield line, labels, features
+        yield line, labels.replace(" ", ""), features

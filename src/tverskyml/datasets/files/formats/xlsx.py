@@ -1,40 +1,68 @@
 """Excel workbooks: the first visible sheet that holds a table."""
 
+import re
 import warnings
 import zipfile
-from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from tverskyml._errors import UserError
-from tverskyml.datasets.files.formats.cells import Row, cell_text
-from tverskyml.datasets.files.formats.grid import SAMPLE_ROWS, read_grid
-from tverskyml.datasets.files.table import Table, TextColumns
+from tverskyml.datasets.files.formats.cells import build_table, cell_text
+from tverskyml.datasets.files.formats.grid import SAMPLE_ROWS, Sheet, find_grid
+from tverskyml.datasets.files.table import Hints, Table, TextColumns
 from tverskyml.datasets.limits import check_limit
 
+_MERGED = re.compile(rb"""mergeCell\s[^>]*?ref=["']([^"']*)""")
 
-def read_xlsx(path: Path, text_columns: TextColumns) -> Table:
+
+def read_xlsx(path: Path, text_columns: TextColumns, hints: Hints) -> Table:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="openpyxl")  # about styles, which we do not read
-        return read_grid(path, _rows(path), text_columns, pad_short_rows=True)
+        rows, merged = _load(path)
+    for area in merged:  # a merged cell stands for each row that it spans
+        top, column = area.min_row - 1, area.min_col - 1
+        for row in rows[top + 1 : area.max_row]:
+            row[column] = rows[top][column]
+
+    def cells(row: int) -> list[str]:
+        return [cell_text(value) for value in rows[row]]
+
+    is_filled = np.array([any(map(cell_text, row)) for row in rows], bool)
+    sheet = Sheet(path, np.arange(1, len(rows) + 1), is_filled, None, cells)
+    grid = find_grid(sheet, hints)
+    if wide := [a.coord for a in merged if a.max_col > a.min_col and a.min_row - 1 in grid.rows]:
+        message = f"{path}: the merged cells {', '.join(wide[:10])} fill only their first column."
+        warnings.warn(message, stacklevel=2)
+    body = np.full((len(grid.rows), len(grid.heading)), "", object)
+    for values, row in zip(body, grid.rows, strict=True):
+        kept = rows[row][: len(values)]
+        values[: len(kept)] = [v if isinstance(v, float) else cell_text(v) for v in kept]
+    columns, as_text = grid.named_columns(list(body.T)), text_columns(grid.names)
+    lines = sheet.lines[grid.rows]
+    return build_table(path, grid.names, lines, columns, as_text, decimal=hints.decimal)
 
 
-def _rows(path: Path) -> Iterator[Row]:
+def _load(path: Path) -> tuple[list[list[Any]], list[Any]]:
+    """The sheet's rows, and its areas of merged cells."""
     import openpyxl  # slow to import
 
     try:
-        with zipfile.ZipFile(path) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-        check_limit(path, size, "bytes once decompressed")
-        with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
+        # openpyxl's lean mode does not see merged cells.
+        is_lean = not _check_archive(path)
+        with closing(openpyxl.load_workbook(path, read_only=is_lean, data_only=True)) as book:
             sheet = _choose_sheet(path, book)
-            cells = 0
-            for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
+            if not is_lean:
+                check_limit(path, sheet.max_row * sheet.max_column, "cells")
+            rows, cells = [], 0
+            for values in sheet.iter_rows(values_only=True):
+                rows.append(list(values))
                 cells += len(values)
                 check_limit(path, cells, "cells")
-                check_limit(path, line, "lines")
-                yield Row(line, [cell_text(value) for value in values])
+                check_limit(path, len(rows), "lines")
+            return rows, [] if is_lean else list(sheet.merged_cells.ranges)
     except (UserError, UserWarning, MemoryError):
         raise
     except Exception as error:  # openpyxl has no error type of its own for a damaged workbook
@@ -43,12 +71,27 @@ def _rows(path: Path) -> Iterator[Row]:
         ) from error
 
 
+def _check_archive(path: Path) -> int:
+    """Hold the workbook to the limits before it is loaded, and count its merged cells."""
+    from openpyxl.worksheet.cell_range import CellRange
+
+    with zipfile.ZipFile(path) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+        check_limit(path, size, "bytes once decompressed")
+        sheets = (archive.read(name) for name in archive.namelist() if "worksheets/" in name)
+        sizes = [CellRange(ref.decode()).size for xml in sheets for ref in _MERGED.findall(xml)]
+    merged = sum(size["rows"] * size["columns"] for size in sizes)
+    check_limit(path, merged, "merged cells")
+    return merged
+
+
 def _choose_sheet(path: Path, book: Any) -> Any:
     """Pass over cover sheets, which have no row of two cells."""
     visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     tables = []
     for sheet in visible:
-        sheet.reset_dimensions()  # some programs declare a wrong size, which would drop rows
+        if book.read_only:
+            sheet.reset_dimensions()  # some programs declare a wrong size, which would drop rows
         rows = sheet.iter_rows(max_row=SAMPLE_ROWS, values_only=True)
         if any(len(row) - row.count(None) > 1 for row in rows):
             tables.append(sheet)
