@@ -18,7 +18,7 @@ from tverskyml.datasets.files.labels import find_tags, holds_tags, indicator_lab
 from tverskyml.datasets.files.layout import Names
 from tverskyml.datasets.files.numerals import parse_number
 from tverskyml.datasets.files.roles import Roles
-from tverskyml.datasets.files.streams import COMPRESSION_SUFFIXES, read_text
+from tverskyml.datasets.files.streams import COMPRESSION_SUFFIXES, read_lines
 from tverskyml.datasets.files.table import Hints, Labels, Table, Words, check_names
 
 
@@ -210,7 +210,7 @@ def _listed(names: Names) -> tuple[str, ...]:
 
 def _label_names(names: Names | Path) -> tuple[str, ...]:
     if isinstance(names, Path) or (isinstance(names, str) and "," not in names):
-        names = read_text(_existing_file(names)).strip().split("\n")
+        names = list(filter(str.strip, read_lines(_existing_file(names))))
     check_names("--label-names", listed := _listed(names))
     return listed
 

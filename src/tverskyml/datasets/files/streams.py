@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import warnings
 import zipfile
@@ -22,8 +23,8 @@ COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)
 _BLOCK = 2**20
-_DETECTED = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-_PLAIN = bytes([*b",.0123456789\t\n\r", *range(32, 127)])
+_DETECTED = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_PLAIN = bytes([*b"\t\n\r", *range(32, 127)])
 _NOT_TEXT = (
     "{path}: this is not text in {encoding}. Name its encoding with --encoding, "
     "or name the file .xlsx or .parquet if that is what it is."
@@ -57,40 +58,41 @@ def _only_member(path: Path, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
     return members[0]
 
 
-def read_text(path: Path, encoding: str | None = None, usual: str | None = None) -> str:
-    """The file's text, with LF for every line end.
+def read_lines(path: Path, encoding: str | None = None, usual: str | None = None) -> list[str]:
+    """The file's lines, without their ends.
 
     Unless ``encoding`` is given, a file that is not Unicode is in the ``usual`` one.
     """
-    content = _read_within_limits(path)
+    sample = _survey(path)
     if (used := encoding) is None:
-        # The leading ASCII tells nothing, and chardet takes a header such as "BMI" for a bitmap's.
-        telling = content[(len(content) - len(content.lstrip(_PLAIN))) // 2 * 2 :]
-        found = chardet.detect(telling, include_encodings=_DETECTED, max_bytes=len(content) + 1)
+        found = chardet.detect(sample, include_encodings=_DETECTED, max_bytes=_BLOCK)
         used = found["encoding"] or "utf-8"
-        used = used if used.lower().startswith(("utf", "ascii")) else usual or used
+        used = used if used.lower().startswith("utf") else usual or used
     try:
-        text = content.decode(used).removeprefix("\ufeff")
+        with open_bytes(path) as file, io.TextIOWrapper(file, used) as text:
+            lines = [line.removesuffix("\n") for line in text] or [""]
     except LookupError as error:
         raise UserError(f"unknown encoding {used!r}. Name one such as cp1251 or gbk.") from error
     except UnicodeError as error:
         raise UserError(_NOT_TEXT.format(path=path, encoding=used)) from error
-    if "\0" in text:
+    if any("\0" in line for line in lines):
         raise UserError(_NOT_TEXT.format(path=path, encoding=used))
-    if used not in (encoding, usual) and not used.lower().startswith(("utf-8", "ascii")):
+    if used not in (encoding, usual) and not used.lower().startswith("utf-8"):
         advice = "If it is in another encoding, name that with --encoding."
         message = f"{path}: this is not UTF-8, so it is read as {used}. {advice}"
         warnings.warn(message, UnicodeWarning, stacklevel=2)
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    lines[0] = lines[0].removeprefix("\ufeff")
+    return lines
 
 
-def _read_within_limits(path: Path) -> bytes:
-    """Stops at the first block that passes a limit, so that a small archive cannot claim much."""
-    blocks, size, open_line = [], 0, 0
+def _survey(path: Path) -> bytes:
+    """Enforce the limits before anything is kept, and sample what is not plain ASCII."""
+    sample, size, open_line = b"", 0, 0
     counts: Counter[str] = Counter()
     with open_bytes(path) as file:
         while block := file.read(_BLOCK):
-            blocks.append(block)
+            if len(sample) <= _BLOCK and (sample or not block.isascii() or b"\0" in block):
+                sample += block
             size += len(block)
             codes = np.frombuffer(block, np.uint8)
             counts.update({mark: np.count_nonzero(codes == ord(mark)) for mark in "\n\r,;\t:"})
@@ -100,4 +102,5 @@ def _read_within_limits(path: Path) -> bytes:
             check_limit(path, max(counts[mark] for mark in "\n\r"), "lines")
             check_limit(path, max(counts[mark] for mark in ",;\t:"), "cells")
             check_limit(path, open_line, "bytes in a line")
-    return b"".join(blocks)
+    # chardet would take a header such as "BMI" for a bitmap's. UTF-16 needs an even offset.
+    return sample[(len(sample) - len(sample.lstrip(_PLAIN))) // 2 * 2 :]

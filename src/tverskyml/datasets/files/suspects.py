@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from unicodedata import normalize
 
 import numpy as np
-from scipy import sparse
 
 from tverskyml._typing import Matrix
 from tverskyml._validation import dense
@@ -45,8 +44,9 @@ def other_spellings(words: Sequence[str]) -> list[str]:
 
 def ends_with_totals(X: Matrix) -> bool:
     """Whether the last row is the sum of those above it, in two columns or more."""
-    last, above = dense(X[-1:]).ravel(), X[:-1] * 1
-    stored = above.data if sparse.issparse(above) else above
-    stored[np.isnan(stored)] = 0
-    is_total = np.isclose(np.asarray(above.sum(axis=0)).ravel(), last, atol=0) & (last != 0)
-    return bool((np.asarray((above[:, is_total] != 0).sum(axis=0)) > 2).sum() >= 2)
+    last, n_totals = np.nan_to_num(dense(X[-1:]).ravel()), 0
+    for column in np.flatnonzero(last):
+        above = stored_values(X, column)[:-1]
+        is_total = abs(np.nansum(above) - last[column]) <= 1e-5 * abs(last[column])
+        n_totals += is_total and np.count_nonzero(above) > 2
+    return n_totals >= 2

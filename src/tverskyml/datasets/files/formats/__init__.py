@@ -11,7 +11,7 @@ from tverskyml.datasets.files.formats.parquet import read_parquet
 from tverskyml.datasets.files.formats.records import read_records
 from tverskyml.datasets.files.formats.svmlight import read_svmlight
 from tverskyml.datasets.files.formats.xlsx import read_xlsx
-from tverskyml.datasets.files.streams import COMPRESSION_SUFFIXES, read_text
+from tverskyml.datasets.files.streams import COMPRESSION_SUFFIXES, read_lines
 from tverskyml.datasets.files.table import Hints, Table, TextColumns
 
 _SVMLIGHT_ROW = re.compile(r"([-+\d]|, ?)*(\s+\d+:[-+.\w]+)+\s*(#.*)?")
@@ -29,7 +29,7 @@ def read_table(path: Path, text_columns: TextColumns, hints: Hints = _NO_HINTS) 
         return read_parquet(path, text_columns)
     if suffix in (".xls", ".ods", ".numbers"):
         raise UserError(f"{path}: {suffix} files are not supported. Save it as .csv or .xlsx.")
-    lines = read_text(path, hints.encoding, hints.usual_encoding).split("\n")
+    lines = read_lines(path, hints.encoding, hints.usual_encoding)
     if suffix not in (".csv", ".tsv", ".arff", *_JSON, *_SVMLIGHT):
         suffix = ".csv" if hints.layouts else _guess_suffix(lines)
     if suffix in _JSON:

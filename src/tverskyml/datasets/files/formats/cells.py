@@ -47,7 +47,7 @@ def build_table(
     """
     if not len(lines):
         raise UserError(f"{path}: the file has no rows of data.")
-    matrix = np.full((len(lines), len(names)), np.nan, order="F")
+    matrix = np.empty((len(lines), len(names)), order="F")
     texts, spelled = {}, {}
     examples = {(parsed_with, DECIMALS): (0, "")} if parsed_with else {}
     for column, cells in enumerate(columns):
@@ -56,7 +56,7 @@ def build_table(
             continue
         codes, distinct = pd.factorize(cells, use_na_sentinel=False)
         words = np.array([cell_text(cell) for cell in distinct.tolist()], object)
-        has_words = any(words)
+        matrix[:, column], has_words = np.nan, any(words)
         if column not in as_text:
             numbers = _parsed(distinct, None)
             matrix[:, column] = np.array(numbers, float)[codes]

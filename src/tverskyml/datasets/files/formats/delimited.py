@@ -8,7 +8,7 @@ import io
 import re
 import warnings
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -19,11 +19,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tverskyml._errors import UserError
+from tverskyml._typing import IntArray
 from tverskyml.datasets.files.columns import fold
 from tverskyml.datasets.files.formats.cells import build_table
 from tverskyml.datasets.files.formats.grid import SAMPLE_ROWS, Sheet, find_grid
 from tverskyml.datasets.files.numerals import DECIMALS, THOUSANDS, notations, parse_number
-from tverskyml.datasets.files.table import Hints, Table, TextColumns
+from tverskyml.datasets.files.table import Hints, Table, TextColumns, Words
 from tverskyml.datasets.limits import LIMITS
 
 _NO_SEPARATOR = "\x1f"
@@ -41,21 +42,21 @@ def read_delimited(path: Path, lines: list[str], text_columns: TextColumns, hint
         lines = [_spaced(line) for line in lines]
     if separator == "\t" and _has_bare_quotes(lines):
         lines = ['"' + line.replace('"', '""').replace("\t", '"\t"') + '"' for line in lines]
-    starts, widths, records = zip(*_records(path, lines, separator), strict=True)
+    starts, widths, records = _records(path, lines, separator)
     blank = f'{separator}" \t\xa0'
 
     def cells(row: int) -> list[str]:
         return [cell.strip() for cell in next(_reader([records[row]], separator), [])]
 
     is_filled = np.array([bool(record.strip(blank).strip()) for record in records])
-    sheet = Sheet(path, np.array(starts), is_filled, np.array(widths), cells)
+    sheet = Sheet(path, starts, is_filled, widths, cells)
     grid = find_grid(sheet, hints)
     as_text = text_columns(grid.names)
 
     width = len(grid.heading)
     empty = '""' + f'{separator}""' * (width - 1)
-    body = "\n".join(records[row] if is_filled[row] else empty for row in grid.rows).encode()
-    head = list(zip(*(cells(row) for row in grid.rows[:200] if is_filled[row]), strict=False))
+    body = np.where(is_filled, records, empty)[grid.rows]
+    head = list(zip(*(cells(row) for row in grid.rows[:50] if is_filled[row]), strict=False))
     worded = {i for i, column in enumerate(head[:width]) if None in map(parse_number, column)}
     worded |= {grid.named[column] for column in as_text}
     seen = notations(cell for i, column in enumerate(head) if i not in worded for cell in column)
@@ -81,25 +82,35 @@ def read_delimited(path: Path, lines: list[str], text_columns: TextColumns, hint
     )
 
 
+class _Stream(io.TextIOBase):
+    """Rows as a file. Joining them all at once would take as long as parsing them."""
+
+    def __init__(self, rows: Words) -> None:
+        self._pieces = (rows[start : start + 256] for start in range(0, len(rows), 256))
+
+    def read(self, size: int | None = -1) -> str:
+        return "\n".join([*next(self._pieces, ()), ""])
+
+
 def _parse(
-    body: bytes, separator: str, width: int, decimal: str | None, worded: Collection[int]
+    body: Words, separator: str, width: int, decimal: str | None, worded: Collection[int]
 ) -> list[NDArray[Any]]:
     """Without a ``decimal`` mark every column stays text, as the ``worded`` ones do."""
     as_text = range(width) if decimal is None or decimal == separator else worded
-    frame = pd.read_csv(
-        io.BytesIO(body),
-        sep=separator,
-        header=None,
-        usecols=range(width),
-        dtype=dict.fromkeys(as_text, object),
-        na_values={column: _MISSING for column in range(width) if column not in as_text},
-        keep_default_na=False,
-        decimal=decimal or ".",
-        skipinitialspace=True,
-        skip_blank_lines=False,
-        low_memory=False,
-        **_EXACT,
-    )
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        frame = pd.read_csv(
+            _Stream(body),
+            sep=separator,
+            header=None,
+            usecols=range(width),
+            dtype=dict.fromkeys(as_text, object),
+            na_values={column: _MISSING for column in range(width) if column not in as_text},
+            keep_default_na=False,
+            decimal=decimal or ".",
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            **_EXACT,
+        )
     return [
         column.to_numpy(None if column.dtype.kind in "iuf" else object)
         for _, column in frame.items()
@@ -162,29 +173,32 @@ def _has_bare_quotes(lines: list[str]) -> bool:
     )
 
 
-def _records(path: Path, lines: list[str], separator: str) -> Iterator[tuple[int, int, str]]:
+def _records(path: Path, lines: list[str], separator: str) -> tuple[IntArray, IntArray, Words]:
     """Each row's first line, its number of cells, and its text."""
     quoted = re.compile(rf'"(?<![^{re.escape(separator)}]")[^"]*(?:""[^"]*)*"')
-    numbered = enumerate(lines, 1)
-    for start, line in numbered:
-        bare = quoted.sub("", line) if '"' in line else line
-        if '"' not in bare and separator != " ":
-            yield start, bare.count(separator) + 1, line
+    bare = (quoted.sub("", line) if '"' in line else line for line in lines)
+    # A count will do for most lines. The others, marked 0, need a parser.
+    widths = np.array([0 if '"' in b or separator == " " else b.count(separator) + 1 for b in bare])
+    records, is_start = np.array(lines, object), np.ones(len(lines), bool)
+    for start in np.flatnonzero(widths == 0).tolist():
+        if not is_start[start]:
             continue
         # Strict parsing would refuse spaces after a closing quote. So an unclosed quote is found
         # by one more line, which only such a quote can swallow.
-        reader = _reader(chain([line], (f"\n{text}" for _, text in numbered), [""]), separator)
+        rest = (f"{lines[index]}\n" for index in range(start, len(lines)))
+        reader, place = _reader(chain(rest, [""]), separator), f"{path}, line {start + 1}"
         try:
             cells = next(reader)
-            if (end := start - 1 + reader.line_num) > len(lines):
+            if (end := start + reader.line_num) > len(lines):
                 raise csv.Error("the file ends inside a quoted cell")
         except csv.Error as error:
-            message = f"{path}, line {start}: {error}. Look for an unclosed quote."
-            raise UserError(message) from error
-        if end > start and _hides_rows(cells, separator):
-            message = f"{path}, line {start}: a quoted cell runs over what look like whole rows."
+            raise UserError(f"{place}: {error}. Look for an unclosed quote.") from error
+        if end > start + 1 and _hides_rows(cells, separator):
+            message = f"{place}: a quoted cell runs over what look like whole rows."
             warnings.warn(f"{message} Is a quote stray?", stacklevel=2)
-        yield start, len(cells), "\n".join(lines[start - 1 : end])
+        widths[start], records[start] = len(cells), "\n".join(lines[start:end])
+        is_start[start + 1 : end] = False
+    return np.flatnonzero(is_start) + 1, widths[is_start], records[is_start]
 
 
 def _hides_rows(cells: list[str], separator: str) -> bool:

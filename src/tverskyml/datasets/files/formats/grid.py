@@ -89,7 +89,8 @@ def find_grid(sheet: Sheet, hints: Hints) -> Grid:
     if not len(body):
         raise UserError(f"{sheet.path}: the file has no rows of data.")
     _check_widths(sheet, body, heading)
-    if hints.keeps_empty_rows:
+    is_double_spaced = len(heading) == 1 and (np.diff(filled) > 1).all()
+    if hints.keeps_empty_rows and not is_double_spaced:
         body = np.arange(first, body[-1] + 1)
         if sheet.widths is not None and len(heading) > 1:
             body = body[sheet.widths[body] > 1]  # a blank line has no cells, so it is no row
