@@ -66,7 +66,7 @@ class Grid:
 
 
 def find_grid(sheet: Sheet, hints: Hints) -> Grid:
-    filled = np.flatnonzero(sheet.is_filled)
+    filled: IntArray = np.flatnonzero(sheet.is_filled)
     if not len(filled):
         raise UserError(f"{sheet.path}: the file is empty.")
     if sheet.widths is not None:
