@@ -12,9 +12,13 @@ help: ## list these targets
 setup: $(READY) ## install the pinned versions into .venv
 
 $(READY): pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import platform, sys; \
+		newest = 13 if (sys.platform, platform.machine()) == ("darwin", "x86_64") else 15; \
+		(3, 11) <= sys.version_info[:2] <= (3, newest) or sys.exit( \
+		"Python 3.11 to 3.%d is needed on this machine: make PYTHON=python3.13" % newest)'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check \
+		--only-binary llvmlite,numba,numpy,scipy -c constraints.txt -e '.[dev]'
 	@touch $@
 
 test: $(READY) ## run the tests; ARGS go to pytest
