@@ -12,14 +12,16 @@ HELPERS = {"_errors", "_files", "_jit", "_names", "_typing", "_validation"}
 CORE = {"decoding", "naive_bayes", "loss"}
 MAY_IMPORT = {
     "__main__": {"cli"},
-    "cli": {"benchmark", "analysis", "datasets", "estimators", "loss"},
+    "cli": {"benchmark", "analysis", "datasets", "loss", "metrics", "model_file", "tagger"},
+    "model_file": {"datasets", "tagger"},
+    "tagger": {"datasets", "decoding", "estimators", "metrics"},
     "benchmark": {"datasets", "estimators", "metrics", *CORE},
     "estimators": {"metrics", *CORE},
     "metrics": CORE,
     "analysis": {"loss"},
     "decoding": {"loss"},
     "naive_bayes": {"loss", "_naive_bayes_kernels"},
-    "__init__": {"estimators", "naive_bayes"},
+    "__init__": {"estimators", "naive_bayes", "tagger"},
 }
 
 

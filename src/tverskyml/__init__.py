@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from tverskyml.estimators.svm import StructuredSVMClassifier
     from tverskyml.estimators.threshold import ThresholdTverskyClassifier
     from tverskyml.naive_bayes import WekaNaiveBayes
+    from tverskyml.tagger import Tagger
 
 __all__ = [
     "BinaryRelevanceClassifier",
@@ -24,6 +25,7 @@ __all__ = [
     "LabelPowersetClassifier",
     "LinearizedTverskyClassifier",
     "StructuredSVMClassifier",
+    "Tagger",
     "ThresholdTverskyClassifier",
     "TverskyClassifier",
     "TverskyDecoder",

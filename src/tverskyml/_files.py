@@ -1,12 +1,14 @@
 """Where the packaged configuration lives, and how files are written safely."""
 
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+_NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _PACKAGE = Path(__file__).resolve().parent
 
 # A wheel carries conf/ inside the package; a checkout keeps it at the top level.
@@ -32,4 +34,5 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
 
 def spreadsheet_text(text: str) -> str:
     """Prefix an apostrophe where a spreadsheet would run ``text`` as a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
+    return f"'{text}" if is_formula else text

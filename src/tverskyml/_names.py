@@ -22,5 +22,11 @@ def label_rule(text: str) -> list[str] | str | int:
     return names[0] if len(names) == 1 else names
 
 
+def names_or_path(text: str) -> list[str] | Path:
+    """Two names or more, or the file that lists them."""
+    names = split_names(text)
+    return names if len(names) > 1 else typed_path(text)
+
+
 def typed_path(text: str) -> Path:
     return Path(text).expanduser()

@@ -2,62 +2,93 @@
 
 import csv
 import io
+import json
 from argparse import Namespace
-from pathlib import Path
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import compress
+from typing import Any
 
 from tverskyml._errors import UserError
 from tverskyml._files import atomic_write, spreadsheet_text
-from tverskyml.datasets.encoding import encode
-from tverskyml.datasets.files.read import read_dataset, read_like
-from tverskyml.estimators.exact import TverskyClassifier
-from tverskyml.loss import TverskyLoss
-
-_RISK_COLUMN = "expected_loss"
+from tverskyml.cli import fit
+from tverskyml.cli.table_arguments import ROLES, SPELLING, flag, given
+from tverskyml.datasets.dataset import Dataset
+from tverskyml.datasets.files.layout import roles_of
+from tverskyml.datasets.files.read import read_like
+from tverskyml.tagger import Tagger
 
 
 def main(arguments: Namespace) -> int:
-    loss = TverskyLoss(arguments.gamma, arguments.delta)
-    if not 0 <= arguments.seed < 2**32:
-        raise UserError(f"--seed must be from 0 to {2**32 - 1}, but found {arguments.seed}.")
-    _check_output(arguments.output, [arguments.train, arguments.new])
-    train = read_dataset(
-        arguments.train,
-        arguments.labels,
-        id_column=arguments.id_column,
-        categorical=arguments.categorical,
-    )
-    new = read_like(arguments.new, train, labelled=False)
-    if _RISK_COLUMN in (*train.label_names, arguments.id_column):
-        raise UserError(
-            f"{arguments.train}: the output needs the name {_RISK_COLUMN!r}. Rename it."
-        )
-    train, new = encode(train, new)
+    _check_arguments(arguments)
+    if arguments.model:
+        tagger = fit.saved_tagger(arguments)
+        like = _with_id_column(tagger.layout_, arguments.id_column)
+        new = read_like(arguments.first, like, labelled=False, **given(arguments, SPELLING))
+        header = _header(new, arguments)
+    else:
+        tagger = fit.new_tagger(arguments)
+        train = fit.read_training_file(arguments.first, arguments)
+        new = read_like(arguments.second, train, labelled=False)
+        header = _header(new, arguments)
+        print(fit.summary(train), flush=True)
+        tagger.fit(train)
 
-    model = TverskyClassifier(
-        gamma=loss.gamma, delta=loss.delta, random_state=arguments.seed, n_jobs=-1
-    )
-    decision = model.fit(train.X, train.Y).decide(new.X)
-
-    header = [*train.label_names, _RISK_COLUMN]
-    rows = [
-        [*labels, f"{risk:.4f}"]
-        for labels, risk in zip(decision.labels.tolist(), decision.risk, strict=True)
-    ]
-    if new.ids is not None:
-        header.insert(0, arguments.id_column)
-        for row, identifier in zip(rows, new.ids, strict=True):
-            row.insert(0, spreadsheet_text(str(identifier)))
-    text = io.StringIO()
-    csv.writer(text).writerows([map(spreadsheet_text, header), *rows])
+    rows = zip(*_columns(tagger, new, arguments), strict=True)
     with atomic_write(arguments.output) as file:
-        file.write(text.getvalue().encode())
-    print(f"Wrote {len(rows)} rows to {arguments.output}.")
+        text = io.TextIOWrapper(file, "utf-8", newline="")
+        writer = csv.writer(text)
+        writer.writerow(map(spreadsheet_text, header))
+        writer.writerows(rows)
+        text.detach()
+    print(f"Wrote {len(new.Y)} rows to {arguments.output}.")
     return 0
 
 
-def _check_output(output: Path, inputs: list[Path]) -> None:
-    for path in inputs:
-        if output.exists() and path.exists() and output.samefile(path):
-            raise UserError(f"the output would overwrite the input {path}. Choose another name.")
-    if output.suffix.lower() != ".csv":
-        raise UserError(f"the output is a CSV file, so {output} must end in .csv.")
+def _check_arguments(arguments: Namespace) -> None:
+    if bool(arguments.model) == bool(arguments.second):
+        raise UserError("give either `predict --model MODEL NEW` or `predict TRAIN NEW`.")
+    fit.check_output(arguments.output, [arguments.first, arguments.model or arguments.second])
+    if arguments.output.suffix.lower() != ".csv":
+        raise UserError(f"the output is a CSV file, so {arguments.output} must end in .csv.")
+    fixed = given(arguments, [*ROLES, "seed"]).keys() - {"id_column"}
+    if arguments.model and fixed:
+        raise UserError(f"{flag(min(fixed))} was settled when the model was fitted. Leave it out.")
+
+
+def _with_id_column(like: Dataset, name: str | None) -> Dataset:
+    if name is None:
+        return like
+    return replace(like, info={"roles": replace(roles_of(like), id=name or None)})
+
+
+def _header(new: Dataset, arguments: Namespace) -> list[str]:
+    header = [
+        *filter(None, [roles_of(new).id]),
+        *new.label_names,
+        *["tags"] * arguments.tags,
+        *[f"{name}_probability" for name in new.label_names] * arguments.probabilities,
+        "expected_loss",
+    ]
+    if repeated := [name for name, count in Counter(header).items() if count > 1]:
+        raise UserError(f"the output needs the name {repeated[0]!r} for a column. Rename yours.")
+    return header
+
+
+def _columns(tagger: Tagger, new: Dataset, arguments: Namespace) -> list[Iterable[Any]]:
+    decision = tagger.decide(new)
+    columns: list[Iterable[Any]] = [] if new.ids is None else [map(spreadsheet_text, new.ids)]
+    columns += list(decision.labels.T)
+    if arguments.tags:
+        columns.append(map(spreadsheet_text, _tag_cells(new.label_names, decision.labels)))
+    numbers = [*(tagger.predict_proba(new).T if arguments.probabilities else ()), decision.risk]
+    return columns + [map("{:.4f}".format, column) for column in numbers]
+
+
+def _tag_cells(names: Sequence[str], labels: Iterable[Iterable[int]]) -> Iterable[str]:
+    """Separated by semicolons or, if a name holds one, as JSON lists."""
+    lists = (list(compress(names, row)) for row in labels)
+    if any(";" in name for name in names):
+        return (json.dumps(tags, ensure_ascii=False) for tags in lists)
+    return map(";".join, lists)

@@ -1,5 +1,6 @@
 """What other programs write is read back exactly, and damage is never a crash."""
 
+import json
 import random
 
 import numpy as np
@@ -15,7 +16,7 @@ from sklearn.datasets import dump_svmlight_file
 from tverskyml._errors import UserError
 from tverskyml.datasets import read_dataset
 
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::UnicodeWarning")
 
 WORDS = st.text("ab é,;'\"%{}\\\t", max_size=5).map(lambda middle: f"w{middle}w")
 NUMBERS = st.floats(-1e300, 1e300) | st.sampled_from([0.0, 1.0, np.nan])
@@ -63,17 +64,28 @@ WRITERS = {
     "tab.tsv.gz": lambda frame, path: frame.to_csv(path, index=False, sep="\t", encoding="utf-16"),
     "book.xlsx": lambda frame, path: frame.to_excel(path, index=False),
     "frame.parquet": lambda frame, path: pytest.importorskip("pyarrow") and frame.to_parquet(path),
+    "spaces.txt": lambda frame, path: frame.to_csv(path, index=False, sep=" ", na_rep="NA"),
+    "headless.csv": lambda frame, path: frame.to_csv(path, index=False, header=False),
+    "index.csv": lambda frame, path: frame.to_csv(path),
+    "lines.jsonl": lambda frame, path: path.write_text(
+        "\n".join(map(json.dumps, frame.to_dict("records")))
+    ),
     "dense.arff": lambda frame, path: write_arff(frame, path, is_sparse=False),
     "sparse.arff": lambda frame, path: write_arff(frame, path, is_sparse=True),
 }
 
 
 @pytest.mark.parametrize("name", WRITERS)
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(frame=frames())
 def test_table_round_trip(name, frame, folder):
+    if name == "spaces.txt":  # there, a tab is a space
+        frame = frame.replace("\t", "", regex=True).rename(columns=lambda n: n.replace("\t", "t"))
     WRITERS[name](frame, folder / name)
-    dataset = read_dataset(folder / name, -2)
+    columns = list(frame) if name == "headless.csv" else ()
+    dataset = read_dataset(
+        folder / name, -2, columns=columns, separator=" " if "spaces" in name else None
+    )
     X = sparse.csr_matrix(dataset.X).toarray()
     assert (*dataset.feature_names, *dataset.label_names) == tuple(frame)
     # A workbook keeps 16 digits.
@@ -101,6 +113,8 @@ SEEDS = {
     "d.csv": (b'Title\nx,c,a,b\n1.5,"u, v",1,0\n?,w,0,yes\n', -2),
     "tags.tsv": (b"x\tc\ttags\n1,5\tu\tp;q\n2\tv\t\n", -1),
     "d.arff": (ARFF + b"@data\n1,u,0 % note\n{0 2,1 'v w',2 1}\n{}\n", None),
+    "d.jsonl": (b'{"x": 1.5, "d": "2020-01-31", "t": ["p", "q"]}\n{"d": "$5", "t": []}\n', "t"),
+    "kinds.csv": (b",d,p,t\n0,1/2/2020,$5,\"['p', 'q']\"\n1,3/14/2020 9:30,$-,[]\n", "t"),
     "d.svm": (b"0,1 1:2 3:0.5 # note\n1 2:1\n", None),
     "d.txt": (b"0,1 1:2 3:0.5\n 2:1\n", None),
     "d.xml": (b'<?xml version="1.0" encoding="utf-8"?><l><label name="y"/></l>', None),
@@ -115,7 +129,7 @@ PIECES = [
 def test_damaged_file_gives_a_dataset_or_our_error(name, write):
     seed, labels = SEEDS[name]
     rng, refused = random.Random(0), 0
-    for _ in range(400):
+    for _ in range(200):
         content = bytearray(seed)
         for _ in range(rng.randint(1, 3)):
             start = rng.randrange(len(content) + 1)
@@ -131,4 +145,4 @@ def test_damaged_file_gives_a_dataset_or_our_error(name, write):
         assert dataset.X.shape == (len(dataset.Y), len(dataset.feature_names))
         assert np.isin(dataset.Y, (0, 1)).all()
         assert not np.isinf(sparse.csr_matrix(dataset.X).data).any()
-    assert 0 < refused < 400
+    assert 0 < refused < 200

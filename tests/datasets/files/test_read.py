@@ -17,7 +17,7 @@ from tverskyml._errors import UserError
 from tverskyml.datasets import read_dataset
 from tverskyml.datasets.files.read import read_like
 
-pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+pytestmark = pytest.mark.filterwarnings("error::UserWarning", "ignore::UnicodeWarning")
 
 CLEAN = "tempo,key,happy,sad\n1.5,ré,1,0\n,do,0,1\n-20.25,mi,1,1\n3,ré,0,0\n"
 X = [[1.5, 2], [np.nan, 0], [-20.25, 1], [3, 2]]

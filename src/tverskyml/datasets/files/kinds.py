@@ -15,7 +15,7 @@ from tverskyml.datasets.files.table import Table
 
 _FEWEST_UNIQUE = 10  # so many cells that never repeat are no categories
 _MANY = 40  # distinct cells
-_SENTENCE = 3  # words
+_PHRASE, _SENTENCE = 3, 5  # words
 _SERIAL = re.compile(r"[a-f]{0,16}\d[\da-f]*", re.I)
 _ADVICE = (
     "Correct the cell or leave it empty, or declare the column categorical with --categorical, "
@@ -89,7 +89,7 @@ def _kind_of_words(cells: list[str], n_filled: int, *, has_numbers: bool) -> str
         return "identifier"
     # Chinese and Japanese put no spaces between words, of which most have two characters.
     lengths = [len(re.findall(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+", c)) for c in sample]
-    are_sentences = np.mean(lengths) >= _SENTENCE and (seldom_repeat or is_many)
+    are_sentences = np.mean(lengths) >= (_PHRASE if seldom_repeat or is_many else _SENTENCE)
     return "text" if is_varied or are_sentences or (has_numbers and never_repeat) else "category"
 
 

@@ -57,8 +57,7 @@ def find_tags(
 ) -> tuple[Roles, tuple[str, ...]]:
     """How a training file's tags are written, and their labels, unless the user ``names`` them."""
     _, cells, lists = _split(table, column, roles, names)
-    if vectors := None if table.is_open_ended else tags.as_vectors(lists):
-        size = max(map(len, vectors))
+    if size := 0 if table.is_open_ended else tags.vector_length(lists):
         if names and len(names) != size:
             raise UserError(f"{table.place(column)}: it has {size} labels, but {len(names)} names.")
         names = names or [f"{table.names[column]}_{position}" for position in range(size)]
@@ -67,7 +66,7 @@ def find_tags(
     if names:
         if stray := sorted(found - set(names) - set(map(str, range(len(names))))):
             raise UserError(
-                f"{table.place(column)}: a tag must be one of the {len(names)} label names, or "
+                f"{table.place(column)}: a tag must be one of the {len(names)} tag names, or "
                 f"its number counted from 0, but found {stray[0]!r}."
             )
         return replace(roles, numbered=True), tuple(names)
@@ -88,11 +87,11 @@ def tag_labels(table: Table, column: int, roles: Roles, names: Sequence[str]) ->
     codes, cells, lists = _split(table, column, roles, names)
     is_empty = np.array([not cell for cell in cells])
     if roles.by_position:
-        vectors = [tags.as_vectors([items, ["1"] * len(names)]) for items in lists]
-        is_wrong = np.array([not (pair and pair[0]) for pair in vectors])
+        vectors = [tags.as_vector(items) or [] for items in lists]
+        is_wrong = np.array([len(vector) != len(names) for vector in vectors])
         rule = f"a cell must be a vector of {len(names)} labels, each 0 or 1"
         table.refuse((is_wrong & ~(is_empty & roles.unknown_labels))[codes], column, rule)
-        members = [np.flatnonzero(pair[0] if pair else []).tolist() for pair in vectors]
+        members = [np.flatnonzero(vector).tolist() for vector in vectors]
     else:
         positions = {str(label): label for label in range(len(names) * roles.numbered)}
         positions |= {name: label for label, name in enumerate(names)}

@@ -111,7 +111,7 @@ def written_columns(header: Header, like: Dataset) -> set[int]:
     plain = (
         n for i, n in enumerate(like.feature_names) if i not in like.categories and n not in forms
     )
-    labels = () if roles_of(like).tags else like.label_names
+    labels = () if roles_of(like).tags else map(str, like.label_names)
     return set(range(len(header.names))) - {header.get(name) for name in (*plain, *labels)}
 
 

@@ -34,7 +34,7 @@ def read_dataset(
     ignore: Names = (),
     unknown_labels: bool = False,
     tag_separator: str | None = None,
-    label_names: Names | Path = (),
+    tag_names: Names | Path = (),
     columns: Names = (),
     encoding: str | None = None,
     separator: str | None = None,
@@ -52,7 +52,7 @@ def read_dataset(
         categorical, text, ignore: names or globs of columns to read so, whatever they look like.
         unknown_labels: read an empty label cell as unknown, which is NaN in ``Y``.
         tag_separator: what separates tags, if not the first of ``;|,`` that the column uses.
-        label_names: names for tags that are numbers from 0, or a file with a name on each line.
+        tag_names: names for tags that are numbers from 0, or a file with a name on each line.
         columns: the names of the columns, for a file that has no header.
         encoding: for a file that is not in UTF-8, UTF-16 or Windows-1252.
         separator, decimal, date_order: settle what the file leaves in doubt. The last is "dmy"
@@ -61,7 +61,7 @@ def read_dataset(
     Returns:
         The dataset. Categories and texts are codes, and ``kinds`` tells them apart.
     """
-    file, names = _existing_file(path), _label_names(label_names)
+    file, names = _existing_file(path), _tag_names(tag_names)
     hints = _hints(encoding, separator, decimal, columns)
     roles = Roles(id_column, group_column, None, weight_column, _unescaped(tag_separator))
 
@@ -105,7 +105,7 @@ def read_dataset(
             decimal=decimal,
         )
         if (names or tag_separator) and len(targets) > 1:
-            raise UserError(f"{file}: --label-names and --tag-separator need one column of tags.")
+            raise UserError(f"{file}: --tag-names and --tag-separator need one column of tags.")
         if names or tag_separator or holds_tags(table, list(targets)):
             ((column, tags),) = targets.items()
             roles, names = find_tags(
@@ -208,10 +208,10 @@ def _listed(names: Names) -> tuple[str, ...]:
     )
 
 
-def _label_names(names: Names | Path) -> tuple[str, ...]:
+def _tag_names(names: Names | Path) -> tuple[str, ...]:
     if isinstance(names, Path) or (isinstance(names, str) and "," not in names):
         names = list(filter(str.strip, read_lines(_existing_file(names))))
-    check_names("--label-names", listed := _listed(names))
+    check_names("--tag-names", listed := _listed(names))
     return listed
 
 

@@ -13,12 +13,13 @@ from tverskyml.datasets.files.suspects import other_spellings
 
 SEPARATORS = ";|,"
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
-_ITEM = rf"""(?:np\.\w+\()?({_QUOTED})\)?|np\.\w+\(([^()]*)\)|([^][(){{}},'"\s][^][(){{}},"]*+)"""
-_ITEMS = re.compile(_ITEM, re.S)
+_BARE = r"""[^][(){},'"\s][^][(){},"]*+"""
+_ITEMS = re.compile(rf"np\.\w+\(({_QUOTED}|[^()]*)\)|({_QUOTED}|{_BARE})", re.S)
+_CONTENT = rf"(?:np\.\w+\((?:{_QUOTED}|[^()]*)\)|{_QUOTED}|{_BARE}|[\s,])*+"
 # As Python, JSON, NumPy, PostgreSQL and R print a list.
-_LIST = re.compile(
-    rf"(?:array\(|c|set)?[\[({{](?P<items>(?:{_ITEM}|[\s,])*+)[\])}}](?:,\s*dtype=.*)?\)?", re.S
-)
+_LIST = re.compile(rf"(?:array\(|c|set)?[\[({{]({_CONTENT})[\])}}](?:,\s*dtype=.*)?\)?", re.S)
+_BITS = dict.fromkeys(("0", "0.", "0.0", "false"), False)
+_BITS |= dict.fromkeys(("1", "1.", "1.0", "true"), True)
 NESTED = re.compile(r"""\[\s*[\[{].*|\{\s*["'][^"']*["']\s*:.*""", re.S)
 
 
@@ -30,8 +31,8 @@ def split_tags(
     cells: Sequence[str], separator: str | None, known: Collection[str] = ()
 ) -> list[list[str]]:
     """Each cell's tags, in order. A line break always separates, and a ``known`` tag is whole."""
-    lists = {cell: match["items"] for cell in cells if (match := _LIST.fullmatch(cell))}
-    if len(lists) < sum(map(bool, cells)):  # among plain tags, "(none listed)" is one too
+    lists = {cell: match[1] for cell in cells if (match := _LIST.fullmatch(cell))}
+    if set(cells) - {"", *lists}:  # among plain tags, "(none listed)" is one too
         lists = {cell: items for cell, items in lists.items() if not items or items[-1] in "'\","}
     # NumPy puts no commas between numbers.
     by_spaces = all(re.fullmatch(r"[-\d.\s]*", items) for items in lists.values())
@@ -46,32 +47,35 @@ def split_tags(
 
 
 def _items(text: str) -> list[str]:
-    return [_unquoted(quoted) if quoted else a or b for quoted, a, b in _ITEMS.findall(text)]
+    return [_unquoted(scalar or item) for scalar, item in _ITEMS.findall(text)]
 
 
-def _unquoted(quoted: str) -> str:
-    if "\\" in quoted:
-        with suppress(ValueError):
-            return json.loads(quoted)
-        with suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
-            return ast.literal_eval(quoted)
-    return quoted[1:-1]
+def _unquoted(item: str) -> str:
+    if not item.startswith(("'", '"')):
+        return item
+    with suppress(ValueError):
+        return json.loads(item)
+    with suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
+        return str(ast.literal_eval(item))
+    return item[1:-1]
 
 
-def as_vectors(lists: Sequence[Sequence[str]]) -> list[list[bool]] | None:
-    """The cells as 0/1 vectors, if that is what they all are. An empty cell stays empty."""
-    bits = {"0": False, "0.": False, "0.0": False, "false": False}
-    bits |= {"1": True, "1.": True, "1.0": True, "true": True}
-    vectors = []
-    for tags in lists:
-        items = " ".join(tags).lower().split()
-        if not bits.keys() >= set(items):
-            return None
-        vectors.append([bits[item] for item in items])
-    filled = [vector for vector in vectors if vector]
-    # Where "0,1" is the only form, it is as likely the tags 0 and 1.
-    is_regular = len(set(map(len, filled))) == 1 and len(filled[0]) > 1
-    return vectors if is_regular and any(vector != [False, True] for vector in filled) else None
+def as_vector(tags: Sequence[str]) -> list[bool] | None:
+    """The tags as a 0/1 vector, if they can be one."""
+    items = " ".join(tags).lower().split()
+    return [_BITS[item] for item in items] if _BITS.keys() >= set(items) else None
+
+
+def vector_length(lists: Sequence[Sequence[str]]) -> int:
+    """The usual length of the cells if they are 0/1 vectors, and otherwise 0."""
+    vectors = [as_vector(tags) for tags in lists if tags]
+    if not vectors or None in vectors:
+        return 0
+    lengths = Counter(len(vector or ()) for vector in vectors)
+    # A list of the tags 0 and 1 repeats neither, and "0,1" alone is as likely to be one.
+    repeats = any(vector and len(set(vector)) < len(vector) for vector in vectors)
+    is_pair = set(lengths) == {2} and [True, False] in vectors
+    return lengths.most_common(1)[0][0] if repeats or is_pair else 0
 
 
 def doubts(tags: Sequence[str], cells: Collection[str], separator: str | None) -> list[str]:

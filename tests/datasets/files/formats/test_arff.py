@@ -94,3 +94,10 @@ def test_escaped_apostrophe_in_an_unquoted_name(write):
     write("d.xml", r"""<labels><label name="caf\'e"/><label name="tea"/></labels>""")
     names = "".join(f"@attribute {name} {{0,1}}\n" for name in ("x", r"caf\'e", "tea"))
     assert read_dataset(write("d.arff", f"{names}@data\n1,0,1\n")).label_names == ("caf'e", "tea")
+
+
+def test_rows_may_end_in_a_comma_or_a_weight(write):
+    header = HEADER.replace("-C", "-c")
+    dataset = read_dataset(write("d.arff", header + "1,mi,1,0,{2}\n2,mi,0,1,\n{0 3, 3 0}, {.5}\n"))
+    assert dataset.weights.tolist() == [2, 1, 0.5]
+    assert dataset.Y.tolist() == [[1, 0], [0, 1], [0, 0]]

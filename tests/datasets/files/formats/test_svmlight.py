@@ -24,3 +24,16 @@ def test_new_file_may_be_narrower_or_wider(text, write):
 def test_bad_row_is_named(row, write):
     with pytest.raises(UserError, match=r"d\.svm, line 5"):
         read_dataset(write("d.svm", TEXT + row))
+
+
+def test_labels_may_be_spaced_and_are_never_a_vector(write):
+    assert read_dataset(write("d.txt", "0, 2 1:3\n1 2:4\n")).Y.tolist() == [[1, 0, 1], [0, 1, 0]]
+    assert read_dataset(write("d.svm", "0,1 1:3\n1,0 2:4\n")).Y.tolist() == [[1, 1], [1, 1]]
+
+
+def test_declared_sizes_are_kept(write):
+    dataset = read_dataset(write("d.svm", "2 6 5\n0,2 1:1.5\n1 2:2\n"))
+    assert dataset.X.toarray().tolist() == [[0, 1.5, 0, 0, 0, 0], [0, 0, 2, 0, 0, 0]]
+    assert dataset.Y.tolist() == [[1, 0, 1, 0, 0], [0, 1, 0, 0, 0]]
+    with pytest.warns(UserWarning, match="declares 3 rows, but there are 1"):
+        read_dataset(write("d.svm", "3 6 5\n0,2 1:1.5\n"))

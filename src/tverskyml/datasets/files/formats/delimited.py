@@ -42,6 +42,8 @@ def read_delimited(path: Path, lines: list[str], text_columns: TextColumns, hint
         lines = [_spaced(line) for line in lines]
     if separator == "\t" and _has_bare_quotes(lines):
         lines = ['"' + line.replace('"', '""').replace("\t", '"\t"') + '"' for line in lines]
+    if separator in " \t" and _lacks_index_name(lines, separator):
+        lines = [f'""{separator}{lines[0]}', *lines[1:]]
     starts, widths, records = _records(path, lines, separator)
     blank = f'{separator}" \t\xa0'
 
@@ -160,6 +162,14 @@ def _regularity(sample: list[str], separator: str) -> tuple[int, int]:
     with suppress(csv.Error):
         widths.update(map(len, _reader(sample, separator)))
     return max(((n, width) for width, n in widths.items() if width > 1), default=(0, 0))
+
+
+def _lacks_index_name(lines: list[str], separator: str) -> bool:
+    """R's write.table quotes the names of rows, and gives them no place in the header."""
+    if len(lines) < 2 or not all(line.startswith('"') for line in lines[:2]):
+        return False
+    header, row = (next(_reader([line], separator)) for line in lines[:2])
+    return len(row) == len(header) + 1 > 2 and bool(row[-1])
 
 
 def _has_bare_quotes(lines: list[str]) -> bool:

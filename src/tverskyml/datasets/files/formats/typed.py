@@ -43,18 +43,6 @@ def typed_table(
     return replace(table, typed_text=frozenset(strings))
 
 
-def frame_table(frame: pd.DataFrame, text_columns: TextColumns) -> Table:
-    """A data frame as the table of a file named X, whose lines count from 1."""
-    columns = [
-        column.to_numpy(float, na_value=np.nan)
-        if column.dtype.kind in "iuf"
-        else column.astype(object).to_numpy(na_value=None, copy=True)
-        for _, column in frame.items()
-    ]
-    names, lines = list(map(str, frame.columns)), np.arange(1, len(frame) + 1)
-    return typed_table(Path("X"), names, lines, columns, text_columns)
-
-
 def _plain(place: str, cell: Any, keep_whole: bool) -> str | float:
     """A list is kept whole, as JSON, unless it is to be a feature."""
     if not isinstance(cell, _NESTED):

@@ -1,0 +1,66 @@
+"""``tverskyml fit``, and the steps that ``predict`` and ``evaluate`` share with it."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from tverskyml._errors import UserError
+from tverskyml.cli.table_arguments import LOSS, ROLES, SPELLING, given
+from tverskyml.datasets.dataset import Dataset
+from tverskyml.datasets.files.read import read_dataset
+from tverskyml.loss import TverskyLoss
+from tverskyml.tagger import Tagger
+
+_TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".json", ".jsonl", ".arff", ".svm", ".txt", ".gz")
+
+
+def main(arguments: Namespace) -> int:
+    from tverskyml.model_file import save_model  # skops is slow to import
+
+    check_output(arguments.output, [arguments.train])
+    if arguments.output.suffix.lower() in _TABLES:
+        raise UserError(
+            f"the output is a model, not a table. Name it {arguments.output.stem}.model."
+        )
+    tagger = new_tagger(arguments)
+    train = read_training_file(arguments.train, arguments)
+    print(summary(train), flush=True)
+    save_model(tagger.fit(train), arguments.output)
+    print(f"Wrote the model to {arguments.output}.")
+    return 0
+
+
+def new_tagger(arguments: Namespace) -> Tagger:
+    seed = arguments.seed or 0
+    if not 0 <= seed < 2**32:
+        raise UserError(f"--seed must be from 0 to {2**32 - 1}, but found {seed}.")
+    return _with_options(Tagger(random_state=seed), arguments)
+
+
+def saved_tagger(arguments: Namespace) -> Tagger:
+    from tverskyml.model_file import load_model
+
+    return _with_options(load_model(arguments.model), arguments)
+
+
+def read_training_file(path: Path, arguments: Namespace) -> Dataset:
+    return read_dataset(path, **given(arguments, [*ROLES, *SPELLING]))
+
+
+def summary(train: Dataset) -> str:
+    return f"Read {len(train.Y):,} rows with {len(train.label_names):,} labels; {train.reading()}."
+
+
+def check_output(output: Path, inputs: list[Path]) -> None:
+    if output.is_dir():
+        raise UserError(f"the output {output} is a folder. Name a file.")
+    for path in inputs:
+        if output.exists() and path.exists() and output.samefile(path):
+            raise UserError(f"the output would overwrite the input {path}. Choose another name.")
+
+
+def _with_options(tagger: Tagger, arguments: Namespace) -> Tagger:
+    verbose = sys.stderr.isatty() if arguments.verbose is None else arguments.verbose
+    tagger.set_params(**given(arguments, LOSS), verbose=verbose, n_jobs=-1)
+    TverskyLoss(tagger.gamma, tagger.delta)  # refuses a wrong loss before any file is read
+    return tagger

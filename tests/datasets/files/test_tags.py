@@ -1,0 +1,126 @@
+"""A column of tags, however it was written."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+from tverskyml._errors import UserError
+from tverskyml.datasets import read_dataset, read_like
+from tverskyml.datasets.files.tags import split_tags
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+
+NAN = np.nan
+TAGS = [["red", "light blue"], ["light blue"], ["light blue", "red"], []]
+PRINTERS = {
+    "python": str,
+    "json": json.dumps,
+    "tuple": lambda tags: str(tuple(tags)),
+    "set": lambda tags: str(set(tags)),
+    "numpy": lambda tags: str(np.array(tags)),
+    "numpy repr": lambda tags: repr(np.array(tags, object)),
+    "numpy scalars": lambda tags: str(list(np.array(tags))),
+    "postgresql": lambda tags: "{" + ",".join(f'"{t}"' if " " in t else t for t in tags) + "}",
+    "r": lambda tags: f"c({json.dumps(tags)[1:-1]})" if tags[1:] else "".join(tags),
+    "unquoted": lambda tags: f"[{', '.join(tags)}]",
+    "lines": "\n".join,
+}
+
+
+@pytest.fixture
+def table(write):
+    def save(cells, name="d.csv"):
+        frame = pd.DataFrame({"x": np.arange(len(cells)) + 0.5, "tags": cells})
+        return write(name, frame.to_csv(index=False))
+
+    return save
+
+
+@pytest.mark.parametrize("printer", PRINTERS)
+def test_printed_lists(printer, table):
+    dataset = read_dataset(table(list(map(PRINTERS[printer], TAGS))), "tags")
+    assert dataset.label_names == ("light blue", "red")
+    assert dataset.Y.tolist() == [[1, 1], [1, 0], [1, 1], [0, 0]]
+
+
+@pytest.mark.parametrize("printer", ["python", "json", "tuple", "numpy", "numpy scalars"])
+@settings(max_examples=30)
+@given(st.lists(st.lists(st.text("a é😀,;'\"\\[]{}()", max_size=6).map("w{}w".format)), max_size=4))
+def test_any_printed_list_comes_back(printer, lists):
+    assert split_tags(list(map(PRINTERS[printer], lists)), None) == lists
+
+
+@pytest.mark.parametrize("printer", ["python", "numpy", "numpy scalars", "postgresql"])
+def test_lists_of_numbers(printer, table):
+    lists = [["2", "10"], ["2"]] if printer == "postgresql" else [[2, 10], [2]]
+    dataset = read_dataset(table(list(map(PRINTERS[printer], lists))), "tags")
+    assert (dataset.label_names, dataset.Y.tolist()) == (("2", "10"), [[1, 1], [1, 0]])
+
+
+def test_brackets_may_be_part_of_a_tag(table):
+    path = table(["Drama|Sci-Fi (old)", "(no genres listed)"])
+    assert read_dataset(path, "tags").label_names == ("(no genres listed)", "Drama", "Sci-Fi (old)")
+
+
+def test_lists_of_records_are_refused(table):
+    with pytest.raises(UserError, match=r"line 2, column 'tags'.*only the tags' names"):
+        read_dataset(table(["[{'id': 1, 'name': 'Drama'}]", "[]"]), "tags")
+
+
+def test_spaces_separate_tags_only_if_asked(table):
+    path = table(["wet cold", "cold", "windy wet", "wet", "cold windy"])
+    with pytest.warns(UserWarning, match="--tag-separator ' '"):
+        read_dataset(path, "tags")
+    train = read_dataset(path, "tags", tag_separator=" ")
+    assert train.label_names == ("cold", "wet", "windy")
+    assert read_like(table(["wet  windy"], "e.csv"), train, labelled=True).Y.tolist() == [[0, 1, 1]]
+    assert len(read_dataset(table(["hip hop", "folk rock", "rock"]), "tags").label_names) == 3
+
+
+def test_a_tag_that_holds_a_comma_stays_whole_in_a_second_file(table):
+    train = read_dataset(table(["salt, fine;oil", "oil"]), "tags")
+    assert read_like(table(["salt, fine"], "e.csv"), train, labelled=True).Y.tolist() == [[0, 1]]
+
+
+@pytest.mark.parametrize("form", ["{},{},{}", "{} {} {}", "[{}, {}, {}]", "[{}. {}. {}.]"])
+def test_vector_gives_labels_by_position(form, table):
+    Y = [[1, 0, 1], [0, 1, 0], [0, 0, 0]]
+    train = read_dataset(table([form.format(*row) for row in Y]), "tags")
+    assert (train.label_names, train.Y.tolist()) == (("tags_0", "tags_1", "tags_2"), Y)
+    assert read_like(table(["0,0,1"], "e.csv"), train, labelled=True).Y.tolist() == [[0, 0, 1]]
+    with pytest.raises(UserError, match=r"line 2.*vector of 3"):
+        read_like(table(["0,1"], "e.csv"), train, labelled=True)
+
+
+def test_vector_of_another_length_is_refused(table):
+    with pytest.raises(UserError, match=r"line 4.*vector of 3"):
+        read_dataset(table(["1,0,1", "0,0,1", "1,0"]), "tags")
+
+
+def test_numbered_tags_take_names(table, write):
+    path = table(["0,2", "2"])
+    for names in (["sun", "fog", "ice"], write("names.txt", "sun\nfog\nice\n")):
+        train = read_dataset(path, "tags", tag_names=names)
+        assert train.label_names == ("sun", "fog", "ice")
+        assert train.Y.tolist() == [[1, 0, 1], [0, 0, 1]]
+    assert read_like(table(["1"], "e.csv"), train, labelled=True).Y.tolist() == [[0, 1, 0]]
+    with pytest.raises(UserError, match="counted from 0, but found '2'"):
+        read_dataset(path, "tags", tag_names=["sun", "fog"])
+
+
+def test_empty_cells_are_unknown_only_if_asked(table, write):
+    path = write("d.csv", "x,a,b\n2,1,\n3,NA,no\n4,,\n")
+    with pytest.raises(UserError, match=r"line 3, column 'a'.*--unknown-labels"):
+        read_dataset(path, "a,b")
+    dataset = read_dataset(path, "a,b", unknown_labels=True)
+    assert_array_equal(dataset.Y, [[1, NAN], [NAN, 0], [NAN, NAN]])
+    assert_array_equal(read_like(path, dataset, labelled=True).Y, dataset.Y)
+    with pytest.raises(UserError, match="'maybe'"):
+        read_dataset(write("d.csv", "x,a,b\n2,1,maybe\n"), "a,b", unknown_labels=True)
+    tagged = read_dataset(table(["['p']", "", "[]"]), "tags", unknown_labels=True)
+    assert_array_equal(tagged.Y, [[1], [NAN], [0]])
