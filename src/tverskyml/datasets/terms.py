@@ -1,5 +1,6 @@
 """Text as TF-IDF weights of its words and of its runs of characters."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -20,6 +21,7 @@ _ANALYSES: dict[str, dict[str, Any]] = {
     # For text with no spaces, such as Chinese or a chemical formula, in which case matters.
     "characters": {"analyzer": "char", "ngram_range": (1, 4), "lowercase": False},
 }
+_PLAIN_MARKS = str.maketrans("‘’“”–—", "''\"\"--")
 _MOST_TERMS = 100_000
 _FEW_TEXTS = 100  # with more, a term must occur in two
 
@@ -86,4 +88,6 @@ def learn_terms(codes: FloatArray, values: Sequence[str]) -> tuple[Terms | None,
 
 
 def _texts(codes: FloatArray, values: Sequence[str]) -> list[str]:
-    return ["" if code != code else values[int(code)] for code in codes.tolist()]
+    """Without the differences that keyboards and word processors make."""
+    texts = ("" if code != code else values[int(code)] for code in codes.tolist())
+    return [unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS) for text in texts]

@@ -112,6 +112,14 @@ def test_notes_under_the_table(tmp_path, write):
             assert_is_frame(read_dataset(path, "tags"))
 
 
+def test_a_lone_text_to_predict_is_no_note(write):
+    train = read_dataset(write("d.csv", "note,x,y\nit is wet,2,1\nit is dry,3,1\n"), "y")
+    assert (
+        len(read_like(write("n.csv", "note,x\nso wet,2\n,\nso dry,\n"), train, labelled=False).Y)
+        == 3
+    )
+
+
 def test_merged_cells_fill_their_rows(tmp_path):
     rows = [["My songs"], ["x", "genre", "y"], [2, "rock", 1], [3, None, 0], [4, "jazz", 1]]
     dataset = read_dataset(workbook(tmp_path / "d.xlsx", rows, ["A1:C1", "B3:B4"]), "y")
@@ -136,7 +144,7 @@ def test_typed_formats_keep_their_types(suffix, tmp_path):
 
 
 def test_json_records_may_nest_and_lack_keys(write):
-    records = [{"x": 2, "is": {"a": True, "b": False}}, {"is": {"a": 0, "b": 1}, "z": 0.5}]
+    records = [{"x": 2, "is": {"a": True, "b": False}}, {"is": {"a": 0, "b": 1}, "z": "0.5"}]
     for text in ("\n\n".join(map(json.dumps, records)), json.dumps(records, indent=1)):
         dataset = read_dataset(write("d.json", text), "is.*")
         assert_array_equal(dataset.X, [[2, NAN], [NAN, 0.5]])

@@ -17,6 +17,7 @@ _FEWEST_UNIQUE = 10  # so many cells that never repeat are no categories
 _MANY = 40  # distinct cells
 _PHRASE, _SENTENCE = 3, 5  # words
 _SERIAL = re.compile(r"[a-f]{0,16}\d[\da-f]*", re.I)
+_NUMBER_LIKE = re.compile(r"[-+−(']?\d[\d.]*[,'’\s][\d.,'’\s]*\)?|'\d[\d.]*")
 _ADVICE = (
     "Correct the cell or leave it empty, or declare the column categorical with --categorical, "
     "or name it in --text or --ignore."
@@ -54,6 +55,8 @@ def find_reading(table: Table, column: int, order: str | None = None) -> Reading
             table, column, f"it mixes the units {sorted(units)[:10]}, so it is not read as numbers."
         )
         return Reading("text" if len(cells) > _MANY else "category")
+    elif all(map(_NUMBER_LIKE.fullmatch, cells)) and not n_numbers:
+        _warn(table, column, f"cells such as {cells[0]!r} are not read as numbers.")
 
     if 2 * n_numbers >= n_filled:
         refuse_numbers_among_words(table, column)

@@ -23,7 +23,7 @@ COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)
 _BLOCK = 2**20
-_DETECTED = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_DETECTED = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _PLAIN = bytes([*b"\t\n\r", *range(32, 127)])
 _NOT_TEXT = (
     "{path}: this is not text in {encoding}. Name its encoding with --encoding, "
@@ -64,10 +64,7 @@ def read_lines(path: Path, encoding: str | None = None, usual: str | None = None
     Unless ``encoding`` is given, a file that is not Unicode is in the ``usual`` one.
     """
     sample = _survey(path)
-    if (used := encoding) is None:
-        found = chardet.detect(sample, include_encodings=_DETECTED, max_bytes=_BLOCK)
-        used = found["encoding"] or "utf-8"
-        used = used if used.lower().startswith("utf") else usual or used
+    used = encoding or _detect(sample, usual)
     try:
         with open_bytes(path) as file, io.TextIOWrapper(file, used) as text:
             lines = [line.removesuffix("\n") for line in text] or [""]
@@ -75,8 +72,9 @@ def read_lines(path: Path, encoding: str | None = None, usual: str | None = None
         raise UserError(f"unknown encoding {used!r}. Name one such as cp1251 or gbk.") from error
     except UnicodeError as error:
         raise UserError(_NOT_TEXT.format(path=path, encoding=used)) from error
-    if any("\0" in line for line in lines):
-        raise UserError(_NOT_TEXT.format(path=path, encoding=used))
+    if number := next((n for n, line in enumerate(lines, 1) if "\0" in line), 0):
+        place = f"{path}, line {number}, has a NUL character"
+        raise UserError(_NOT_TEXT.format(path=place, encoding=used))
     if used not in (encoding, usual) and not used.lower().startswith("utf-8"):
         advice = "If it is in another encoding, name that with --encoding."
         message = f"{path}: this is not UTF-8, so it is read as {used}. {advice}"
@@ -102,5 +100,14 @@ def _survey(path: Path) -> bytes:
             check_limit(path, max(counts[mark] for mark in "\n\r"), "lines")
             check_limit(path, max(counts[mark] for mark in ",;\t:"), "cells")
             check_limit(path, open_line, "bytes in a line")
-    # chardet would take a header such as "BMI" for a bitmap's. UTF-16 needs an even offset.
-    return sample[(len(sample) - len(sample.lstrip(_PLAIN))) // 2 * 2 :]
+    return sample
+
+
+def _detect(sample: bytes, usual: str | None) -> str:
+    # chardet misses UTF-16 with no byte-order mark if it is mostly digits, as tables are.
+    if 0 in sample[:2]:
+        return "utf-16-le" if sample[0] else "utf-16-be"
+    # It would also take a header such as "BMI" for a bitmap's.
+    found = chardet.detect(sample.lstrip(_PLAIN), include_encodings=_DETECTED, max_bytes=_BLOCK)
+    encoding = found["encoding"] or "utf-8"
+    return encoding if encoding.lower().startswith("utf") else usual or encoding

@@ -85,7 +85,7 @@ def find_grid(sheet: Sheet, hints: Hints) -> Grid:
     check_names(place, [name for name in heading if name])
     check_limit(sheet.path, len(heading), "columns")
     check_limit(sheet.path, len(body) * len(heading), "cells")
-    body = _without_notes(sheet, body, len(heading))
+    body = _without_notes(sheet, body, len(heading), hints.keeps_empty_rows)
     if not len(body):
         raise UserError(f"{sheet.path}: the file has no rows of data.")
     _check_widths(sheet, body, heading)
@@ -120,11 +120,20 @@ def _header_position(sample: list[list[str]]) -> int:
     width = max(counts, key=lambda count: (counts[count], count), default=1)
     for position, (cells, below) in enumerate(pairwise(filled)):
         above_names = len(cells) <= 3 and len(below) > len(cells) and all(map(_is_word, below))
-        row, next_row = sample[position : position + 2]
-        above_index = len(cells) > 1 and row == ["", *cells] and len(next_row) == len(row)
+        above_index = len(cells) > 1 and _names_an_index(sample[position:])
         if above_index or not (2 * len(cells) <= width or above_names):
             return position
     return len(sample) - 1
+
+
+def _names_an_index(rows: list[list[str]]) -> bool:
+    """Whether the first row names all columns but the first, and is no title above a header."""
+    first, second, *rest = rows
+    is_header = all(map(_is_word, filter(None, second))) and not all(
+        _is_word(cell) for row in rest for cell in row if cell
+    )
+    fits = len(first) == len(second) and not first[0] and all(first[1:]) and bool(second[0])
+    return fits and not is_header
 
 
 def _heading(place: str, header: list[str], below: list[list[str]]) -> list[str]:
@@ -141,7 +150,7 @@ def _heading(place: str, header: list[str], below: list[list[str]]) -> list[str]
     return heading
 
 
-def _without_notes(sheet: Sheet, body: IntArray, width: int) -> IntArray:
+def _without_notes(sheet: Sheet, body: IntArray, width: int, is_new: bool) -> IntArray:
     """Notes under a table are phrases alone in their rows. An empty row must set them apart."""
 
     def is_note(row: int) -> bool:
@@ -154,7 +163,12 @@ def _without_notes(sheet: Sheet, body: IntArray, width: int) -> IntArray:
     end = next((position + 1 for position in last if not is_note(body[position])), 0)
     if not end or any(map(is_note, body[: min(end, SAMPLE_ROWS)])):
         return body
-    is_apart = body[end] > body[end - 1] + 1
+    above, first = sheet.cells(body[end - 1]), sheet.cells(body[end])
+    # A text with no other feature beside it is still owed its prediction.
+    may_be_text = len(first) >= width and any(
+        b and " " in a for a, b in zip(above, first, strict=False)
+    )
+    is_apart = body[end] > body[end - 1] + 1 and not (is_new and may_be_text)
     if is_apart or width > 2:
         lines = ", ".join(map(str, sheet.lines[body[end:]]))
         outcome = "skipped" if is_apart else "read as data"

@@ -34,7 +34,9 @@ def read_records(path: Path, lines: list[str], text_columns: TextColumns) -> Tab
                 columns[name] = np.full(len(numbered), None)
             columns[name][row] = value
     numbers = np.array([line for line, _ in numbered])
-    return typed_table(path, list(columns), numbers, list(columns.values()), text_columns)
+    return typed_table(
+        path, list(columns), numbers, list(columns.values()), text_columns, has_schema=False
+    )
 
 
 def _parse(path: Path, line: int, text: str) -> Any:

@@ -1,6 +1,7 @@
 """Columns that carry their own types: a data frame's, a Parquet file's or those of JSON."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -25,8 +26,14 @@ def typed_table(
     lines: IntArray,
     columns: Sequence[NDArray[Any]],
     text_columns: TextColumns,
+    *,
+    has_schema: bool = True,
 ) -> Table:
-    """A column of strings stays text, whatever they spell. Missing cells are None or NaN."""
+    """Missing cells are None or NaN.
+
+    A column of strings stays text, whatever they spell. Without a schema it does so only if a
+    leading zero shows them to be codes, since programs often quote the numbers in JSON.
+    """
     names = [name.strip() for name in names]
     check_names(str(path), names)
     check_limit(path, len(names), "columns")
@@ -34,7 +41,10 @@ def typed_table(
     for column, cells in enumerate(columns):
         if cells.dtype == object:
             if pd.api.types.infer_dtype(cells, skipna=True) == "string":
-                strings.add(column)
+                if has_schema or any(
+                    re.match(r"0\d", cell or "") for cell in cells if cell == cell
+                ):
+                    strings.add(column)
             else:
                 place = f"{path}, column {names[column]!r}"
                 cells = np.array([_plain(place, cell, column in as_text) for cell in cells], object)
