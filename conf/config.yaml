@@ -14,7 +14,11 @@ preprocessing: {}  # changes to that of the named datasets
 methods: [proposed, dembczynski, jansche, pillai, ssvm, br]  # files in method/
 method_configs: {}  # changes to those files, by method
 scenarios: [[1, 1], [10, 10], [10, 1], [1, 10]]  # pairs of gamma and delta
-rank_loss: false  # also score the ranking of labels, where a method gives one
+against: null  # a recorded study or a result folder, whose methods join without being fitted
+criteria: []  # besides the paper's 11: built-in names, or files in criterion/
+criterion_configs: {}  # changes to those files, by criterion
+rank_loss: false  # true adds rank_loss to the criteria
+label_scores: false  # true keeps each label's score even if no criterion needs it
 seed: 0
 strict: false  # true makes a dataset that cannot be had an error
 
@@ -23,10 +27,22 @@ labels: null
 id_column: null
 group_column: null
 categorical: null  # those whose numbers stand for categories
+text: null
+ignore: null
+columns: null  # the names, if there is no header
+
+# How your own files are written, where that cannot be told from them
+encoding: null
+separator: null
+decimal: null
+tag_separator: null
+date_order: null
 
 # The report
 report: true  # false stops after scores.csv
 control: proposed  # compared with each other method; the first method if it is not run
+criterion: ex_tversky  # heads the report
 alpha: 0.05
 
 n_jobs: -1  # worker processes; -1 is one for each core
+timeout: null  # the seconds that a method may take on a fold

@@ -10,10 +10,10 @@ from typing import Any
 import pandas as pd
 from common import DESIGN, OUTPUT, RECORDED, save
 
+from tverskyml import load_results
 from tverskyml.analysis import compare
-from tverskyml.analysis.names import PAPER_METHODS
-from tverskyml.analysis.plot import canvas, finish, looks
-from tverskyml.analysis.results import load_results
+from tverskyml.report.plot import assign_looks, canvas, finish
+from tverskyml.reproduction.paper import KNOWN_METHODS, PAPER_METHODS
 
 TIE = 1e-12  # rounding only
 
@@ -37,7 +37,7 @@ def draw(losses: pd.DataFrame) -> bytes:
     means = losses.mean().sort_values(ascending=False)
     with canvas(5.2, 3.1) as figure:
         axes = figure.subplots()
-        style = looks(list(means.index))
+        style = assign_looks(list(means.index), KNOWN_METHODS)
         backing = {"color": "white", "pad": 1}
         for place, (method, loss) in enumerate(means.items()):
             weight = "bold" if method == "exact" else "normal"
@@ -85,6 +85,8 @@ if __name__ == "__main__":
 
     ours = results.scores.query("method == 'exact'").groupby("dataset", as_index=False)
     decisions = ours[["proved_optimal", "expected_loss", "ex_tversky"]].mean()
-    decisions.insert(1, "n_labels", [results.facts(name)["n_labels"] for name in decisions.dataset])
+    decisions.insert(
+        1, "n_labels", [results.datasets[name]["n_labels"] for name in decisions.dataset]
+    )
     save(decisions, "decisions")
     (OUTPUT / "beyond.png").write_bytes(draw(losses))

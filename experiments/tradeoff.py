@@ -5,9 +5,9 @@ from common import OUTPUT
 from sklearn.model_selection import train_test_split
 
 from tverskyml import TverskyClassifier
-from tverskyml.analysis.plot import canvas, finish
 from tverskyml.datasets import load_dataset
 from tverskyml.metrics import criteria, tversky_loss
+from tverskyml.report.plot import canvas, finish
 
 WEIGHTS = ((0.02, 1), (0.1, 1), (0.3, 1), (1, 1), (1, 0.3), (1, 0.1), (1, 0.02))
 

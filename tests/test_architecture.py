@@ -1,6 +1,7 @@
 import ast
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -8,21 +9,24 @@ import pytest
 import tverskyml
 
 PACKAGE = Path(tverskyml.__file__).parent
-HELPERS = {"_errors", "_files", "_jit", "_names", "_typing", "_validation"}
-CORE = {"decoding", "naive_bayes", "loss"}
-MAY_IMPORT = {
-    "__main__": {"cli"},
-    "cli": {"benchmark", "analysis", "datasets", "loss", "metrics", "model_file", "tagger"},
-    "model_file": {"datasets", "tagger"},
-    "tagger": {"datasets", "decoding", "estimators", "metrics"},
-    "benchmark": {"datasets", "estimators", "metrics", *CORE},
-    "estimators": {"metrics", *CORE},
-    "metrics": CORE,
-    "analysis": {"loss"},
-    "decoding": {"loss"},
-    "naive_bayes": {"loss", "_naive_bayes_kernels"},
-    "__init__": {"estimators", "naive_bayes", "tagger"},
-}
+# Each part may import those in the rows above its own, and any private helper.
+LAYERS = [
+    {"loss"},
+    {"metrics", "decoding", "naive_bayes"},
+    {"estimators", "datasets"},
+    {"tagger", "results"},
+    {"model_file"},
+    {"benchmark", "analysis"},
+    {"report"},
+    {"reproduction"},
+    {"config"},
+    {"api"},
+    {"cli"},
+    {"__init__", "__main__"},
+]
+NEVER_FIT = {"results", "analysis", "report", "reproduction"}
+# Results.report, Results.compare and its summary are conveniences that import late.
+LATE = {PACKAGE / "results" / "results.py": {"analysis", "report", "reproduction"}}
 
 
 def imported_parts(path):
@@ -38,9 +42,21 @@ def imported_parts(path):
     "part", sorted({path.stem for path in PACKAGE.glob("*")} - {"__pycache__", "py"})
 )
 def test_imports_run_one_way(part):
-    allowed = {part, *HELPERS, *MAY_IMPORT.get(part, ())}
+    helpers = {path.stem for path in PACKAGE.glob("_[!_]*.py")}
+    height = 1 if part in helpers else [part in layer for layer in LAYERS].index(True)
+    allowed = {part, *helpers}.union(*LAYERS[:height])
+    if part in NEVER_FIT:
+        allowed -= {"estimators", "naive_bayes", "tagger", "benchmark"}
     for path in [*PACKAGE.glob(f"{part}.py"), *PACKAGE.glob(f"{part}/**/*.py")]:
-        assert set(imported_parts(path)) <= allowed, path
+        assert set(imported_parts(path)) <= allowed | LATE.get(path, set()), path
+
+
+def test_no_two_classes_share_a_name():
+    nodes = (
+        node for path in PACKAGE.rglob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))
+    )
+    names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_the_library_loads_neither_hydra_nor_matplotlib():
@@ -59,6 +75,7 @@ def test_the_public_names_are_those_in_the_manual():
         tverskyml.decoding,
         tverskyml.datasets,
         tverskyml.analysis,
+        tverskyml.results,
     )
     for module in modules:
         for name in module.__all__:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tverskyml.analysis.results import load_results
+from tverskyml import load_results
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tverskyml.api import load_results, run_study
     from tverskyml.estimators.decoder import TverskyDecoder
     from tverskyml.estimators.exact import TverskyClassifier
     from tverskyml.estimators.plug_in import (
@@ -30,6 +31,8 @@ __all__ = [
     "TverskyClassifier",
     "TverskyDecoder",
     "WekaNaiveBayes",
+    "load_results",
+    "run_study",
 ]
 
 # Loaded on first use: scikit-learn and numba take a second, and `--help` needs neither.
@@ -45,8 +48,10 @@ _HOMES = {
     "TverskyClassifier": "estimators.exact",
     "TverskyDecoder": "estimators.decoder",
     "WekaNaiveBayes": "naive_bayes",
+    "load_results": "api",
+    "run_study": "api",
 }
-_SUBMODULES = ("analysis", "datasets", "decoding", "metrics")
+_SUBMODULES = ("analysis", "datasets", "decoding", "metrics", "results")
 
 
 def __getattr__(name: str) -> Any:

@@ -1,4 +1,4 @@
-"""Where the packaged configuration lives, and how files are written safely."""
+"""Where the packaged configs and recorded studies live, and how files are written safely."""
 
 import os
 import re
@@ -11,9 +11,10 @@ from typing import BinaryIO
 _NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _PACKAGE = Path(__file__).resolve().parent
 
-# A wheel carries conf/ inside the package; a checkout keeps it at the top level.
+# A wheel carries these inside the package; a checkout keeps them at the top level.
 CHECKOUT: Path | None = None if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1]
 CONF_DIR = (CHECKOUT or _PACKAGE) / "conf"
+RECORDED_DIR = CHECKOUT / "results" / "recorded" if CHECKOUT else _PACKAGE / "recorded"
 
 
 @contextmanager

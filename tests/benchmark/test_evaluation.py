@@ -1,20 +1,21 @@
 """What a user's estimator is given, and what it may give back."""
 
 from dataclasses import replace
+from functools import partial
+from itertools import product
 
 import numpy as np
 import pytest
+from hydra.utils import instantiate
 from scipy import sparse
 from sklearn.base import BaseEstimator
-from sklearn.metrics import label_ranking_loss
 from sklearn.multioutput import MultiOutputClassifier
 from sklearn.naive_bayes import GaussianNB
 
 from tverskyml.benchmark.evaluation import run_task
-from tverskyml.benchmark.methods import Method
-from tverskyml.benchmark.splits import Folds
-from tverskyml.benchmark.tasks import Entry, Failure, Result, Task
+from tverskyml.benchmark.tasks import Entry, Failure, Success, Task
 from tverskyml.datasets import Dataset
+from tverskyml.datasets.folds import Folds
 from tverskyml.loss import TverskyLoss
 
 RNG = np.random.default_rng(0)
@@ -81,14 +82,16 @@ def pipeline(*steps):
     return target("sklearn.pipeline.make_pipeline", _args_=list(steps))
 
 
-def run(*configs, dataset=DATASET, rank_loss=False):
-    CALLS.clear()
-    entries = tuple(
-        Entry("data", 0, Method(f"mine{number}", config), TverskyLoss(*pair), "key")
+def run(*configs, dataset=DATASET, label_scores=False):
+    makers = {
+        f"mine{number}": partial(instantiate, config, _convert_="all")
         for number, config in enumerate(configs)
-        for pair in SCENARIOS
-    )
-    return run_task(Task("data", 0, 42, rank_loss, entries), Folds(dataset, (np.arange(10),)))
+    }
+    pairs = product(makers, SCENARIOS)
+    entries = tuple(Entry("data", 0, name, TverskyLoss(*pair), "key") for name, pair in pairs)
+    task = Task("data", 0, 42, entries, label_scores)
+    CALLS.clear()
+    return list(run_task(task, Folds(dataset, (np.arange(10),)), makers))
 
 
 def seen(call, *names):
@@ -179,18 +182,16 @@ def test_wrong_output_is_an_error_that_names_the_method(answer, message):
     failure, *others = run(target(Spy, answer=answer), target(Spy))
     assert message in failure.error
     assert len(failure.entries) == 2
-    assert [type(outcome) for outcome in others] == [Result, Result]
+    assert [type(outcome) for outcome in others] == [Success, Success]
 
 
 def test_failure_in_one_scenario_spares_the_others():
-    assert [type(outcome) for outcome in run(target(FailsAtGammaTwo))] == [Failure, Result]
+    assert [type(outcome) for outcome in run(target(FailsAtGammaTwo))] == [Failure, Success]
 
 
-def test_rank_loss_reads_a_list_of_probabilities():
+def test_label_scores_are_read_from_a_list_of_probabilities():
     config = target(MultiOutputClassifier, estimator=target(GaussianNB))
     noisy = replace(DATASET, X=X + np.random.default_rng(1).normal(size=X.shape))
-    result, _ = run(config, dataset=noisy, rank_loss=True)
+    result, _ = run(config, dataset=noisy, label_scores=True)
     scores = [GaussianNB().fit(noisy.X[10:], y).predict_proba(noisy.X[:10])[:, 1] for y in Y[10:].T]
-    expected = label_ranking_loss(Y[:10], np.transpose(scores))
-    assert result.scores["rank_loss"] == pytest.approx(expected)
-    assert expected > 0
+    np.testing.assert_allclose(result.label_scores, np.transpose(scores))

@@ -1,11 +1,13 @@
 import numpy as np
 from scipy import sparse
 
+from tverskyml.benchmark.launchers.local import LocalLauncher
 from tverskyml.benchmark.planning import list_entries, pack_tasks
-from tverskyml.benchmark.splits import Folds
 from tverskyml.benchmark.study import Study
-from tverskyml.cli.compose import compose_config
+from tverskyml.config.targets import build_method
 from tverskyml.datasets import Dataset
+from tverskyml.datasets.folds import Folds
+from tverskyml.results.schema import Scenario
 
 
 def folds(n_rows, n_features, n_labels, *, per_row, nominal=False):
@@ -24,6 +26,7 @@ def test_tasks_start_in_the_order_of_their_measured_times():
         "corel16k": folds(13766, 500, 153, per_row=8, nominal=True),
         "rcv1": folds(6000, 1682, 101, per_row=60),
     }
-    study = Study.from_config(compose_config(["methods=[br]"]))
-    tasks = pack_tasks(study, data, list_entries(study, data))
+    method = build_method("br", {"_target_": "tverskyml.BinaryRelevanceClassifier"})
+    study = Study(data, (method,), (Scenario(1, 1),), LocalLauncher())
+    tasks = pack_tasks(study, list_entries(study))
     assert [task.dataset for task in tasks] == list(reversed(data))

@@ -97,9 +97,7 @@ def test_edited_source_is_fitted_again(lab):
 def test_other_settings_get_no_stale_score_and_delete_no_task(lab, change):
     lab.run()
     before, stored = lab.scores(), lab.stored()
-    Path("out/tables").mkdir()
     lab.run(change)
-    assert not Path("out/tables").exists()
     assert not lab.scores().equals(before)
     assert_frame_equal(lab.scores(), lab.undisturbed_scores(change))
     assert set(stored) < set(lab.stored())

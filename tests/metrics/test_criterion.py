@@ -29,7 +29,11 @@ def fold(seed):
 
 
 def values(truth, labels, scores):
-    return evaluate(BUILT_IN.values(), *map(np.array, (truth, labels, scores)), JACCARD)
+    outputs = {"labels": np.array(labels), "scores": np.array(scores)}
+    return {
+        name: evaluate(criterion, np.array(truth), outputs[criterion.needs], JACCARD)
+        for name, criterion in BUILT_IN.items()
+    }
 
 
 @settings(max_examples=5)
@@ -140,8 +144,7 @@ def test_a_function_gets_the_scenario_if_it_asks_and_cannot_spoil_the_arrays():
         return gamma * (difference > 0).sum() + delta * (difference < 0).sum()
 
     truth, labels = np.uint8([[1, 1, 0]]), np.uint8([[0, 0, 1]])
-    chosen = [Criterion("cost", cost), BUILT_IN["coverage"]]
-    assert evaluate(chosen, truth, labels, None, TverskyLoss(10, 1)) == {"cost": 12}
+    assert evaluate(Criterion("cost", cost), truth, labels, TverskyLoss(10, 1)) == 12
     assert truth.sum() == 2
 
 
@@ -154,9 +157,9 @@ def test_a_function_gets_the_scenario_if_it_asks_and_cannot_spoil_the_arrays():
         (lambda: as_criteria(["ma_f"]), "Did you mean 'ma_f1'"),
         (lambda: as_criteria([len]), "pass Criterion"),
         (lambda: as_criteria([Criterion("hamming", len)]), "two different criteria"),
-        (lambda: evaluate([Criterion("a", lambda y, h: y)], *fold(0), JACCARD), "one number"),
-        (lambda: evaluate([Criterion("a", lambda y, h: np.nan)], *fold(0), JACCARD), "nan"),
-        (lambda: evaluate([Criterion("a", lambda y: 0)], *fold(0), JACCARD), "'a' raised Type"),
+        (lambda: evaluate(Criterion("a", lambda y, h: y), *fold(0)[:2], JACCARD), "one number"),
+        (lambda: evaluate(Criterion("a", lambda y, h: np.nan), *fold(0)[:2], JACCARD), "nan"),
+        (lambda: evaluate(Criterion("a", lambda y: 0), *fold(0)[:2], JACCARD), "'a' raised Type"),
     ],
 )
 def test_a_bad_criterion_is_named(make, message):

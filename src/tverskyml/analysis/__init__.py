@@ -1,4 +1,4 @@
-"""Statistics, tables, figures and the report, all from a finished run's scores."""
+"""Statistics on a study's scores."""
 
 from tverskyml.analysis.statistics import Comparison, compare
 

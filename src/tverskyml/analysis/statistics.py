@@ -64,14 +64,17 @@ class Comparison:
         return self.corrected_difference is not None and bool(gap >= self.corrected_difference)
 
 
-def compare(table: pd.DataFrame, *, control: str, alpha: float = 0.05) -> Comparison:
+def compare(
+    table: pd.DataFrame, *, control: str, alpha: float = 0.05, greater_is_better: bool = False
+) -> Comparison:
     """Rank the methods and test their differences.
 
-    ``table`` holds losses, a row per dataset and a column per method. Losses that differ only by
-    rounding noise are tied. Wilcoxon's test drops the datasets on which a pair is tied, and is
-    exact, also with tied differences, for up to 50 of the rest.
+    ``table`` holds losses, or scores if ``greater_is_better``, with a row per dataset and a column
+    per method. Values that differ only by rounding noise are tied. Wilcoxon's test drops the
+    datasets on which a pair is tied, and is exact, also with tied differences, for up to 50 of the
+    rest.
     """
-    losses = _checked(table, control, alpha)
+    losses = _checked(table, control, alpha) * (-1 if greater_is_better else 1)
     n_datasets, n_methods = losses.shape
     rivals = table.columns[table.columns != control]
     ranks = stats.rankdata(losses, axis=1)

@@ -9,7 +9,7 @@ from sklearn.impute import SimpleImputer
 
 from tverskyml._errors import UserError
 from tverskyml._typing import FloatArray, Matrix
-from tverskyml.benchmark.methods import accepts
+from tverskyml.benchmark.conventions import accepts
 
 
 def features_for(estimator: Any, train: Matrix, test: Matrix) -> tuple[Matrix, Matrix]:
@@ -47,7 +47,10 @@ def label_scores(
     shape = X.shape[0], train_labels.shape[1]
     if np.shape(scores) == (shape[0], 2) and shape[1] == 1:  # one label, seen as two classes
         scores = scores[:, 1]
-    return _with_shape(scores, shape, f"method {method!r} scored").astype(np.float64)
+    scores = _with_shape(scores, shape, f"method {method!r} scored").astype(np.float64)
+    if np.isnan(scores).any():
+        raise UserError(f"method {method!r} gave NaN as a label's score.")
+    return scores
 
 
 def _with_shape(output: Any, shape: tuple[int, ...], source: str) -> NDArray[Any]:

@@ -1,9 +1,9 @@
 """What a worker does with a task: fit, predict and score."""
 
-import sys
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,28 +12,40 @@ from joblib import parallel_config
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from tverskyml._typing import Matrix
+from tverskyml._errors import describe
+from tverskyml._typing import FloatArray, Matrix
 from tverskyml.benchmark.adapters import features_for, label_matrix, label_scores
-from tverskyml.benchmark.methods import (
-    describe,
+from tverskyml.benchmark.conventions import (
+    fill_in,
     follows_scenario,
     refits_for_scenario,
     set_scenario,
 )
-from tverskyml.benchmark.splits import Folds
-from tverskyml.benchmark.tasks import Entry, Failure, Outcome, Result, Task
+from tverskyml.benchmark.machine import hardware, peak_memory
+from tverskyml.benchmark.parameters import chosen_parameters
+from tverskyml.benchmark.tasks import Entry, Failure, Outcome, Success, Task
 from tverskyml.datasets.dataset import Dataset
+from tverskyml.datasets.folds import Folds
 from tverskyml.estimators.sharing import shared_estimates
-from tverskyml.metrics import criteria, rank_loss
+from tverskyml.metrics import criteria
+
+Makers = Mapping[str, Callable[[], Any]]
 
 
-def run_task(task: Task, folds: Folds) -> list[Outcome]:
-    """An outcome for every entry. A method that raises does not stop the others."""
+def run_task(
+    task: Task,
+    folds: Folds,
+    makers: Makers,
+    guard: Callable[[], AbstractContextManager[Any]] = nullcontext,
+) -> Iterator[Outcome]:
+    """An outcome for every entry. Each method runs under ``guard``, and none stops the others."""
     train, test = folds.split(task.fold)
     # Workers already fill the cores, and a sum's rounding can depend on the number of threads.
     with threadpool_limits(1), parallel_config("sequential"), shared_estimates() as shared:
-        fold = _Fold(task, train, test, lambda: time.perf_counter() + shared.saved_seconds)
-        return [outcome for entries in task.by_method() for outcome in fold.run_method(entries)]
+        fold = _Fold(task, train, test, makers, lambda: time.perf_counter() + shared.saved_seconds)
+        for entries in task.by_method():
+            with guard():
+                yield from fold.run_method(entries)
 
 
 @dataclass(frozen=True)
@@ -41,6 +53,7 @@ class _Fold:
     task: Task
     train: Dataset
     test: Dataset
+    makers: Makers
     clock: Callable[[], float]  # runs as it would if no estimates were shared
 
     def run_method(self, entries: tuple[Entry, ...]) -> Iterator[Outcome]:
@@ -53,8 +66,9 @@ class _Fold:
                 if fresh:
                     estimator = None
                     estimator, X, fit_seconds = self._fit(entry)
+                    chosen = chosen_parameters(estimator)
                 if fresh or follows_scenario(estimator):
-                    predictions, extras = self._predict(entry, estimator, X)
+                    predictions, ranking, extras = self._predict(entry, estimator, X)
                 loss = entry.scenario
                 scores = criteria(self.test.Y, predictions, gamma=loss.gamma, delta=loss.delta)
             except (Exception, SystemExit) as error:
@@ -65,20 +79,26 @@ class _Fold:
                     return
                 estimator = None
                 continue
-            row = {**scores, "fit_seconds": fit_seconds, **extras}
-            yield Result(entry, row, predictions, time.perf_counter() - started, _peak_memory())
+            scores |= {"fit_seconds": round(fit_seconds, 5), **extras}
+            usage = {
+                "worker_seconds": time.perf_counter() - started,
+                "worker_peak_bytes": peak_memory(),
+                "hardware": hardware(),
+            }
+            yield Success(entry, scores, predictions, ranking, chosen, usage)
 
     def _fails_alone(self, entry: Entry) -> bool:
         """Whether the method could do better in another scenario."""
         try:
-            return follows_scenario(entry.method.build(seed=0, nominal={}))
+            return follows_scenario(self.makers[entry.method]())
         except Exception:
             return False
 
     def _fit(self, entry: Entry) -> tuple[Any, Matrix, float]:
         """The fitted estimator, the test features in the form that it accepts, and the time."""
         self._seed_global_generator()
-        estimator = entry.method.build(seed=self.task.seed, nominal=self.train.nominal)
+        estimator = self.makers[entry.method]()
+        fill_in(estimator, seed=self.task.seed, nominal=self.train.nominal)
         set_scenario(estimator, entry.scenario)
         X_train, X_test = features_for(estimator, self.train.X, self.test.X)
         started = self.clock()
@@ -87,34 +107,23 @@ class _Fold:
 
     def _predict(
         self, entry: Entry, estimator: Any, X: Matrix
-    ) -> tuple[NDArray[np.uint8], dict[str, float]]:
-        """The predictions, and the columns of scores.csv that come with them."""
+    ) -> tuple[NDArray[np.uint8], FloatArray | None, dict[str, float]]:
+        """The predictions, the per-label scores, and their columns of scores.csv."""
         self._seed_global_generator()
         set_scenario(estimator, entry.scenario)
         started = self.clock()
         decision = estimator.decide(X.copy()) if hasattr(estimator, "decide") else None
         output = estimator.predict(X.copy()) if decision is None else decision.labels
-        extras = {"predict_seconds": self.clock() - started}
-        predictions = label_matrix(output, self.test.Y.shape, entry.method.name)
-        if self.task.rank_loss:
-            scores = label_scores(estimator, X.copy(), self.train.Y, entry.method.name)
-            if scores is not None:
-                extras["rank_loss"] = float(rank_loss(self.test.Y, scores))
+        extras = {"predict_seconds": round(self.clock() - started, 5)}
+        predictions = label_matrix(output, self.test.Y.shape, entry.method)
+        ranking = None
+        if self.task.label_scores:
+            ranking = label_scores(estimator, X.copy(), self.train.Y, entry.method)
         if decision is not None:
             extras["expected_loss"] = float(np.mean(decision.risk))
             extras["proved_optimal"] = float(np.mean(decision.risk == decision.lower_bound))
-        return predictions, extras
+        return predictions, ranking, extras
 
     def _seed_global_generator(self) -> None:
         """For libraries that take no ``random_state``, such as scikit-multilearn."""
         np.random.seed(self.task.seed)  # noqa: NPY002
-
-
-def _peak_memory() -> int:
-    """The most bytes that this process has held, or 0 where the system does not say."""
-    if sys.platform == "win32":
-        return 0
-    import resource
-
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak if sys.platform == "darwin" else peak * 1024

@@ -1,136 +1,111 @@
-"""Turns a method's config into an estimator, and finds out what that estimator needs."""
+"""A method: a way to make a new estimator, and a record of all that it depends on."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+import copy
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from hydra.utils import instantiate
-from sklearn.pipeline import Pipeline
-from sklearn.utils import get_tags
+import cloudpickle
+from sklearn.base import clone
 
-from tverskyml._errors import UserError
-from tverskyml.loss import TverskyLoss
-from tverskyml.metrics import TverskyScorer
+from tverskyml._digest import digest
+from tverskyml._errors import UserError, describe, root_cause
+from tverskyml._essence import Essence
+from tverskyml._sources import source_digest, source_files, users_files
+from tverskyml.benchmark.conventions import fill_in, parts
+from tverskyml.benchmark.parameters import plain
+from tverskyml.estimators.base import MultiLabelClassifier
+from tverskyml.results.schema import Definition
+
+_SCORING = "tverskyml.benchmark.evaluation"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Method:
+    """An estimator under a name.
+
+    Attributes:
+        make: returns a new, unfitted estimator.
+        fingerprint: changes with its parameters and with the code that fits and scores it.
+        modules: those whose source it rests on.
+        homeless: those that hold some of its code, but that a worker could not import.
+    """
+
     name: str
-    config: Mapping[str, Any]
+    make: Callable[[], Any]
+    definition: Definition
+    fingerprint: str
+    modules: frozenset[str]
+    homeless: frozenset[str]
 
-    def check(self) -> None:
-        """Raise a ``UserError`` unless the config describes something that fits and predicts."""
-        if "_target_" not in self.config:
-            raise UserError(f"method {self.name!r} needs a _target_: the estimator's import path.")
-        try:
-            estimator = self.build(seed=0, nominal={})
-        except Exception as error:
-            cause: BaseException = error
-            while cause.__cause__ is not None:
-                cause = cause.__cause__
-            raise UserError(
-                f"method {self.name!r} ({self.config['_target_']}) cannot be built: "
-                f"{describe(cause)}"
-            ) from error
-        # On the class, because a meta-estimator may hide predict until it is fitted.
-        if not (hasattr(type(estimator), "fit") and hasattr(type(estimator), "predict")):
-            raise UserError(
-                f"method {self.name!r}: {type(estimator).__name__} needs a fit and a predict."
-            )
+    @classmethod
+    def from_estimator(cls, name: str, estimator: Any) -> "Method":
+        if isinstance(estimator, type):
+            raise UserError(f"method {name!r} is a class. Pass {estimator.__name__}() instead.")
+        with suppress(Exception):  # drops what it has learnt, if it follows the conventions
+            estimator = clone(estimator)
+        return cls.from_factory(name, partial(copy.deepcopy, estimator))
 
-    def build(self, *, seed: int, nominal: Mapping[int, int]) -> Any:
-        """A new estimator, with every unset ``random_state`` and ``nominal`` filled in."""
-        estimator = instantiate(dict(self.config), _convert_="all")
-        parts = _parts(estimator)
-        # Past a pipeline's first step, the columns are no longer the dataset's.
-        downstream = {
-            id(inner)
-            for part in parts
-            if isinstance(part, Pipeline)
-            for step in _steps(part)[1:]
-            for inner in _parts(step)
-        }
-        for part in parts:
-            unset = {name for name, value in part.get_params(deep=False).items() if value is None}
-            if "random_state" in unset:
-                part.set_params(random_state=seed)
-            if "nominal" in unset and id(part) not in downstream:
-                part.set_params(nominal=dict(nominal))
-        return estimator
+    @classmethod
+    def from_factory(
+        cls,
+        name: str,
+        make: Callable[[], Any],
+        config: Mapping[str, Any] | None = None,
+        modules: Iterable[str] = (),
+    ) -> "Method":
+        """``modules`` are those that ``make`` names but does not hold."""
+        estimator = _checked(name, make)
+        essence = Essence((make, [type(part) for part in parts(estimator) or [estimator]]))
+        modules = frozenset({_SCORING, *modules, *essence.modules})
+        files = source_files(modules)
+        own_files, own_code = users_files(files), sorted(essence.homeless.values())
+        code = digest(source_digest(own_files), own_code)[:12] if own_files or own_code else None
+        definition = Definition(config, plain(estimator), code)
+        fingerprint = digest(essence.digest, source_digest(files))
+        return cls(name, make, definition, fingerprint, modules, frozenset(essence.homeless))
 
-
-def describe(error: BaseException) -> str:
-    """An exception on one line."""
-    return f"{type(error).__name__}: {' '.join(str(error).split())}"
-
-
-def set_scenario(estimator: Any, loss: TverskyLoss) -> None:
-    for part, params in _scenario_params(estimator, loss):
-        part.set_params(**params)
+    def pickled(self) -> bytes:
+        """``make`` for a worker, with the code that it could not import."""
+        with ExitStack() as stack:
+            for module in filter(None, map(sys.modules.get, self.homeless)):
+                cloudpickle.register_pickle_by_value(module)
+                stack.callback(cloudpickle.unregister_pickle_by_value, module)
+            try:
+                return bytes(cloudpickle.dumps(self.make))
+            except Exception as error:
+                raise UserError(
+                    f"method {self.name!r} cannot be sent to a worker ({describe(error)}). Make "
+                    "that object in fit, or use n_jobs=1 and no timeout."
+                ) from error
 
 
-def follows_scenario(estimator: Any) -> bool:
-    return bool(_scenario_parts(estimator))
-
-
-def refits_for_scenario(estimator: Any) -> bool:
-    """Whether a new scenario needs a new fit. A search always does, as it fits copies."""
-    final = estimator
-    while isinstance(final, Pipeline):
-        final = _steps(final)[-1]
-    return any(
-        part is not final or getattr(part, "fit_depends_on_loss", True)
-        for part in _scenario_parts(estimator)
-    )
-
-
-def accepts(estimator: Any, tag: str) -> bool:
-    """Whether scikit-learn's input tag ``allow_nan`` or ``sparse`` holds for the whole method."""
-    if isinstance(estimator, Pipeline):
-        for step in _steps(estimator):
-            if not accepts(step, tag):
-                return False
-            if tag == "allow_nan" and type(step).__module__.startswith("sklearn.impute"):
-                break
-        return True
-    if type(estimator).__module__.startswith("sklearn.model_selection"):
-        return accepts(estimator.estimator, tag)
+def _checked(name: str, make: Callable[[], Any]) -> Any:
+    """A new estimator, or an error for what would fail in every fold."""
     try:
-        return bool(getattr(get_tags(estimator).input_tags, tag))
-    except AttributeError:  # not built on scikit-learn's base classes
-        return False
+        estimator = make()
+        fill_in(make(), seed=0, nominal={})
+        for part in parts(estimator):
+            _check_parameters(part)
+    except Exception as error:
+        raise UserError(
+            f"method {name!r} cannot be built: {describe(root_cause(error))}"
+        ) from error
+    # On the class, because a meta-estimator may hide predict until it is fitted.
+    if not (hasattr(type(estimator), "fit") and hasattr(type(estimator), "predict")):
+        raise UserError(f"method {name!r}: {type(estimator).__name__} needs a fit and a predict.")
+    return estimator
 
 
-def _steps(pipeline: Pipeline) -> list[Any]:
-    return [step for _, step in pipeline.steps if step not in (None, "passthrough")]
-
-
-def _parts(estimator: Any) -> list[Any]:
-    """The estimator and every estimator inside it."""
-    if not hasattr(estimator, "get_params"):
-        return []
-    values = [estimator, *estimator.get_params(deep=True).values()]
-    return [part for part in values if hasattr(part, "get_params") and not isinstance(part, type)]
-
-
-def _scenario_parts(estimator: Any) -> list[Any]:
-    return [part for part, _ in _scenario_params(estimator, TverskyLoss(1, 1))]
-
-
-def _scenario_params(estimator: Any, loss: TverskyLoss) -> Iterator[tuple[Any, dict[str, Any]]]:
-    """Each part that the scenario concerns, with the parameters that tell it."""
-    weights: dict[str, Any] = {"gamma": loss.gamma, "delta": loss.delta}
-
-    def follow(value: Any) -> Any:
-        return replace(value, **weights) if isinstance(value, TverskyScorer) else value
-
-    for part in _parts(estimator):
-        current = part.get_params(deep=False)
-        params = dict(weights) if weights.keys() <= current.keys() else {}
-        for name, value in current.items():
-            if isinstance(value, TverskyScorer):
-                params[name] = follow(value)
-            elif isinstance(value, dict) and TverskyScorer in map(type, value.values()):
-                params[name] = {key: follow(scorer) for key, scorer in value.items()}
-        if params:
-            yield part, params
+def _check_parameters(part: Any) -> None:
+    if isinstance(part, MultiLabelClassifier):
+        inner = getattr(part, "estimator", None)
+        if not (inner is None or hasattr(inner, "fit")):
+            raise UserError(f"estimator must be a model, but found {inner!r}.")
+        part._check_parameters()
+    # scikit-learn offers no public way to check parameters without fitting.
+    elif hasattr(part, "_parameter_constraints") and hasattr(part, "_validate_params"):
+        part._validate_params()

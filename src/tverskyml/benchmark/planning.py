@@ -3,34 +3,35 @@
 from collections.abc import Iterable, Mapping
 from itertools import groupby
 
-from tverskyml.benchmark.fingerprint import numerical_versions, source_digest
-from tverskyml.benchmark.splits import Folds, derive_seed, digest
+from tverskyml._digest import digest
+from tverskyml._sources import numerical_versions
 from tverskyml.benchmark.study import Study
 from tverskyml.benchmark.tasks import Entry, Task
+from tverskyml.datasets.folds import Folds
+from tverskyml.loss import TverskyLoss
 
 
-def list_entries(study: Study, data: Mapping[str, Folds]) -> list[Entry]:
-    """Every entry, in the order of scores.csv."""
-    shared = numerical_versions(), study.config["rank_loss"]
-    code = {m.name: digest(m.config, source_digest(m.config), shared) for m in study.methods}
+def list_entries(study: Study) -> list[Entry]:
+    """Every entry of the methods that are fitted, fold by fold."""
+    versions = numerical_versions()
     entries = []
-    for name, folds in data.items():
+    for name, folds in study.data.items():
         for fold in range(len(folds.tests)):
-            split = folds.checksum(fold), _seed(study, name, fold)
-            for loss in study.scenarios:
-                for method in study.methods:
-                    key = digest(split, code[method.name], loss.gamma, loss.delta)
-                    entries.append(Entry(name, fold, method, loss, key[:32]))
+            split = folds.checksum(fold), study.seed_of(name, fold)
+            for scenario in study.scenarios:
+                for method in study.fitted:
+                    key = digest(split, versions, method.fingerprint, scenario)[:32]
+                    entries.append(Entry(name, fold, method.name, TverskyLoss(*scenario), key))
     return entries
 
 
-def pack_tasks(study: Study, data: Mapping[str, Folds], entries: Iterable[Entry]) -> list[Task]:
+def pack_tasks(study: Study, entries: Iterable[Entry]) -> list[Task]:
     """A task for each fold, the longest first so that no worker is left with one at the end."""
     tasks = [
-        Task(name, fold, _seed(study, name, fold), study.config["rank_loss"], tuple(group))
-        for (name, fold), group in groupby(entries, lambda entry: (entry.dataset, entry.fold))
+        Task(*fold, study.seed_of(*fold), tuple(group), study.keeps_label_scores, study.timeout)
+        for fold, group in groupby(entries, lambda entry: (entry.dataset, entry.fold))
     ]
-    return sorted(tasks, key=lambda task: -task_cost(task, data))
+    return sorted(tasks, key=lambda task: -task_cost(task, study.data))
 
 
 def task_cost(task: Task, data: Mapping[str, Folds]) -> int:
@@ -45,7 +46,3 @@ def task_cost(task: Task, data: Mapping[str, Folds]) -> int:
     stored_cells = dataset.X.size  # of a sparse matrix, the non-zeros
     per_label = 280_000 + n_rows + stored_cells
     return len(task.entries) * (1_000_000 + 60_000 * n_numeric + n_labels * per_label)
-
-
-def _seed(study: Study, dataset: str, fold: int) -> int:
-    return derive_seed(study.config["seed"], dataset, fold)

@@ -1,64 +1,56 @@
-"""Where a run's scores came from: code, machine, data and effort."""
+"""Where a run's scores came from: code, machine and effort."""
 
 import platform
-import re
 import subprocess
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Mapping
 from importlib import metadata
-from pathlib import Path
 from typing import Any
 
-import joblib
-
 from tverskyml._files import CHECKOUT
-from tverskyml.benchmark.fingerprint import numerical_versions
-from tverskyml.benchmark.inputs import Inputs
-from tverskyml.benchmark.tasks import Result
+from tverskyml._sources import numerical_versions
+from tverskyml.benchmark.machine import hardware
+from tverskyml.results.schema import Row
+from tverskyml.results.store import StoredTask
 
-FORMAT_VERSION = 1
 _OTHER_PACKAGES = ("hydra-core", "joblib", "matplotlib", "pandas", "scikit-posthocs")
 
 
-def origin(command: str, inputs: Inputs) -> dict[str, Any]:
+def origin(command: str) -> dict[str, Any]:
     """What is known when a run starts."""
     others = {name: metadata.version(name) for name in _OTHER_PACKAGES}
     return {
-        "format_version": FORMAT_VERSION,
         "command": command,
         "commit": _commit(),
         "versions": {"python": platform.python_version(), **numerical_versions(), **others},
-        "hardware": {
-            "cpu": _cpu(),
-            "cores": joblib.cpu_count(),
-            "system": f"{platform.system()} {platform.machine()}",
-        },
-        "datasets": {
-            name: {**folds.dataset.facts(), "folds": len(folds.tests)}
-            for name, folds in inputs.folds.items()
-        },
-        "missing_datasets": inputs.missing,
+        "hardware": hardware(),
     }
 
 
-def effort(results: Collection[Result], reused: int) -> dict[str, Any]:
-    """What the workers spent on the results, in this run or in those that stored them."""
+def effort(stored: Mapping[Row, StoredTask], reused: int) -> dict[str, Any]:
+    """What the workers spent on the tasks, in this run or in those that stored them."""
     methods: dict[str, float] = defaultdict(float)
     datasets: dict[str, float] = defaultdict(float)
-    tasks: dict[tuple[str, int], float] = defaultdict(float)
-    for result in results:
-        entry = result.entry
-        methods[entry.method.name] += result.worker_seconds
-        datasets[entry.dataset] += result.worker_seconds
-        tasks[entry.dataset, entry.fold] += result.worker_seconds
+    folds: dict[tuple[str, int], float] = defaultdict(float)
+    for row, task in stored.items():
+        methods[row.method] += task.worker_seconds
+        datasets[row.dataset] += task.worker_seconds
+        folds[row.dataset, row.fold] += task.worker_seconds
     return {
-        "entries_computed": len(results) - reused,
+        "entries_computed": len(stored) - reused,
         "entries_reused": reused,
         "seconds_by_method": {name: round(value, 3) for name, value in methods.items()},
         "seconds_by_dataset": {name: round(value, 3) for name, value in datasets.items()},
-        "longest_task_seconds": round(max(tasks.values(), default=0), 3),
-        "peak_worker_bytes": max((result.worker_peak_bytes for result in results), default=0),
+        "longest_task_seconds": round(max(folds.values(), default=0), 3),
+        "peak_worker_bytes": max((task.worker_peak_bytes for task in stored.values()), default=0),
     }
+
+
+def machines(stored: Mapping[Row, StoredTask], method: str) -> list[Mapping[str, Any]] | None:
+    """Where the method was timed, or None if that was on this machine alone."""
+    tasks = (task for row, task in stored.items() if row.method == method and task.hardware)
+    found = list({repr(task.hardware): task.hardware or {} for task in tasks}.values())
+    return None if found == [hardware()] else found
 
 
 def _commit() -> str | None:
@@ -75,9 +67,3 @@ def _commit() -> str | None:
         return git("rev-parse", "HEAD") + ("-dirty" if changed else "")
     except (OSError, subprocess.CalledProcessError):
         return None
-
-
-def _cpu() -> str:
-    info = Path("/proc/cpuinfo")
-    model = re.search(r"model name\s*: (.+)", info.read_text()) if info.exists() else None
-    return model[1] if model else platform.processor() or platform.machine()

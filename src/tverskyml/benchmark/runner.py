@@ -1,77 +1,166 @@
-"""Computes what a study's folder lacks, and writes the folder's three files."""
+"""Computes what a study's folder lacks, and returns the results."""
 
 import sys
 import time
 from collections import Counter
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+import pandas as pd
 from tqdm import tqdm
 
+from tverskyml._errors import UserError
+from tverskyml._files import atomic_write
 from tverskyml.benchmark import provenance
-from tverskyml.benchmark.folder import publish, save_traceback
-from tverskyml.benchmark.inputs import Inputs, load_inputs, missing_notice
-from tverskyml.benchmark.local import run_locally
+from tverskyml.benchmark.outside import OutsidePredictions
 from tverskyml.benchmark.planning import list_entries, pack_tasks, task_cost
-from tverskyml.benchmark.splits import Folds
-from tverskyml.benchmark.store import load_result, save_result
 from tverskyml.benchmark.study import Study
-from tverskyml.benchmark.tasks import Entry, Failure, Outcome, Result, Task
+from tverskyml.benchmark.tasks import Entry, Failure, Success
+from tverskyml.results import Results
+from tverskyml.results.folder import write_folder
+from tverskyml.results.rescoring import with_criteria
+from tverskyml.results.schema import PAPER_MEASURES, Row
+from tverskyml.results.scores_file import tidy
+from tverskyml.results.store import InStore, Store, StoredTask
 
 
-def prepare(study: Study, config_dir: Path | None) -> tuple[Inputs, float]:
-    """The study's data and the seconds that loading took. Says at once what is missing."""
+def run(study: Study, store: Store, *, command: str, say: Callable[[str], None]) -> Results:
+    """Run the study in a folder that the caller has claimed."""
     started = time.perf_counter()
-    inputs = load_inputs(study.config, config_dir)
-    if inputs.missing:
-        print(missing_notice(inputs), flush=True)
-    return inputs, time.perf_counter() - started
-
-
-def run_study(study: Study, inputs: Inputs, *, command: str, load_seconds: float) -> dict[str, Any]:
-    """Run the study in a folder that the caller has claimed, and return its provenance."""
-    started = time.perf_counter()
-    record = provenance.origin(command, inputs)
-    entries = list_entries(study, inputs.folds)
-    results = {_slot(e): result for e in entries if (result := load_result(study.output, e))}
-    reused = len(results)
-    missing = [entry for entry in entries if _slot(entry) not in results]
-    print(f"{len(entries)} results: {reused} stored, {len(missing)} to compute.", flush=True)
+    record = provenance.origin(command)
+    ledger = _Ledger(study, store)
+    entries = list_entries(study)
+    missing = [entry for entry in entries if not ledger.reuse(entry)]
+    reused = len(ledger.stored)
+    say(f"{len(entries)} results: {reused} stored, {len(missing)} to compute.")
     planned = time.perf_counter()
 
-    computed, failures = _compute(study, inputs.folds, missing) if missing else ([], [])
-    results |= {_slot(result.entry): result for result in computed}
+    for method in study.methods:
+        if isinstance(method, OutsidePredictions):
+            for success in method.outcomes(study.data, study.scenarios):
+                ledger.keep(success)
+    if missing:
+        _compute(study, missing, ledger)
 
-    record["seconds"] = {
-        "load": round(load_seconds, 2),
-        "plan": round(planned - started, 2),
-        "fit and predict": round(time.perf_counter() - planned, 2),
+    record |= {
+        "missing_datasets": dict(study.missing),
+        "seconds": {
+            "load": round(study.load_seconds, 2),
+            "plan": round(planned - started, 2),
+            "fit and predict": round(time.perf_counter() - planned, 2),
+        },
+        "work": provenance.effort(ledger.stored, reused),
+        "failures": ledger.failures,
     }
-    finished = [results[_slot(entry)] for entry in entries if _slot(entry) in results]
-    record["work"] = provenance.effort(finished, reused)
-    record["failures"] = failures
-    config = {**study.config, "datasets": list(inputs.folds), "dataset_files": inputs.files}
-    rows = [{**result.entry.identity(), **result.scores} for result in finished]
-    publish(study.output, config, rows, record)
-    return record
+    results = with_criteria(ledger.results(record), study.criteria, ledger.report_criterion)
+    if study.rivals is not None:
+        results = _joined(results, study.rivals, study)
+    return write_folder(store, results)
 
 
-def _slot(entry: Entry) -> tuple[str, str]:
-    """Two methods with one config share a key, but each has its own row."""
-    return entry.key, entry.method.name
+def _joined(results: Results, rivals: Results, study: Study) -> Results:
+    """With the rivals' rows, on this study's datasets, scenarios and criteria."""
+    rivals = rivals.select(datasets=study.data, scenarios=study.scenarios)
+    # A rival whose predictions are not at hand is marked as lacking the criterion.
+    rivals = with_criteria(rivals, study.criteria, lambda row, error: None)
+    provenance = {**rivals.provenance, "missing_datasets": {}}
+    union = results.merge(replace(rivals, criteria=results.criteria, provenance=provenance))
+    return replace(union, view=study.view, config=study.config)
 
 
-def _compute(
-    study: Study, data: Mapping[str, Folds], entries: Sequence[Entry]
-) -> tuple[list[Result], list[dict[str, Any]]]:
+@dataclass
+class _Ledger:
+    """The run's tasks and failures so far."""
+
+    study: Study
+    store: Store
+    stored: dict[Row, StoredTask] = field(default_factory=dict)
+    failures: list[dict[str, Any]] = field(default_factory=list)
+
+    def reuse(self, entry: Entry) -> bool:
+        if (task := self.store.load(entry.key)) is None:
+            return False
+        name = task.label_scores
+        wanted = self.study.keeps_label_scores and name != ""
+        if wanted and (name is None or self.store.load_label_scores(name) is None):
+            return False
+        self._note(entry, task)
+        return True
+
+    def keep(self, success: Success) -> None:
+        entry, study = success.entry, self.study
+        folds = study.data[entry.dataset]
+        rows = folds.tests[entry.fold]
+        (method,) = (method for method in study.methods if method.name == entry.method)
+        task = StoredTask(
+            entry.key,
+            _row(entry),
+            success.scores,
+            folds.dataset.label_names,
+            rows,
+            folds.tested.Y[rows],
+            success.predictions,
+            parameters=method.definition.parameters,
+            seed=study.seed_of(entry.dataset, entry.fold),
+            chosen=success.chosen,
+            label_scores="" if study.keeps_label_scores else None,
+            **success.usage,
+        )
+        self._note(entry, self.store.save(task, success.label_scores))
+
+    def report(self, failure: Failure) -> None:
+        first = failure.entries[0]
+        name = f"failures/{first.key}.txt"
+        with atomic_write(self.store.folder / name) as file:
+            file.write(failure.traceback.encode(errors="backslashreplace"))
+        _announce(_row(first), f"{failure.error} (traceback in {self.store.folder / name})")
+        for entry in failure.entries:
+            self.failures.append(
+                _row(entry)._asdict() | {"error": failure.error, "traceback": name}
+            )
+
+    def report_criterion(self, row: Row, error: UserError) -> None:
+        """The row keeps its other scores. The same error on other rows is recorded silently."""
+        if not any(each["error"] == str(error) for each in self.failures):
+            _announce(row, str(error))
+        self.failures.append(row._asdict() | {"error": str(error), "criterion": True})
+
+    def results(self, record: dict[str, Any]) -> Results:
+        study, stored = self.study, self.stored
+        datasets = study.facts
+        methods = {
+            method.name: replace(
+                method.definition, machines=provenance.machines(stored, method.name)
+            )
+            for method in study.methods
+        }
+        scores = pd.DataFrame([{**row._asdict(), **task.scores} for row, task in stored.items()])
+        return Results(
+            tidy(scores, datasets, methods, study.scenarios, ()),
+            datasets,
+            methods,
+            study.scenarios,
+            PAPER_MEASURES,
+            study.view,
+            study.config,
+            record,
+            {row: InStore(self.store, task.key, task.chosen) for row, task in stored.items()},
+        )
+
+    def _note(self, entry: Entry, task: StoredTask) -> None:
+        nothing = np.empty((0, 0), np.uint8)  # a whole study's predictions may not fit in memory
+        self.stored[_row(entry)] = replace(task, rows=nothing, truth=nothing, predictions=nothing)
+
+
+def _compute(study: Study, entries: Sequence[Entry], ledger: _Ledger) -> None:
     """Store each result and report each failure as it arrives."""
-    results: list[Result] = []
-    failures: list[dict[str, Any]] = []
-    tasks = pack_tasks(study, data, entries)
-    cost = {(task.dataset, task.fold): task_cost(task, data) for task in tasks}
+    tasks = pack_tasks(study, entries)
+    cost = {(task.dataset, task.fold): task_cost(task, study.data) for task in tasks}
     awaited = Counter((entry.dataset, entry.fold) for entry in entries)
+    launched = study.launcher(tasks, study.data, study.fitted)
     progress = tqdm(
         total=sum(cost.values()),
         bar_format="{percentage:3.0f}%|{bar}| {desc}, {elapsed} gone, about {remaining} left",
@@ -80,43 +169,23 @@ def _compute(
         miniters=0,
         smoothing=0,
     )
-    with progress, closing(_launch(study, data, tasks)) as outcomes:
+    with progress, closing(launched) as outcomes:
         for outcome in outcomes:
             if isinstance(outcome, Failure):
-                settled = outcome.entries
-                failures += _report(study, outcome)
+                ledger.report(outcome)
             else:
-                settled = (outcome.entry,)
-                save_result(study.output, outcome)
-                results.append(outcome)
-            fold = settled[0].dataset, settled[0].fold
-            awaited[fold] -= len(settled)
-            if not awaited[fold]:  # its outcomes come at once; the first alone would skew the rate
-                done = len(results) + len(failures)
+                ledger.keep(outcome)
+            fold = outcome.entries[0].dataset, outcome.entries[0].fold
+            awaited[fold] -= len(outcome.entries)
+            if not awaited[fold]:  # the costs are guessed for whole folds
+                done = len(entries) - awaited.total()
                 progress.set_description_str(f"{done}/{len(entries)}", refresh=False)
                 progress.update(cost[fold])
-    return results, failures
 
 
-def _launch(
-    study: Study, data: Mapping[str, Folds], tasks: Sequence[Task]
-) -> Generator[Outcome, None, None]:
-    if study.config["launcher"]["kind"] == "dask":
-        from tverskyml.benchmark.cluster import run_on_cluster
-
-        return run_on_cluster(tasks, data, study)
-    return run_locally(tasks, data, study.config["n_jobs"])
+def _row(entry: Entry) -> Row:
+    return Row(entry.dataset, entry.fold, entry.scenario.gamma, entry.scenario.delta, entry.method)
 
 
-def _report(study: Study, failure: Failure) -> list[dict[str, Any]]:
-    """Tell the user, and return the failure's records for the provenance."""
-    path = save_traceback(study.output, failure)
-    first = failure.entries[0]
-    tqdm.write(
-        f"FAILED {first.method.name} on {first.dataset}, fold {first.fold}: {failure.error} "
-        f"(traceback in {study.output / path})",
-        file=sys.stderr,
-    )
-    return [
-        {**entry.identity(), "error": failure.error, "traceback": path} for entry in failure.entries
-    ]
+def _announce(row: Row, error: str) -> None:
+    tqdm.write(f"FAILED {row.method} on {row.dataset}, fold {row.fold}: {error}", file=sys.stderr)

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tverskyml.benchmark.methods import Method
+from tverskyml._typing import FloatArray
 from tverskyml.loss import TverskyLoss
 
 
@@ -16,50 +17,46 @@ class Entry:
 
     dataset: str
     fold: int
-    method: Method
+    method: str
     scenario: TverskyLoss
     key: str
-
-    def identity(self) -> dict[str, str | float]:
-        return {
-            "dataset": self.dataset,
-            "fold": self.fold,
-            "gamma": self.scenario.gamma,
-            "delta": self.scenario.delta,
-            "method": self.method.name,
-        }
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """What a worker is sent: one fold's missing entries, so that they share their estimates."""
+    """What a worker is sent: one fold's missing entries, so that they share their estimates.
+
+    ``timeout`` bounds each method, in seconds.
+    """
 
     dataset: str
     fold: int
     seed: int
-    rank_loss: bool
     entries: tuple[Entry, ...]
+    label_scores: bool = False
+    timeout: float | None = None
 
     def by_method(self) -> list[tuple[Entry, ...]]:
         groups: dict[str, list[Entry]] = {}
         for entry in self.entries:
-            groups.setdefault(entry.method.name, []).append(entry)
+            groups.setdefault(entry.method, []).append(entry)
         return [tuple(group) for group in groups.values()]
 
 
-@dataclass(frozen=True)
-class Result:
-    """A finished entry.
-
-    ``worker_seconds`` is the time really spent on it. The times among the ``scores`` say what
-    the method would have cost alone.
-    """
+@dataclass(frozen=True, eq=False)
+class Success:
+    """A finished entry. ``usage`` is what the worker spent on it, and on what hardware."""
 
     entry: Entry
     scores: Mapping[str, float]
     predictions: NDArray[np.uint8]
-    worker_seconds: float
-    worker_peak_bytes: int
+    label_scores: FloatArray | None
+    chosen: Mapping[str, Any]
+    usage: Mapping[str, Any]
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        return (self.entry,)
 
 
 @dataclass(frozen=True)
@@ -71,4 +68,4 @@ class Failure:
     traceback: str
 
 
-Outcome = Result | Failure
+Outcome = Success | Failure

@@ -1,8 +1,11 @@
 """The command line. Commands are imported on demand, so that --help answers at once."""
 
+import codecs
 import errno
+import io
 import signal
 import sys
+import unicodedata
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
@@ -17,10 +20,15 @@ _REMEDIES = {
     errno.EACCES: "Change the permissions, or choose another place.",
     errno.EROFS: "Choose a place that can be written to.",
 }
+_SPELL_OUT = "tverskyml.spell_out"
+_SPELLINGS = {"α": "alpha", "γ": "gamma", "δ": "delta", "−": "-", "–": "-", "×": "x", "±": "+/-"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Return 0, or 1 if tasks failed, 2 for an error that the user can mend, 130 after Ctrl-C."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=_SPELL_OUT)
     arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
     try:
         with warnings.catch_warnings():
@@ -29,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except UserError as error:
         message = str(error)
     except BrokenPipeError:
-        return 128 + signal.SIGPIPE
+        return 141  # as a shell reports SIGPIPE, which Windows lacks
     except OSError as error:
         place = error.filename or getattr(arguments, "output", None)
         cause = f"{error.strerror or error}. {_REMEDIES.get(error.errno or 0, '')}".strip()
@@ -40,6 +48,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 128 + signal.SIGINT
     print(f"error: {message}", file=sys.stderr)
     return 2
+
+
+def _spell_out(error: UnicodeError) -> tuple[str, int]:
+    """What a console that is not UTF-8 shows for a character that it lacks."""
+    assert isinstance(error, UnicodeEncodeError)
+    character = error.object[error.start]
+    unaccented = unicodedata.normalize("NFKD", character).encode("ascii", "ignore").decode()
+    escaped = character.encode("ascii", "backslashreplace").decode()
+    return _SPELLINGS.get(character) or unaccented or escaped, error.start + 1
+
+
+codecs.register_error(_SPELL_OUT, _spell_out)
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:

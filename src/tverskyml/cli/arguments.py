@@ -1,11 +1,13 @@
 """The commands, their options and their help."""
 
 import shlex
-from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+import textwrap
+from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from importlib import metadata
 
-from tverskyml._names import typed_path
+from tverskyml._files import CONF_DIR, RECORDED_DIR
+from tverskyml._names import split_names, typed_path
 from tverskyml.cli import table_arguments
 
 _RUN_EXAMPLES = """\
@@ -13,30 +15,36 @@ _RUN_EXAMPLES = """\
   tverskyml run 'datasets=[yeast,scene]' 'methods=[proposed,br]' 'scenarios=[[2,1]]'
   tverskyml run base=logistic cv=stratified cv.folds=5 seed=1 n_jobs=2 output=my_study
   tverskyml run 'datasets=[songs.csv]' 'labels=[happy,sad]' id_column=title
-  tverskyml run --config-dir my_conf 'methods=[proposed,mine]'
+  tverskyml run --config-dir my_conf against=paper 'methods=[mine]' criterion=ma_f1
+  tverskyml run -m experiment=quick 'methods=[br]' base=naive_bayes,logistic
   tverskyml run launcher=dask launcher.address=tcp://HOST:8786
 """
-_REPORT_EXAMPLES = "  tverskyml report results/quick\n"
+_REPORT_EXAMPLES = """\
+  tverskyml report results/quick
+  tverskyml report my_study paper --control mine --criterion hamming -o both
+"""
+_EXPORT_EXAMPLES = "  tverskyml export 'datasets=[flags]' cv.folds=3 output=folds\n"
 _DATASETS_EXAMPLES = "  tverskyml datasets\n  tverskyml datasets --fetch yeast scene\n"
 
 
 def parse_arguments(argv: Sequence[str]) -> Namespace:
-    parser = _parser()
+    parser = _parser(argv)
     # Overrides may stand on both sides of an option, which argparse does not gather itself.
     arguments, rest = parser.parse_known_args(argv)
-    if rest and (arguments.command != "run" or any(word.startswith("-") for word in rest)):
+    takes_overrides = hasattr(arguments, "overrides")
+    if rest and (not takes_overrides or any(word.startswith("-") for word in rest)):
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
-    if arguments.command == "run":
+    if takes_overrides:
         arguments.overrides += rest
     arguments.typed = shlex.join(["tverskyml", *argv])
     return arguments
 
 
-def _parser() -> ArgumentParser:
+def _parser(argv: Sequence[str]) -> ArgumentParser:
     parser = ArgumentParser(
         prog="tverskyml",
         description="Multi-label classification under the Tversky loss.",
-        epilog=f"examples:\n{_RUN_EXAMPLES}{_REPORT_EXAMPLES}{_DATASETS_EXAMPLES}{table_arguments.EXAMPLES}",
+        epilog=f"examples:\n{_RUN_EXAMPLES}{_REPORT_EXAMPLES}{_EXPORT_EXAMPLES}{_DATASETS_EXAMPLES}{table_arguments.EXAMPLES}",
         formatter_class=RawDescriptionHelpFormatter,
     )
     version = f"tverskyml {metadata.version('tverskyml')}"
@@ -53,21 +61,44 @@ def _parser() -> ArgumentParser:
         )
 
     run = command("run", "compare methods on datasets, and write a report", _RUN_EXAMPLES)
-    run.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="changes to the settings")
-    run.add_argument(
-        "--config-dir",
+    export = command(
+        "export", "write a study's data and folds for another program", _EXPORT_EXAMPLES
+    )
+    for each in (run, export):
+        each.epilog = f"{_groups(argv)}\n{each.epilog}"
+        each.add_argument(
+            "overrides", nargs="*", metavar="KEY=VALUE", help="changes to the settings"
+        )
+        each.add_argument(
+            "--config-dir",
+            type=typed_path,
+            metavar="DIR",
+            help="your own configs, such as method/mine.yaml",
+        )
+        each.add_argument(
+            "--repeat",
+            type=typed_path,
+            metavar="DIR",
+            help="start from a result folder's config.yaml",
+        )
+    run.add_argument("-m", "--multirun", action="store_true", help="sweep each KEY=A,B,C")
+    run.add_argument("--show", action="store_true", help="print the settings and run nothing")
+    run.add_argument("--cfg", choices=["job"], help="the same, as Hydra spells it")
+    run.add_argument("--resolve", action="store_true", help=SUPPRESS)  # they always are
+
+    report = command("report", "rebuild the tables, figures and page of runs", _REPORT_EXAMPLES)
+    report.add_argument(
+        "folders",
+        nargs="+",
         type=typed_path,
         metavar="DIR",
-        help="your own configs, such as method/mine.yaml",
+        help="result folders, or recorded studies",
     )
-    run.add_argument(
-        "--repeat", type=typed_path, metavar="DIR", help="start from a result folder's config.yaml"
-    )
-    run.add_argument("--show", action="store_true", help="print the settings and run nothing")
-
-    report = command("report", "rebuild a run's tables, figures and page", _REPORT_EXAMPLES)
-    report.add_argument("folder", type=typed_path, help="a result folder")
-    report.add_argument("-o", "--output", type=typed_path, metavar="DIR", help="write here instead")
+    report.add_argument("-o", "--output", type=typed_path, metavar="OUT", help="write here instead")
+    report.add_argument("--control", metavar="METHOD", help="test this one against the others")
+    report.add_argument("--criterion", metavar="NAME", help="head the report with this criterion")
+    for kind in ("methods", "datasets"):
+        report.add_argument(f"--{kind}", type=split_names, metavar="A,B", help=f"only these {kind}")
 
     datasets = command("datasets", "list the datasets known by name", _DATASETS_EXAMPLES)
     datasets.add_argument(
@@ -76,3 +107,22 @@ def _parser() -> ArgumentParser:
 
     table_arguments.add_commands(command)
     return parser
+
+
+def _groups(argv: Sequence[str]) -> str:
+    """The config groups and their choices, with those in any --config-dir."""
+    early = ArgumentParser(add_help=False, allow_abbrev=False)
+    early.add_argument("--config-dir", type=typed_path, nargs="?")
+    folders = filter(None, [CONF_DIR, early.parse_known_args(argv)[0].config_dir])
+    choices: dict[str, list[str]] = {}
+    for path in (path for folder in folders for path in sorted(folder.glob("*/*.yaml"))):
+        choices.setdefault(path.parent.name, []).append(path.stem)
+    choices["against"] = sorted(path.parent.name for path in RECORDED_DIR.glob("*/scores.csv"))
+    lines = (
+        textwrap.fill(
+            f"{group}: {', '.join(names)}", 96, initial_indent="  ", subsequent_indent="    "
+        )
+        for group, names in choices.items()
+    )
+    text = "\n".join(lines)
+    return f"groups and their choices (list several as methods=[a,b] or datasets=[a,b]):\n{text}\n"

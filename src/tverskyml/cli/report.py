@@ -1,10 +1,46 @@
 """``tverskyml report``."""
 
 from argparse import Namespace
+from pathlib import Path
 
-from tverskyml.analysis.report import write_report
+from tverskyml._errors import UserError
+from tverskyml.report.files import for_terminal, write_report
+from tverskyml.reproduction.sections import full_report
+from tverskyml.results import Results
+from tverskyml.results.folder import find_folder, read_folder
+from tverskyml.results.merging import chosen
+from tverskyml.results.results import viewed_as
 
 
 def main(arguments: Namespace) -> int:
-    print(write_report(arguments.folder, arguments.output))
+    sources: list[Path] = arguments.folders
+    folders = list(map(find_folder, sources))
+    if arguments.output is None and folders != sources[:1]:
+        raise UserError("say where the report goes, with -o DIR.")
+    runs = list(map(read_folder, folders))
+    datasets = chosen("dataset", arguments.datasets, {d: 0 for run in runs for d in run.datasets})
+    methods = chosen("method", arguments.methods, {m: 0 for run in runs for m in run.methods})
+
+    # Selected before they are merged, so that what is left out cannot make them clash.
+    results = None
+    for source, run in zip(sources, runs, strict=True):
+        kept = [
+            [n for n in names if n in own]
+            for names, own in ((datasets, run.datasets), (methods, run.methods))
+        ]
+        if all(kept):
+            part = run.select(datasets=kept[0], methods=kept[1])
+            try:
+                results = part if results is None else results.merge(part)
+            except UserError as error:
+                raise UserError(f"{source} cannot join the folders before it: {error}") from None
+    if results is None:
+        raise UserError("no folder has those methods on those datasets.")
+    results = viewed_as(results, control=arguments.control, criterion=arguments.criterion)
+    show(results, arguments.output or folders[0])
     return 0
+
+
+def show(results: Results, output: Path) -> None:
+    report = full_report(results)
+    print(for_terminal(report, write_report(report, output)))

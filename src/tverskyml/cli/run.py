@@ -1,48 +1,89 @@
 """``tverskyml run``."""
 
 from argparse import Namespace
-from pathlib import Path
+from collections.abc import Mapping
+from functools import partial
 
 import yaml
 
 from tverskyml._errors import UserError
-from tverskyml._files import CHECKOUT
-from tverskyml.benchmark.folder import claim
-from tverskyml.benchmark.runner import prepare, run_study
+from tverskyml._words import counted, listing
+from tverskyml.benchmark.runner import run
 from tverskyml.benchmark.study import Study
-from tverskyml.cli.compose import compose_config
+from tverskyml.config.plan import Plan
+from tverskyml.config.request import from_words
+from tverskyml.results import Results
+from tverskyml.results.ownership import check_usable, claim
+from tverskyml.results.store import Store
+
+say = partial(print, flush=True)
 
 
 def main(arguments: Namespace) -> int:
-    config = compose_config(arguments.overrides, arguments.config_dir, arguments.repeat)
-    study = Study.from_config(config)
-    if arguments.show:
-        print(yaml.safe_dump(config, sort_keys=False, allow_unicode=True, default_flow_style=None))
+    plans = from_words(
+        arguments.overrides, arguments.config_dir, repeat=arguments.repeat, sweep=arguments.multirun
+    )
+    if arguments.show or arguments.cfg:
+        shown = [plan.settings for plan in plans]
+        print(
+            yaml.safe_dump_all(shown, sort_keys=False, allow_unicode=True, default_flow_style=None)
+        )
         return 0
-    arguments.output = study.output  # the place to name when a write fails
-    inputs, load_seconds = prepare(study, arguments.config_dir)
-    with claim(study.output):
-        provenance = run_study(study, inputs, command=arguments.typed, load_seconds=load_seconds)
-        failed = len(provenance["failures"])
+    for plan in plans:
+        check_usable(plan.output)
+    failed = 0
+    for position, plan in enumerate(plans, start=1):
+        if len(plans) > 1:
+            say(f"Study {position} of {len(plans)}: {plan.output}")
+        arguments.output = plan.output  # the place to name when a write fails
+        failed += _run(plan, arguments.typed)
+    if failed:
+        print(f"{counted(failed, 'result')} failed. Run the same command to try only those again.")
+    return 1 if failed else 0
+
+
+def _run(plan: Plan, command: str) -> int:
+    """Returns how many results failed."""
+    study = plan.study()
+    if study.missing:
+        say(_missing_notice(study))
+    for name, folds in study.data.items():
+        if study.facts[name]["own"]:
+            say(f"{name}: {folds.dataset.reading()}")
+    with claim(plan.output):
+        results = run(study, Store(plan.output), command=command, say=say)
+        failed = len(results.provenance["failures"])
         try:
-            if config["report"]:
-                _report(study.output, str(config["name"]))
+            if plan.wants_report:
+                _report(results, plan, compare=study.rivals is None)
         except UserError as error:
             if not failed:
                 raise
             print(f"No report: {error}")
-    if failed:
-        print(f"{failed} results failed. Run the same command to try only those again.")
-    return 1 if failed else 0
+    if study.missing:
+        print(f"This is not the whole study. {_missing(study.missing)}")
+    return failed
 
 
-def _report(folder: Path, name: str) -> None:
+def _report(results: Results, plan: Plan, *, compare: bool) -> None:
     # Imported late: plotting takes a second to load, and a mistyped key should not wait for it.
-    from tverskyml.analysis.recorded import compare_with_recorded
-    from tverskyml.analysis.report import write_report
+    from tverskyml.cli.report import show
+    from tverskyml.reproduction.recorded import verdict
 
-    print(write_report(folder))
-    if CHECKOUT is not None:
-        recorded = CHECKOUT / "results" / "recorded" / name
-        if (recorded / "scores.csv").exists() and recorded != folder.resolve():
-            print(compare_with_recorded(folder, recorded))
+    show(results, plan.output)
+    if compare and (text := verdict(results)):
+        print(f"\n{text}")
+
+
+def _missing(missing: Mapping[str, str]) -> str:
+    return f"Missing {len(missing)} of the study's datasets: {listing(missing)}."
+
+
+def _missing_notice(study: Study) -> str:
+    return (
+        f"{_missing(study.missing)}\n"
+        f"  The first: {next(iter(study.missing.values()))}\n"
+        "  To get them, run again with a network and without TVERSKYML_OFFLINE, or point "
+        "TVERSKYML_DATA_MIRROR at a folder that holds them.\n"
+        f"  Running on: {', '.join(study.data)}."
+    )

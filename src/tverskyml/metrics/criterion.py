@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tverskyml._errors import UserError, suggestion
+from tverskyml._errors import UserError, describe, suggestion
 from tverskyml._typing import Matrix
 from tverskyml.loss import TverskyLoss
 from tverskyml.metrics import ranking
@@ -52,41 +52,32 @@ class Criterion:
 
 
 def evaluate(
-    chosen: Iterable[Criterion],
-    truth: Matrix,
-    labels: Matrix,
-    scores: Matrix | None,
-    scenario: TverskyLoss,
-) -> dict[str, float]:
-    """The value of each criterion. Without ``scores``, those that need them have none."""
-    values = {}
-    for criterion in chosen:
-        output = labels if criterion.needs == "labels" else scores
-        if output is None:
-            continue
-        weights = {"gamma": scenario.gamma, "delta": scenario.delta}
-        if not weights.keys() <= inspect.signature(criterion.function).parameters.keys():
-            weights = {}
-        # Copies, in types whose differences do not wrap round.
-        arrays = truth.astype(int), output.astype(int if output is labels else float)
-        try:
-            value = criterion.function(*arrays, **weights)
-        except Exception as error:
-            raise UserError(
-                f"criterion {criterion.name!r} raised {type(error).__name__}: {error}"
-            ) from error
-        if not (np.ndim(value) == 0 and np.asarray(value).dtype.kind in "biuf"):
-            raise UserError(f"criterion {criterion.name!r} must return one number, not {value!r}.")
-        if not np.isfinite(value):
-            raise UserError(
-                f"criterion {criterion.name!r} returned {value}. Give it a rule for such folds."
-            )
-        values[criterion.name] = float(value)
-    return values
+    criterion: Criterion, truth: Matrix, output: Matrix | None, scenario: TverskyLoss
+) -> float:
+    """Its value on the labels or scores that it needs. It is NaN if a method gives no scores."""
+    if output is None:
+        return np.nan
+    weights = vars(scenario) if follows_scenario(criterion) else {}
+    # Copies, in types whose differences do not wrap round.
+    arrays = truth.astype(int), output.astype(int if criterion.needs == "labels" else float)
+    name = f"criterion {criterion.name!r}"
+    try:
+        value = criterion.function(*arrays, **weights)
+    except Exception as error:
+        raise UserError(f"{name} raised {describe(error)}") from error
+    if not (np.ndim(value) == 0 and np.asarray(value).dtype.kind in "biuf"):
+        raise UserError(f"{name} must return one number, not {type(value).__name__}.")
+    if not np.isfinite(value):
+        raise UserError(f"{name} returned {value}. Give it a rule for such folds.")
+    return float(value)
+
+
+def follows_scenario(criterion: Criterion) -> bool:
+    return {"gamma", "delta"} <= inspect.signature(criterion.function).parameters.keys()
 
 
 def as_criteria(items: Iterable[Any]) -> tuple[Criterion, ...]:
-    """Built-in names and ``Criterion`` objects, without repeats and without the paper's 11."""
+    """Built-in names and ``Criterion`` objects, without repeats."""
     found: dict[str, Criterion] = {}
     for item in [items] if isinstance(items, str | Criterion) else items:
         if isinstance(item, str) and item not in BUILT_IN:
@@ -103,7 +94,7 @@ def as_criteria(items: Iterable[Any]) -> tuple[Criterion, ...]:
         if (BUILT_IN | found).get(criterion.name, criterion) != criterion:
             raise UserError(f"two different criteria are named {criterion.name!r}. Rename yours.")
         found[criterion.name] = criterion
-    return tuple(criterion for name, criterion in found.items() if name not in PAPER_CRITERIA)
+    return tuple(found.values())
 
 
 def _paper(name: str, truth: Matrix, labels: Matrix, *, gamma: float, delta: float) -> float:

@@ -1,0 +1,185 @@
+"""The one object behind every table, figure and sentence."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from tverskyml.analysis.statistics import Comparison, compare
+from tverskyml.results import Results
+from tverskyml.results.schema import DEFAULT_CRITERION, KEY, Scenario
+
+_CELL = ["gamma", "delta", "dataset", "method"]
+
+
+@dataclass(frozen=True, eq=False)
+class Standings:
+    """A run's means over folds, and the block of them that is ranked by one criterion.
+
+    A cell (scenario, dataset, method) that lacks any fold is a gap. ``scenarios``, ``datasets``
+    and ``methods`` span a block without gaps, so that every rank and mean is over the same
+    datasets. They are empty if no such block exists.
+    """
+
+    results: Results
+    means: pd.DataFrame
+    deviations: pd.DataFrame
+    gaps: pd.Series  # folds lacking, by cell
+    scenarios: tuple[Scenario, ...]
+    entered_datasets: tuple[str, ...]
+    entered_methods: tuple[str, ...]
+    wanted_control: str | None
+    criterion: str
+    _cache: dict[Any, Any] = field(default_factory=dict, init=False)
+
+    @property
+    def datasets(self) -> tuple[str, ...]:
+        return self._block[0]
+
+    @property
+    def methods(self) -> tuple[str, ...]:
+        return self._block[1]
+
+    @property
+    def control(self) -> str:
+        wanted = self.wanted_control
+        return wanted if wanted in self.methods else next(iter(self.methods), "")
+
+    @property
+    def alpha(self) -> float:
+        return self.results.view.alpha
+
+    @property
+    def greater_is_better(self) -> bool:
+        return self.results.criteria[self.criterion].greater_is_better
+
+    @property
+    def sign(self) -> int:
+        """The factor that turns the criterion into a loss."""
+        return -1 if self.greater_is_better else 1
+
+    def by(self, criterion: str) -> "Standings":
+        """The standings by another criterion, among the methods that have it."""
+        if criterion == self.criterion:
+            return self
+        if criterion not in self._cache:
+            self._cache[criterion] = replace(self, criterion=criterion)
+        return self._cache[criterion]
+
+    def values(self, scenario: Scenario, column: str | None = None) -> pd.DataFrame:
+        """Means over folds for all the run's datasets × methods; NaN where there is none."""
+        return self._grid(self.means, scenario, column)
+
+    def spreads(self, scenario: Scenario, column: str | None = None) -> pd.DataFrame:
+        """Standard deviations over folds, laid out as :meth:`values`."""
+        return self._grid(self.deviations, scenario, column)
+
+    def ranked(self, scenario: Scenario, column: str | None = None) -> pd.DataFrame:
+        return self.values(scenario, column).loc[list(self.datasets), list(self.methods)]
+
+    def cells(self, column: str | None = None) -> pd.DataFrame:
+        """The ranked means of all scenarios: a row per scenario and dataset."""
+        return pd.concat({str(s): self.ranked(s, column) for s in self.scenarios})
+
+    def has(self, column: str) -> bool:
+        return column in self.means and bool(self.means[column].notna().any())
+
+    @cached_property
+    def lacking(self) -> tuple[str, ...]:
+        """The methods that have scores, but never this criterion."""
+        counts = self.results.scores.groupby("method", sort=False)[self.criterion].count()
+        return tuple(counts.index[counts == 0])
+
+    def comparison(self, scenario: Scenario, criterion: str | None = None) -> Comparison:
+        if criterion not in (None, self.criterion):
+            return self.by(str(criterion)).comparison(scenario)
+        if scenario not in self._cache:
+            self._cache[scenario] = compare(
+                self.ranked(scenario),
+                control=self.control,
+                alpha=self.alpha,
+                greater_is_better=self.greater_is_better,
+            )
+        return self._cache[scenario]
+
+    def among(self, methods: Iterable[str], control: str) -> "Standings":
+        """These methods alone, on the datasets that have them all."""
+        methods = tuple(methods)
+        complete = self._complete.reindex(columns=list(methods), fill_value=False).all(axis=1)
+        datasets = tuple(complete.index[complete])
+        return replace(
+            self, entered_datasets=datasets, entered_methods=methods, wanted_control=control
+        )
+
+    @cached_property
+    def one_per_family(self) -> "Standings":
+        """On the first dataset of each family: these standings, if no two are related."""
+        firsts: dict[str, str] = {}
+        for name in self.datasets:
+            firsts.setdefault(self.results.datasets[name].get("family") or name, name)
+        datasets = tuple(firsts.values())
+        if datasets == self.datasets:
+            return self
+        return replace(self, entered_datasets=datasets, entered_methods=self.methods)
+
+    @cached_property
+    def _block(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """A gap costs the ranks a dataset, or a method where that would leave no dataset."""
+        entered = {"index": list(self.entered_datasets), "columns": list(self.entered_methods)}
+        complete = self._complete.reindex(**entered, fill_value=False)
+        if not complete.any(axis=None):
+            return (), ()
+        while not complete.all(axis=1).any():
+            complete = complete.drop(columns=complete.sum().iloc[::-1].idxmin())
+        return tuple(complete.index[complete.all(axis=1)]), tuple(complete.columns)
+
+    @cached_property
+    def _complete(self) -> pd.DataFrame:
+        """Datasets × methods: whether no scenario has a gap there."""
+        if not self.scenarios:
+            return pd.DataFrame(False, list(self.results.datasets), list(self.results.methods))
+        present = [self.values(scenario).notna() for scenario in self.scenarios]
+        return pd.concat(present).groupby(level=0, sort=False).all()
+
+    def _grid(self, by_cell: pd.DataFrame, scenario: Scenario, column: str | None) -> pd.DataFrame:
+        # The cells are the product of scenarios, datasets and methods, in that order.
+        run = self.results
+        values = by_cell[column or self.criterion].to_numpy()
+        grids = values.reshape(-1, len(run.datasets), len(run.methods))
+        return pd.DataFrame(
+            grids[run.scenarios.index(scenario)], list(run.datasets), list(run.methods)
+        )
+
+
+def analyse(results: Results) -> Standings:
+    """Average over folds and find the gaps.
+
+    The criterion is the results' own, or the default if no method has that.
+    """
+    # Sorted, so that sums do not depend on the order of the rows.
+    scores = results.scores.sort_values(KEY)
+    cells = pd.MultiIndex.from_tuples(
+        [(*s, d, m) for s in results.scenarios for d in results.datasets for m in results.methods],
+        names=_CELL,
+    )
+    by_cell = scores.drop(columns="fold").groupby(_CELL)
+    seen = scores.groupby("dataset")["fold"].nunique()
+    folds = {d: max(facts.get("folds", 1), seen.get(d, 0)) for d, facts in results.datasets.items()}
+    expected = cells.get_level_values("dataset").map(folds).to_numpy()
+    lacking = expected - by_cell.size().reindex(cells, fill_value=0)
+    whole = by_cell.count().reindex(cells).eq(expected, axis=0)
+    scored = {cell[:2] for cell in cells[lacking == 0]}
+    criterion = results.view.criterion
+    return Standings(
+        results,
+        means=by_cell.mean().reindex(cells).where(whole),
+        deviations=by_cell.std().reindex(cells).where(whole),
+        gaps=lacking[lacking > 0],
+        scenarios=tuple(scenario for scenario in results.scenarios if scenario in scored),
+        entered_datasets=tuple(results.datasets),
+        entered_methods=tuple(results.methods),
+        wanted_control=results.view.control,
+        criterion=criterion if criterion in whole and whole[criterion].any() else DEFAULT_CRITERION,
+    )

@@ -1,0 +1,106 @@
+"""What the runner tells an estimator, and asks of it, by scikit-learn's conventions."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+
+from tverskyml.loss import TverskyLoss
+from tverskyml.metrics import TverskyScorer
+
+
+def fill_in(estimator: Any, *, seed: int, nominal: Mapping[int, int]) -> None:
+    """Set every ``random_state`` and ``nominal`` that is unset."""
+    # Past a pipeline's first step, the columns are no longer the dataset's.
+    downstream = {
+        id(inner)
+        for part in parts(estimator)
+        if isinstance(part, Pipeline)
+        for step in _steps(part)[1:]
+        for inner in parts(step)
+    }
+    for part in parts(estimator):
+        unset = {name for name, value in part.get_params(deep=False).items() if value is None}
+        if "random_state" in unset:
+            part.set_params(random_state=seed)
+        if "nominal" in unset and id(part) not in downstream:
+            part.set_params(nominal=dict(nominal))
+
+
+def set_scenario(estimator: Any, loss: TverskyLoss) -> None:
+    for part, params in _scenario_params(estimator, loss):
+        part.set_params(**params)
+
+
+def follows_scenario(estimator: Any) -> bool:
+    return bool(_scenario_parts(estimator))
+
+
+def refits_for_scenario(estimator: Any) -> bool:
+    """Whether a new scenario needs a new fit. A search always does, as it fits copies."""
+    final = estimator
+    while isinstance(final, Pipeline):
+        final = _steps(final)[-1]
+    return any(
+        part is not final or getattr(part, "fit_depends_on_loss", True)
+        for part in _scenario_parts(estimator)
+    )
+
+
+def accepts(estimator: Any, tag: str) -> bool:
+    """Whether scikit-learn's input tag ``allow_nan`` or ``sparse`` holds for the whole method."""
+    if isinstance(estimator, Pipeline):
+        for step in _steps(estimator):
+            if not accepts(step, tag):
+                return False
+            if tag == "allow_nan" and _fills_gaps(step):
+                break
+        return True
+    if hasattr(estimator, "refit") and hasattr(estimator, "estimator"):  # a search
+        return accepts(estimator.estimator, tag)
+    try:
+        return bool(getattr(get_tags(estimator).input_tags, tag))
+    except AttributeError:  # not built on scikit-learn's base classes
+        return False
+
+
+def _fills_gaps(step: Any) -> bool:
+    """Every imputer has this parameter."""
+    return hasattr(step, "missing_values")
+
+
+def _steps(pipeline: Pipeline) -> list[Any]:
+    return [step for _, step in pipeline.steps if step not in (None, "passthrough")]
+
+
+def parts(estimator: Any) -> list[Any]:
+    """The estimator and every estimator inside it."""
+    if not hasattr(estimator, "get_params"):
+        return []
+    values = [estimator, *estimator.get_params(deep=True).values()]
+    return [part for part in values if hasattr(part, "get_params") and not isinstance(part, type)]
+
+
+def _scenario_parts(estimator: Any) -> list[Any]:
+    return [part for part, _ in _scenario_params(estimator, TverskyLoss(1, 1))]
+
+
+def _scenario_params(estimator: Any, loss: TverskyLoss) -> Iterator[tuple[Any, dict[str, Any]]]:
+    """Each part that the scenario concerns, with the parameters that tell it."""
+    weights: dict[str, Any] = {"gamma": loss.gamma, "delta": loss.delta}
+
+    def follow(value: Any) -> Any:
+        return replace(value, **weights) if isinstance(value, TverskyScorer) else value
+
+    for part in parts(estimator):
+        current = part.get_params(deep=False)
+        params = dict(weights) if weights.keys() <= current.keys() else {}
+        for name, value in current.items():
+            if isinstance(value, TverskyScorer):
+                params[name] = follow(value)
+            elif isinstance(value, dict) and TverskyScorer in map(type, value.values()):
+                params[name] = {key: follow(scorer) for key, scorer in value.items()}
+        if params:
+            yield part, params

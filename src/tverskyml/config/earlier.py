@@ -1,0 +1,75 @@
+"""Settings taken from an earlier run: to repeat it, or to run against it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import yaml
+
+from tverskyml._errors import UserError
+from tverskyml._words import listing
+from tverskyml.config.compose import Settings, compose_settings
+from tverskyml.config.groups import Groups, one_line_errors
+from tverskyml.config.overrides import FILE_KEYS, Overrides
+from tverskyml.results import Results
+from tverskyml.results.folder import find_folder, settings_of
+
+_MAY_CHANGE = ("output", "n_jobs", "launcher", "report", "timeout")
+_ESSENTIAL = {"datasets", "dataset_files", "methods", "method_configs", "scenarios", "cv", "seed"}
+
+
+def repeated(source: Path, overrides: Overrides, groups: Groups) -> Settings:
+    """An earlier run's settings, with changes that leave its scores as they are.
+
+    A key that its release lacked keeps its default.
+    """
+    for key in overrides.typed:
+        if key.partition(".")[0] not in _MAY_CHANGE:
+            raise UserError(f"--repeat cannot change {key}, only {', '.join(_MAY_CHANGE)}.")
+    path = find_folder(source) / "config.yaml"
+    with one_line_errors():
+        earlier = yaml.safe_load(path.read_bytes())
+    current = compose_settings(overrides, groups)
+    whole = isinstance(earlier, dict) and _ESSENTIAL <= earlier.keys()
+    if not whole or not {"folds", "test"} & earlier["cv"].keys():
+        raise UserError(f"{path} is not the configuration of one finished run.")
+    if objects := earlier.get("objects"):
+        raise UserError(
+            f"{path} rests on Python objects ({listing(objects, 4)}). To repeat the study, run the "
+            "code that made it."
+        )
+    settings = current | earlier | {"cv": current["cv"] | earlier["cv"], "strict": True}
+    files = settings.pop("dataset_files")
+    kept = (key for key in _MAY_CHANGE if key in overrides.typed or key != "timeout")
+    return settings | {
+        **{key: current[key] for key in kept},
+        "datasets": [files.get(name, name) for name in earlier["datasets"]],
+        "output": overrides.verbatim.get("output", f"results/{settings['name']}"),
+    }
+
+
+def against(
+    settings: Settings, rivals: Results, typed: Mapping[str, str], groups: Groups
+) -> Settings:
+    """The settings with the rivals' datasets, folds and scenarios wherever none were given."""
+    given = set(typed)
+    if "experiment" in typed:
+        plain = compose_settings(Overrides(), groups)
+        given |= {key for key, value in plain.items() if settings[key] != value}
+    theirs = settings_of(rivals)
+    inherited: Settings = {
+        key: theirs[key]
+        for key in ("datasets", "scenarios", "seed", "preprocessing")
+        if key in theirs and not any(each.partition(".")[0] == key for each in given)
+    }
+    if "cv" not in given:
+        changed = {key: value for key, value in settings["cv"].items() if f"cv.{key}" in given}
+        inherited["cv"] = settings["cv"] | theirs.get("cv", {}) | changed
+    if "methods" not in given:
+        control = settings["control"] if "control" in given else rivals.view.control
+        inherited |= {"methods": [], "method_configs": {}, "control": control}
+    settings = settings | inherited
+    files = theirs["dataset_files"]
+    settings["datasets"] = [files.get(name, name) for name in settings["datasets"]]
+    if files and any(Path(source).suffix for source in settings["datasets"]):
+        settings |= {key: theirs.get(key) for key in FILE_KEYS if key not in given}
+    return settings

@@ -1,0 +1,94 @@
+"""Finds a study's datasets and splits them, and makes do where some cannot be had."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from tverskyml._errors import UserError, suggestion
+from tverskyml.config.compose import Settings
+from tverskyml.config.overrides import FILE_KEYS
+from tverskyml.datasets import Dataset, load_dataset, read_dataset, read_like
+from tverskyml.datasets.catalog.entries import EMBEDDED, DatasetUnavailable, catalog
+from tverskyml.datasets.folds import Folds, cross_validation, from_splitter, with_test_set
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """All by dataset name: its folds, its path if it is a user's file, or why it is missing."""
+
+    folds: dict[str, Folds]
+    files: dict[str, str]
+    missing: dict[str, str]
+
+
+def check_names(settings: Settings, config_dir: Path | None, given: Mapping[str, Any]) -> None:
+    known = list(catalog(config_dir))
+    sources = (given.get(name, name) for name in settings["datasets"])
+    paths = [source for source in sources if isinstance(source, str) and source not in known]
+    for source in paths:
+        if Path(source).expanduser().exists():
+            continue
+        if Path(source).suffix or len(Path(source).parts) > 1:
+            raise UserError(f"datasets: there is no file {source}.")
+        raise UserError(
+            f"unknown dataset {source!r}.{suggestion(source, known)} "
+            "`tverskyml datasets` lists them all."
+        )
+    for key in FILE_KEYS:
+        if settings[key] is not None and not paths:
+            raise UserError(f"{key} names columns of your own files, but datasets lists no file.")
+
+
+def load_inputs(
+    settings: Settings, config_dir: Path | None, given: Mapping[str, Dataset | str], splitter: Any
+) -> Inputs:
+    """``given`` holds the datasets that Python passed, or the sources that it gave new names."""
+    known = catalog(config_dir)
+
+    def load(source: Dataset | str) -> Dataset:
+        if isinstance(source, Dataset):
+            return source
+        if source in known:
+            return load_dataset(source, config_dir=config_dir, **settings["preprocessing"])
+        options = {key: settings[key] for key in FILE_KEYS if settings[key] is not None}
+        return read_dataset(Path(source).expanduser(), **options)
+
+    datasets: dict[str, Dataset] = {}
+    files, missing = {}, {}
+    for source in settings["datasets"]:
+        try:
+            dataset = replace(load(given[source]), name=source) if source in given else load(source)
+        except DatasetUnavailable as error:
+            if settings["strict"]:
+                raise
+            missing[source] = str(error)
+            continue
+        if dataset.name in datasets:
+            raise UserError(f"two datasets are named {dataset.name!r}. Rename a file.")
+        datasets[dataset.name] = dataset
+        if source not in (*known, *given):
+            files[dataset.name] = source
+    if missing and set(datasets) <= set(EMBEDDED) and not settings["against"]:
+        for name in EMBEDDED:
+            try:
+                datasets[name] = datasets.get(name) or load(name)
+            except DatasetUnavailable:
+                continue  # it comes with an extra that is not installed
+    if not datasets:
+        raise UserError(f"none of the datasets can be had: {next(iter(missing.values()))}")
+    folds = {name: _folds(dataset, settings, splitter) for name, dataset in datasets.items()}
+    return Inputs(folds, files, missing)
+
+
+def _folds(dataset: Dataset, settings: Settings, splitter: Any) -> Folds:
+    cv, seed = settings["cv"], settings["seed"]
+    if splitter is not None:
+        return from_splitter(dataset, splitter, seed)
+    if cv["kind"] == "fixed":
+        test_set = read_like(Path(cv["test"]).expanduser(), dataset, labelled=True)
+        return with_test_set(dataset, test_set, cv["test"])
+    count = (cv["prefer_dataset_folds"] and dataset.info.get("folds")) or cv["folds"]
+    return cross_validation(
+        dataset, count, cv["repeats"], seed, stratify=cv["kind"] == "stratified"
+    )

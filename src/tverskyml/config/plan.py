@@ -1,0 +1,179 @@
+"""From settings to a study: first all that can be checked without data, then the data."""
+
+import socket
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from tverskyml._digest import digest
+from tverskyml._errors import UserError, suggestion
+from tverskyml.benchmark.launchers import Launcher
+from tverskyml.benchmark.launchers.local import LocalLauncher
+from tverskyml.benchmark.methods import Method
+from tverskyml.benchmark.outside import OutsidePredictions
+from tverskyml.benchmark.study import AGAINST, Study
+from tverskyml.config.checks import check_distinct, check_values
+from tverskyml.config.compose import Settings
+from tverskyml.config.groups import Groups
+from tverskyml.config.inputs import check_names, load_inputs
+from tverskyml.config.targets import build_criterion, build_method
+from tverskyml.datasets import Dataset
+from tverskyml.metrics.criterion import BUILT_IN, Criterion, as_criteria
+from tverskyml.results import Results
+from tverskyml.results.compatibility import check_methods
+from tverskyml.results.folder import find_folder, read_folder
+from tverskyml.results.merging import chosen
+from tverskyml.results.results import as_scenarios
+from tverskyml.results.schema import DEFAULT_CRITERION, Measure, View
+
+
+@dataclass(frozen=True)
+class Objects:
+    """What Python passed in place of a name in the settings."""
+
+    datasets: Mapping[str, Dataset | str] = field(default_factory=dict)
+    methods: Mapping[str, Any] = field(default_factory=dict)
+    criteria: Mapping[str, Criterion] = field(default_factory=dict)
+    splitter: Any = None
+    rivals: Results | None = None
+
+    def names(self) -> list[str]:
+        others = {"cv": self.splitter, "against": self.rivals}
+        named = [*self.datasets, *self.methods, *self.criteria]
+        return named + [key for key, value in others.items() if value is not None]
+
+
+class Plan:
+    """Checked settings, with their methods and criteria built."""
+
+    def __init__(self, settings: Settings, groups: Groups, objects: Objects | None = None) -> None:
+        self._objects = objects = objects or Objects()
+        self._config_dir = next(iter(groups.own), None)
+        check_values(settings, has_splitter=objects.splitter is not None)
+        self.settings = settings
+        self.name = str(settings["name"])
+        self.output = Path(settings["output"]).expanduser()
+        self.wants_report = bool(settings["report"])
+        self._scenarios = as_scenarios(settings["scenarios"])
+        check_distinct("scenarios", self._scenarios)
+        self._rivals = rivals_of(settings, objects)
+        if self._rivals is not None:
+            self._check_rivals(self._rivals)
+        check_names(settings, self._config_dir, objects.datasets)
+        self._criteria = self._build_criteria(groups)
+        self._methods = self._build_methods()
+        self._launcher = self._build_launcher()
+
+    def with_methods(self) -> "Plan":
+        """Refuse a plan that has nothing to compare."""
+        control = self.settings["control"]
+        everyone = [*self.settings["methods"], *(self._rivals.methods if self._rivals else ())]
+        if not everyone:
+            raise UserError("methods must be a list of at least one name, but found [].")
+        if control not in everyone:
+            hint = suggestion(str(control), everyone)
+            raise UserError(f"control {control!r} is not one of the methods.{hint}")
+        return self
+
+    def study(self) -> Study:
+        started = time.perf_counter()
+        settings, objects = self.settings, self._objects
+        inputs = load_inputs(settings, self._config_dir, objects.datasets, objects.splitter)
+        shown = tuple(each.name for each in self._criteria)
+        view = View(self.name, settings["control"], settings["criterion"], shown, settings["alpha"])
+        config = {**settings, "dataset_files": inputs.files}
+        if names := self._objects.names():
+            config["objects"] = names
+        return Study(
+            data=inputs.folds,
+            methods=self._methods,
+            scenarios=self._scenarios,
+            launcher=self._launcher,
+            criteria=self._criteria,
+            rivals=self._rivals,
+            seed=settings["seed"],
+            label_scores=settings["label_scores"],
+            timeout=settings["timeout"],
+            view=view,
+            missing=inputs.missing,
+            config=config,
+            load_seconds=time.perf_counter() - started,
+        )
+
+    def _requested(self) -> list[str]:
+        settings = self.settings
+        heading = [] if settings["criterion"] == DEFAULT_CRITERION else [settings["criterion"]]
+        return [*(["rank_loss"] if settings["rank_loss"] else []), *settings["criteria"], *heading]
+
+    def _build_criteria(self, groups: Groups) -> tuple[Criterion, ...]:
+        found: list[Criterion | str] = []
+        for name in dict.fromkeys(map(str, self._requested())):
+            if name in self._objects.criteria:
+                found.append(self._objects.criteria[name])
+            elif name in self.settings["criterion_configs"]:
+                found.append(build_criterion(name, self.settings["criterion_configs"][name]))
+            else:
+                groups.check("criterion", name, list(BUILT_IN))
+                found.append(name)
+        criteria = as_criteria(found)
+        for criterion in criteria:
+            Measure.of(criterion)
+        return criteria
+
+    def _build_methods(self) -> tuple[Method | OutsidePredictions, ...]:
+        """All but those that the rivals already have."""
+        settings = self.settings
+        recorded = self._rivals.methods if self._rivals else {}
+        methods = []
+        for name in settings["methods"]:
+            config = settings["method_configs"].get(name)
+            if name in self._objects.methods:
+                method: Any = Method.from_estimator(name, self._objects.methods[name])
+            elif name in recorded and recorded[name].config == config and not recorded[name].code:
+                continue  # its library need not even be installed
+            elif config is None:
+                raise UserError(f"method {name!r} has no config. Run the code that defined it.")
+            else:
+                method = build_method(name, config)
+            if name in recorded:
+                check_methods({name: method.definition}, recorded, AGAINST)
+                continue
+            variant = settings.get("variants", {}).get(name, {})
+            methods.append(replace(method, definition=replace(method.definition, **variant)))
+        return tuple(methods)
+
+    def _build_launcher(self) -> Launcher:
+        launcher, n_jobs = self.settings["launcher"], self.settings["n_jobs"]
+        if launcher["kind"] == "local":
+            return LocalLauncher(n_jobs)
+        if find_spec("distributed") is None:
+            raise UserError("launcher=dask needs Dask: pip install 'tverskyml[dask]'.")
+        from tverskyml.benchmark.launchers.dask import DaskLauncher
+
+        name = f"tverskyml-{digest(socket.gethostname(), self.output.resolve())[:16]}"
+        return DaskLauncher(name, launcher["address"], launcher["timeout"], n_jobs)
+
+    def _check_rivals(self, rivals: Results) -> None:
+        settings, objects = self.settings, self._objects
+        if (
+            objects.rivals is None
+            and find_folder(settings["against"]).resolve() == self.output.resolve()
+        ):
+            raise UserError("output is the folder that the run is against. Choose another output.")
+        try:
+            chosen("scenario", self._scenarios, rivals.scenarios)
+        except UserError as error:
+            raise UserError(f"against={settings['against']}: {error}") from None
+        for name in settings["datasets"]:
+            was_in_memory = name in rivals.config.get("objects", ())
+            if was_in_memory and name not in objects.datasets and rivals.datasets[name]["own"]:
+                raise UserError(f"the earlier run had {name!r} in memory. Pass it in datasets.")
+
+
+def rivals_of(settings: Settings, objects: Objects) -> Results | None:
+    if objects.rivals is not None or settings["against"] is None:
+        return objects.rivals
+    return read_folder(find_folder(str(settings["against"])))

@@ -1,0 +1,38 @@
+"""Arrays in memory as a ``Dataset``."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import check_array
+
+from tverskyml._errors import UserError
+from tverskyml._validation import FEATURES, as_dense_indicator
+from tverskyml.datasets.dataset import Dataset
+
+_IF_UNKNOWN = " A study needs every label: fill those cells in, or drop their rows."
+
+
+def as_dataset(name: str, data: Any) -> Dataset:
+    """A checked copy of a ``Dataset`` or of a pair (X, Y). Data frames name the columns."""
+    if not (isinstance(data, Dataset) or (isinstance(data, tuple | list) and len(data) == 2)):
+        raise UserError(f"dataset {name!r} must be a name, a path, a Dataset or a pair (X, Y).")
+    features, labels = (data.X, data.Y) if isinstance(data, Dataset) else data
+    try:
+        X = check_array(features, copy=True, order="C", **FEATURES)
+        Y = as_dense_indicator(labels, "Y", if_unknown=_IF_UNKNOWN).astype(np.uint8)
+    except (ValueError, TypeError) as error:
+        raise UserError(f"dataset {name!r}: {error}") from error
+    if X.shape[0] != len(Y):
+        raise UserError(f"dataset {name!r}: X has {X.shape[0]} rows but Y has {len(Y)}.")
+    if sparse.issparse(X):
+        X = sparse.csr_matrix(X)
+        X.sum_duplicates()
+    if isinstance(data, Dataset):
+        return replace(data, X=X, Y=Y, name=name)
+    return Dataset(X, Y, _names(features, X.shape[1]), _names(labels, Y.shape[1]), name=name)
+
+
+def _names(table: Any, count: int) -> tuple[str, ...]:
+    return tuple(map(str, getattr(table, "columns", range(count))))

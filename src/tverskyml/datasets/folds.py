@@ -1,0 +1,124 @@
+"""Which rows each fold trains and tests on."""
+
+import copy
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import GroupKFold, KFold, check_cv
+
+from tverskyml._digest import derive_seed, digest
+from tverskyml._errors import UserError
+from tverskyml._typing import IntArray
+from tverskyml.datasets.dataset import Dataset
+from tverskyml.datasets.encoding import encode
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """A dataset and its folds.
+
+    Attributes:
+        tests: for each fold, the rows to test on.
+        recipe: how they were chosen, for the record.
+        trains: for each fold, the rows to train on. By default, all that it does not test.
+        test_set: a second dataset, to which ``tests`` then refers.
+    """
+
+    dataset: Dataset
+    tests: tuple[IntArray, ...]
+    recipe: Mapping[str, Any] = field(default_factory=dict)
+    trains: tuple[IntArray, ...] | None = None
+    test_set: Dataset | None = None
+
+    @property
+    def tested(self) -> Dataset:
+        return self.test_set or self.dataset
+
+    def split(self, fold: int) -> tuple[Dataset, Dataset]:
+        """The training and test sets, with their features learnt from the training rows."""
+        return encode(self.dataset.take(self._train(fold)), self.tested.take(self.tests[fold]))
+
+    def checksum(self, fold: int) -> str:
+        rows = self._train(fold).tolist(), self.tests[fold].tolist()
+        return digest(self.dataset.checksum, self.tested.checksum, rows)
+
+    def facts(self) -> dict[str, Any]:
+        checksum = digest([self.checksum(fold) for fold in range(len(self.tests))])
+        split = {**self.recipe, "checksum": checksum}
+        own = "in_paper" not in self.dataset.info  # every dataset of the catalog says
+        return {**self.dataset.facts(), "folds": len(self.tests), "split": split, "own": own}
+
+    def _train(self, fold: int) -> IntArray:
+        if self.trains is not None:
+            return self.trains[fold]
+        return np.delete(np.arange(len(self.dataset.Y)), self.tests[fold])
+
+
+def with_test_set(dataset: Dataset, test_set: Dataset, path: str) -> Folds:
+    train, test = np.arange(len(dataset.Y)), np.arange(len(test_set.Y))
+    return Folds(dataset, (test,), {"kind": "fixed", "test": path}, (train,), test_set)
+
+
+def from_splitter(dataset: Dataset, splitter: Any, seed: int) -> Folds:
+    """The folds of a scikit-learn splitter, which is seeded if it has no seed of its own."""
+    kind = type(splitter).__name__
+    if getattr(splitter, "random_state", 0) is None and getattr(splitter, "shuffle", True):
+        splitter = copy.copy(splitter)
+        splitter.random_state = derive_seed(seed, dataset.name, "split", 0)
+    rows = np.arange(len(dataset.Y))
+    try:
+        # A copy, or a generator inside it would move on from one run to the next.
+        splits = check_cv(copy.deepcopy(splitter)).split(dataset.X, dataset.Y, dataset.groups)
+        pairs = [(rows[train], np.unique(rows[test])) for train, test in splits]
+    except (ValueError, TypeError, IndexError) as error:
+        raise UserError(f"cv: {kind} cannot split {dataset.name}: {error}") from error
+    if not pairs or not all(len(part) for pair in pairs for part in pair):
+        raise UserError(f"cv: {kind} leaves a fold of {dataset.name} without rows.")
+    trains, tests = zip(*pairs, strict=True)
+    return Folds(dataset, tests, {"kind": kind, "folds": len(tests), "seed": seed}, trains)
+
+
+def cross_validation(
+    dataset: Dataset, count: int, repeats: int, seed: int, *, stratify: bool
+) -> Folds:
+    """``count`` folds for each repeat. Unless stratified, they keep the dataset's groups whole."""
+    groups = dataset.groups
+    size, unit = (len(dataset.Y), "rows") if groups is None else (len(set(groups)), "groups")
+    if count > size:
+        raise UserError(
+            f"{dataset.name} has {size} {unit}, too few for {count} folds. Lower cv.folds."
+        )
+    splitter = _stratified if stratify else _shuffled
+    tests = tuple(
+        np.sort(rows)
+        for repeat in range(repeats)
+        for rows in splitter(dataset, count, derive_seed(seed, dataset.name, "split", repeat))
+    )
+    if not all(len(rows) for rows in tests):
+        raise UserError(
+            f"{dataset.name}: stratifying into {count} folds leaves one empty. Lower cv.folds."
+        )
+    kind = "stratified" if stratify else "kfold"
+    return Folds(dataset, tests, {"kind": kind, "folds": count, "repeats": repeats, "seed": seed})
+
+
+def _shuffled(dataset: Dataset, count: int, seed: int) -> Iterator[IntArray]:
+    kfold = KFold if dataset.groups is None else GroupKFold
+    splits = kfold(count, shuffle=True, random_state=seed).split(dataset.Y, groups=dataset.groups)
+    return (test for _, test in splits)
+
+
+def _stratified(dataset: Dataset, count: int, seed: int) -> Iterator[IntArray]:
+    from skmultilearn.model_selection import IterativeStratification
+
+    # The splitter does not shuffle, and it breaks ties with NumPy's global generator.
+    order = np.random.default_rng(seed).permutation(len(dataset.Y))
+    # It also takes labels in the order that it meets them, where the algorithm asks for the
+    # rarest first. So it meets the rows that carry rare labels first.
+    rarest = np.where(dataset.Y[order], dataset.Y.sum(axis=0), len(order)).min(axis=1)
+    order = order[np.argsort(rarest, kind="stable")]
+    np.random.seed(seed)  # noqa: NPY002
+    splits = IterativeStratification(n_splits=count, order=1).split(order, dataset.Y[order])
+    return (order[test] for _, test in splits)

@@ -1,0 +1,161 @@
+"""Everything that a report holds, gathered once from one set of results."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from tverskyml._words import listing
+from tverskyml.analysis.standings import Standings
+from tverskyml.metrics.criterion import PAPER_CRITERIA
+from tverskyml.report import criterion_tables, figures, summary_tables
+from tverskyml.report.findings import findings, notices
+from tverskyml.report.names import phrase
+from tverskyml.report.plot import Looks, Plot
+from tverskyml.report.sweeps import sweep_plots
+from tverskyml.report.table import Table
+from tverskyml.results.schema import DEFAULT_CRITERION
+
+Exhibit = Table | Plot
+
+# The subject of each table of values that every study has, its title and its criteria.
+_VALUE_TABLES = (
+    ("example", "Example-based Tversky and zero-one loss", ("ex_tversky", "zero_one")),
+    ("macro", "Macro-averaged Tversky loss", ("ma_tversky",)),
+    ("micro", "Micro-averaged Tversky loss", ("mi_tversky",)),
+)
+
+
+@dataclass(frozen=True)
+class Group:
+    """Exhibits and their place on the page. All are written as files too."""
+
+    exhibits: Sequence[Exhibit]
+    layout: Literal["shown", "folded", "gallery", "unseen"] = "shown"
+
+
+@dataclass(frozen=True)
+class Section:
+    """``link`` names it in the menu. A text among the ``parts`` is a paragraph, or ``Markup``."""
+
+    link: str
+    title: str
+    parts: Sequence[str | Group]
+
+
+@dataclass(frozen=True)
+class Report:
+    """``printed`` are the tables for a terminal. The findings open the first section."""
+
+    standings: Standings
+    notices: Sequence[str]
+    findings: Sequence[str]
+    printed: Sequence[Table]
+    sections: Sequence[Section]
+    introduction: str = ""
+
+    def exhibits(self) -> Iterator[Exhibit]:
+        for section in self.sections:
+            for part in section.parts:
+                yield from part.exhibits if isinstance(part, Group) else ()
+
+
+def gather(standings: Standings, looks: Looks) -> Report:
+    datasets = Section(
+        "Datasets", "Datasets", [Group([summary_tables.dataset_table(standings.results)])]
+    )
+    if not standings.datasets:
+        return Report(standings, notices(standings), [], [], [datasets])
+    everyone = standings.by(DEFAULT_CRITERION)
+    summary = summary_tables.summary_table(standings)
+    rivals = [summary_tables.head_to_head_table(standings)] if len(standings.methods) > 1 else []
+    opening = [
+        Group([summary, *rivals, *sweep_plots(standings, looks)]),
+        Group(summary_tables.decision_tables(everyone), "folded"),
+    ]
+    sections = [
+        Section("Findings", "Findings", opening),
+        *_figures(standings, looks),
+        _tables(standings),
+        _robustness(standings),
+        Section("Time", "Time", [Group([summary_tables.time_table(everyone)])]),
+        datasets,
+    ]
+    return Report(standings, notices(standings), findings(standings), [summary], sections)
+
+
+def _requested(standings: Standings) -> list[Standings]:
+    """By the heading criterion, and by each other that was asked for and that some method has."""
+    run = standings.results
+    names = dict.fromkeys([standings.criterion, *run.view.criteria])
+    return [each for each in map(standings.by, filter(standings.has, names)) if each.datasets]
+
+
+def _figures(standings: Standings, looks: Looks) -> list[Section]:
+    everyone, scenarios = standings.by(DEFAULT_CRITERION), standings.scenarios
+    if len(everyone.methods) < 2:
+        return []
+    plots = [figures.radar(everyone, scenario, looks) for scenario in scenarios]
+    for each in _requested(standings):
+        if len(each.datasets) > 1 and len(each.methods) > 1:
+            plots += [figures.difference_diagram(each, scenario, looks) for scenario in scenarios]
+    parts: list[str | Group] = ["Each is in figures/ as PDF and PNG.", Group(plots, "gallery")]
+    return [Section("Figures", "Figures", parts)]
+
+
+def _tables(standings: Standings) -> Section:
+    run, scenarios = standings.results, standings.scenarios
+    further = [c for c in run.criteria if c not in PAPER_CRITERIA and standings.by(c).datasets]
+    sets = [
+        (PAPER_CRITERIA, "", ""),
+        *([(further, "further_", ", further criteria")] * bool(further)),
+    ]
+    ranks, means = (
+        [
+            make(standings, scenario, criteria, f"{prefix}{subject}", aside)
+            for criteria, prefix, aside in sets
+            for scenario in scenarios
+        ]
+        for subject, make in {
+            "ranks": criterion_tables.rank_table,
+            "means": criterion_tables.mean_table,
+        }.items()
+    )
+    subjects = [
+        *(
+            (f"values_{each.criterion}", phrase(each.criterion, capital=True), (each.criterion,))
+            for each in _requested(standings)
+            if each.criterion != DEFAULT_CRITERION
+        ),
+        *_VALUE_TABLES,
+    ]
+    values = [
+        criterion_tables.value_table(standings, scenario, criteria, subject, title)
+        for scenario in scenarios
+        for subject, title, criteria in subjects
+    ]
+    guide = (
+        "Each is in tables/ as CSV, Markdown and LaTeX. Click a column’s heading to sort by it. "
+        "FDR and FNR are the false discovery and false negative rates. Rank 1 is the best."
+    )
+    return Section("Tables", "Tables", [guide, Group(ranks), Group([*means, *values], "folded")])
+
+
+def _robustness(standings: Standings) -> Section:
+    everyone, scenarios = standings.by(DEFAULT_CRITERION), standings.scenarios
+    parts: list[str | Group] = [
+        Group([summary_tables.record_table(standings)] if len(standings.methods) > 1 else []),
+        Group([criterion_tables.deviation_table(standings, s) for s in scenarios], "folded"),
+    ]
+    if (unrelated := everyone.one_per_family) is not everyone:
+        left_out = [name for name in everyone.datasets if name not in unrelated.datasets]
+        aside = ", one dataset per family"
+        tables = [
+            criterion_tables.rank_table(unrelated, scenario, PAPER_CRITERIA, "family_ranks", aside)
+            for scenario in scenarios
+        ]
+        parts += [
+            "The tests assume independent datasets, which samples of one collection are not. These "
+            f"tables keep the first of each family and leave out {listing(left_out)}.",
+            Group(tables, "folded"),
+        ]
+    return Section("Robustness", "Robustness", parts)

@@ -1,0 +1,53 @@
+"""What the report calls the criteria and its files."""
+
+from tverskyml.metrics.criterion import BUILT_IN
+from tverskyml.results.schema import Scenario
+
+_AVERAGES = {
+    "ex": ("Example", "example-based"),
+    "ma": ("Macro", "macro-averaged"),
+    "mi": ("Micro", "micro-averaged"),
+}
+# In a heading, and in a sentence.
+_MEASURES = {
+    "hamming": ("Hamming", "Hamming loss"),
+    "zero_one": ("Zero-one", "zero-one loss"),
+    "tversky": ("Tversky", "Tversky loss"),
+    "jaccard": ("Jaccard", "Jaccard index"),
+    "one_error": ("One-error", "one-error"),
+    **{name: (name.upper(), name.upper()) for name in ("fdr", "fnr", "f1", "auc")},
+    **{
+        name.replace(" ", "_"): (name.capitalize(), name)
+        for name in ("precision", "recall", "coverage", "average precision", "rank loss")
+    },
+}
+
+
+def heading(criterion: str) -> tuple[str, str]:
+    """A column's group, which may be empty, and its own heading."""
+    average, measure = _words(criterion)
+    return average[0], measure[0]
+
+
+def criterion_name(criterion: str) -> str:
+    return " ".join(heading(criterion)).strip()
+
+
+def phrase(criterion: str, *, capital: bool = False) -> str:
+    """The criterion inside a sentence, or at its start. A user's keeps its spelling."""
+    average, measure = _words(criterion)
+    text = f"{average[1]} {measure[1]}".strip()
+    return text[0].upper() + text[1:] if capital and criterion in BUILT_IN else text
+
+
+def stem(subject: str, scenario: Scenario) -> str:
+    return f"{subject}_g{scenario.gamma:.15g}_d{scenario.delta:.15g}"
+
+
+def _words(criterion: str) -> tuple[tuple[str, str], tuple[str, str]]:
+    if criterion not in BUILT_IN:
+        return ("", ""), (criterion, criterion)
+    prefix, _, measure = criterion.partition("_")
+    if prefix in _AVERAGES:
+        return _AVERAGES[prefix], _MEASURES[measure]
+    return ("", ""), _MEASURES[criterion]

@@ -1,0 +1,212 @@
+"""Tables of the whole study: its datasets, summaries, win counts and times."""
+
+import math
+
+import pandas as pd
+
+from tverskyml._words import counted, listing
+from tverskyml.analysis.standings import Standings
+from tverskyml.analysis.statistics import compare
+from tverskyml.report.names import phrase
+from tverskyml.report.table import (
+    BLANK,
+    LACKING,
+    Cell,
+    Table,
+    contest,
+    number,
+    p_cell,
+    rank_cells,
+    ungrouped,
+    value_text,
+)
+from tverskyml.results import Results
+from tverskyml.results.schema import DECISIONS, DEFAULT_CRITERION, SECONDS
+
+_DATASET_FACTS = {
+    "N": ("n_samples", ","),
+    "d": ("n_features", ","),
+    "L": ("n_labels", ","),
+    "Cardinality": ("cardinality", ".3f"),
+    "Density": ("density", ".3f"),
+    "Distinct sets": ("distinct_label_sets", ","),
+}
+
+
+def dataset_table(results: Results) -> Table:
+    body = [
+        [
+            number(position, "d"),
+            Cell(name),
+            *(number(facts.get(key), style) for key, style in _DATASET_FACTS.values()),
+        ]
+        for position, (name, facts) in enumerate(results.datasets.items(), start=1)
+    ]
+    caption = (
+        "N rows, d features after preprocessing and L labels. Cardinality is the mean number of "
+        "labels a row, and density that over L."
+    )
+    columns = ungrouped("No.", "Dataset", *_DATASET_FACTS)
+    return Table("datasets", "The datasets", caption, columns, body)
+
+
+def summary_table(standings: Standings) -> Table:
+    columns = ungrouped("Method")
+    cells = [[Cell(method) for method in standings.methods]]
+    for scenario in standings.scenarios:
+        found = standings.comparison(scenario)
+        columns += [(str(scenario), heading) for heading in (_unit(standings), "rank", "p")]
+        cells += [
+            contest(standings.ranked(scenario).mean(), standings.sign),
+            rank_cells(found.ranks),
+            [p_cell(found.wilcoxon_p.get(method), found.alpha) for method in standings.methods],
+        ]
+    lacking = [[Cell(method), *[LACKING] * (len(columns) - 1)] for method in standings.lacking]
+    better = "a higher score is" if standings.greater_is_better else "lower is"
+    caption = (
+        f"Mean {_unit(standings)} and average rank over "
+        f"{counted(len(standings.datasets), 'dataset')}; {better} better. p is Wilcoxon's test "
+        f"against {standings.control}, with Holm's correction. Bold marks the best, and a p that "
+        f"is significant at α = {standings.alpha:g}."
+    )
+    title = f"{phrase(standings.criterion, capital=True)} in each scenario (γ, δ)"
+    return Table("summary", title, caption, columns, [*zip(*cells, strict=True), *lacking])
+
+
+def best_rival(standings: Standings) -> pd.Series:
+    """In each cell, the best value among the control's rivals."""
+    rivals = standings.cells().drop(columns=standings.control)
+    return rivals.max(axis=1) if standings.greater_is_better else rivals.min(axis=1)
+
+
+def record(standings: Standings, rival: pd.Series) -> list[int]:
+    """The cells that the control wins, ties and loses against these values."""
+    pair = standings.cells()[standings.control].to_frame("control").assign(rival=rival)
+    found = compare(pair, control="control", greater_is_better=standings.greater_is_better)
+    return list(found.record.loc["rival"].tolist())
+
+
+def head_to_head_table(standings: Standings) -> Table:
+    """The control against each rival, and against whichever rival is best in each cell."""
+    cells, control = standings.cells(), standings.control
+    own, rivals = cells[control], cells.drop(columns=control)
+    rows = []
+    for name, values in [*rivals.items(), ("Best rival in each cell", best_rival(standings))]:
+        wins, ties, defeats = record(standings, values)
+        change = own.mean() / values.mean() - 1 if values.mean() > 0 else None
+        rows.append(
+            [
+                Cell(name),
+                *contest([own.mean(), values.mean()], standings.sign),
+                number(change, "+.1%"),
+                *(number(count, "d") for count in (wins, ties, defeats)),
+                number((wins + ties) / len(cells), ".0%"),
+                number((standings.sign * (own - values)).max(), "+.3f"),
+            ]
+        )
+    columns = [
+        ("", "Rival"),
+        *((f"Mean {_unit(standings)}", heading) for heading in (control, "rival", "change")),
+        *(("Cells", heading) for heading in ("won", "tied", "lost", "won or tied", "worst")),
+    ]
+    caption = (
+        f"{phrase(standings.criterion, capital=True)} over "
+        f"{counted(len(cells), 'dataset-scenario cell')}. Change is relative to the rival. Worst "
+        f"is the most by which {control} trails the rival in one cell."
+    )
+    title = f"{control} against each rival"
+    return Table("head_to_head", title, caption, columns, rows[:-1], rows[-1:])
+
+
+def record_table(standings: Standings) -> Table:
+    records = {str(s): standings.comparison(s).record for s in standings.scenarios}
+    columns = [
+        ("", "Rival"),
+        *((s, heading) for s in records for heading in ("won", "tied", "lost")),
+    ]
+    body = [
+        [Cell(rival), *(number(n, "d") for each in records.values() for n in each.loc[rival])]
+        for rival in standings.methods
+        if rival != standings.control
+    ]
+    caption = (
+        f"Datasets that {standings.control} wins, ties and loses on {phrase(standings.criterion)}."
+    )
+    return Table("win_tie_loss", "Wins, ties and losses in each scenario", caption, columns, body)
+
+
+def time_table(standings: Standings) -> Table:
+    """Times from another machine than the control's are marked, and are never the best."""
+    run, count = standings.results, len(standings.scenarios)
+    fit, predict = (standings.cells(column).sum(skipna=False) / count for column in SECONDS)
+    timed = [method for method in standings.methods if not math.isnan(fit[method])]
+    home = (
+        run.machines(standings.control if standings.control in timed else timed[0])[:1]
+        if timed
+        else []
+    )
+    away = [method for method in timed if run.machines(method) != home]
+    columns = []
+    for seconds in (fit, predict, fit + predict):
+        cells = contest(seconds.mask(seconds.index.isin(away)), text="{:,.2f}".format, absent=BLANK)
+        for method in away:
+            cells[standings.methods.index(method)] = Cell(
+                f"{seconds[method]:,.2f}†", seconds[method]
+            )
+        columns.append(cells)
+    caption = (
+        f"Seconds for one fold in one scenario, summed over "
+        f"{counted(len(standings.datasets), 'dataset')}. Each method is charged in full for the "
+        "estimates that it shares with others."
+    )
+    headings = ["Method", "Fit", "Predict", "Total"]
+    if away:
+        caption += " † Timed on a different machine, so not comparable with the others."
+        headings.append("Machine")
+        columns.append([Cell(_machines(run, method)) for method in standings.methods])
+    if len(timed) < len(standings.methods):
+        caption += " Predictions made elsewhere have no time."
+    body = list(zip(map(Cell, standings.methods), *columns, strict=True))
+    return Table("time", "Time per method", caption, ungrouped(*headings), body)
+
+
+def decision_tables(standings: Standings) -> list[Table]:
+    """For each method that reports them: its expected loss, and its rows proved optimal."""
+    observed = standings.means[DEFAULT_CRITERION]
+    expected, proved = (standings.means.get(c, observed * math.nan).dropna() for c in DECISIONS)
+    reporting = {cell[-1] for cell in (*expected.index, *proved.index)}
+    methods = [method for method in standings.methods if method in reporting]
+    if not methods:
+        return []
+    columns = ungrouped("Dataset", "Method")
+    columns += [
+        (str(s), h) for s in standings.scenarios for h in ("expected", "observed", "proved")
+    ]
+    body = []
+    for method in methods:
+        for dataset in standings.datasets:
+            row = [Cell(dataset), Cell(method)]
+            for cell in ((*scenario, dataset, method) for scenario in standings.scenarios):
+                for loss in (expected.get(cell), observed[cell]):
+                    row.append(BLANK if loss is None else Cell(value_text(loss), loss))
+                row.append(number(proved.get(cell), ".1%"))
+            body.append(row)
+    caption = (
+        "The example-based Tversky loss that the method expected and the one observed, and the "
+        "share of rows whose prediction it proved optimal. The proof is relative to the estimated "
+        "posterior, not the true one."
+    )
+    return [Table("decisions", "Expected loss and proofs of optimality", caption, columns, body)]
+
+
+def _unit(standings: Standings) -> str:
+    return "score" if standings.greater_is_better else "loss"
+
+
+def _machines(results: Results, method: str) -> str:
+    found = results.machines(method)
+    return listing(", ".join(map(_hardware, each.items())) or "unknown" for each in found)
+
+
+def _hardware(item: tuple[str, object]) -> str:
+    return f"{item[1]} cores" if item[0] == "cores" else str(item[1])

@@ -1,0 +1,1 @@
+"""What concerns the paper and the slides: claims, departures and numbered exhibits."""

@@ -1,0 +1,292 @@
+"""The paper's ten claims, each put to the scores."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tverskyml._words import counted, listing
+from tverskyml.analysis.standings import Standings
+from tverskyml.analysis.statistics import Comparison
+from tverskyml.report.findings import significance
+from tverskyml.report.names import criterion_name
+from tverskyml.report.table import p_text
+from tverskyml.reproduction.paper import PAPER_METHODS, PAPER_SCENARIOS
+from tverskyml.results.schema import Scenario
+
+HOLDS, IN_PART, FAILS, NOT_TESTED = "holds", "holds in part", "does not hold", "not tested"
+_JACCARD, _STRICT, _PRECISE, _COMPLETE = PAPER_SCENARIOS
+_TVERSKY = ("ex_tversky", "ma_tversky", "mi_tversky")
+
+
+class Check(NamedTuple):
+    """One part of a claim. A proviso can spoil a claim, but alone cannot make it hold in part."""
+
+    passed: bool
+    text: str
+    proviso: bool = False
+
+    @property
+    def outcome(self) -> str:
+        return f"{'proviso ' if self.proviso else ''}{'met' if self.passed else 'not met'}"
+
+
+@dataclass(frozen=True)
+class Claim:
+    """``criteria`` are those shown as evidence; ``check`` runs once for each scenario."""
+
+    text: str
+    scenarios: Sequence[Scenario]
+    criteria: Sequence[str]
+    check: Callable[[Standings, Scenario], Iterator[Check]]
+    needs_tests: bool = True
+    control: str = "proposed"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """``standings`` are those judged, with the paper's methods alone."""
+
+    number: int
+    claim: Claim
+    standings: Standings
+    checks: Sequence[Check] = ()
+    obstacle: str = ""
+
+    @property
+    def outcome(self) -> str:
+        if self.obstacle:
+            return NOT_TESTED
+        if all(check.passed for check in self.checks):
+            return HOLDS
+        return IN_PART if any(c.passed and not c.proviso for c in self.checks) else FAILS
+
+
+def judge(standings: Standings, *, one_per_family: bool = False) -> list[Verdict]:
+    """A verdict on each claim, with ranks among the paper's six methods whatever else ran."""
+    studies = {control: standings.among(PAPER_METHODS, control) for control in ("proposed", "br")}
+    if one_per_family:
+        studies = {control: each.one_per_family for control, each in studies.items()}
+    verdicts = []
+    for number, claim in enumerate(_CLAIMS, start=1):
+        six = studies[claim.control]
+        if obstacle := _obstacle(six, claim):
+            verdicts.append(Verdict(number, claim, six, obstacle=obstacle))
+        else:
+            checks = [check for s in claim.scenarios for check in claim.check(six, s)]
+            verdicts.append(Verdict(number, claim, six, checks))
+    return verdicts
+
+
+def tally(verdicts: Sequence[Verdict]) -> list[str]:
+    """A sentence on the verdicts, if any claim was tested."""
+    if all(verdict.outcome == NOT_TESTED for verdict in verdicts):
+        return []
+    verbs = {
+        HOLDS: (HOLDS, "hold"),
+        IN_PART: (IN_PART, "hold in part"),
+        FAILS: (FAILS, "do not hold"),
+        NOT_TESTED: ("is not tested", "are not tested"),
+    }
+    parts = []
+    for outcome, (singular, plural) in verbs.items():
+        if numbers := [str(verdict.number) for verdict in verdicts if verdict.outcome == outcome]:
+            verb, noun = (singular, "no.") if len(numbers) == 1 else (plural, "nos.")
+            parts.append(f"{len(numbers)} {verb} ({noun} {', '.join(numbers)})")
+    return [f"Of the paper's {len(verdicts)} claims, {listing(parts)}."]
+
+
+def _obstacle(standings: Standings, claim: Claim) -> str:
+    if lacking := [method for method in PAPER_METHODS if method not in standings.results.methods]:
+        return f"The run lacks {listing(lacking)}."
+    if absent := [scenario for scenario in claim.scenarios if scenario not in standings.scenarios]:
+        return f"The run lacks (γ, δ) = {listing(absent)}."
+    if not standings.datasets:
+        return "No dataset has the scores of all six methods."
+    if claim.needs_tests and not standings.comparison(claim.scenarios[0]).can_reject:
+        return (
+            f"With {counted(len(standings.datasets), 'dataset')} no difference can be significant."
+        )
+    return ""
+
+
+def _first(found: Comparison, where: str) -> Check:
+    rivals = found.ranks.drop("proposed")
+    return Check(
+        found.ranks["proposed"] < rivals.min(),
+        f"{where}: proposed ranks {found.ranks['proposed']:.2f}, and its best rival, "
+        f"{rivals.idxmin()}, {rivals.min():.2f}.",
+    )
+
+
+def _versus(found: Comparison, rival: str) -> str:
+    if rival in found.beats + found.loses_to:
+        relation = f"is significantly {'better' if rival in found.beats else 'worse'} than"
+    else:
+        relation = "does not differ significantly from"
+    return f"{found.control} {relation} {rival} (p {_p(found, rival)})."
+
+
+def _p(found: Comparison, rival: str) -> str:
+    text = p_text(found.wilcoxon_p[rival])
+    return text.replace("<", "< ") if "<" in text else f"= {text}"
+
+
+def _differs_from_none(found: Comparison, criterion: str) -> Check:
+    text = f"{criterion_name(criterion)}: proposed {significance(found)}."
+    return Check(not found.beats + found.loses_to, text)
+
+
+def _lead(standings: Standings, scenario: Scenario) -> float:
+    """How far proposed ranks ahead of dembczynski, rounded so that equal leads compare equal."""
+    ranks = standings.comparison(scenario).ranks
+    return round(ranks["dembczynski"] - ranks["proposed"], 9)
+
+
+def _best_on_zero_one(standings: Standings, scenario: Scenario) -> Iterator[Check]:
+    yield _first(standings.comparison(scenario, "zero_one"), f"At {scenario}")
+
+
+def _beats_all_but_ssvm(standings: Standings, scenario: Scenario) -> Iterator[Check]:
+    found = standings.comparison(scenario, "zero_one")
+    for rival in found.wilcoxon_p.index.drop("ssvm"):
+        yield Check(rival in found.beats, _versus(found, rival))
+    yield Check("ssvm" not in found.beats, _versus(found, "ssvm"), proviso=True)
+
+
+def _level_with_dembczynski(standings: Standings, scenario: Scenario) -> Iterator[Check]:
+    for criterion in _TVERSKY:
+        found = standings.comparison(scenario, criterion)
+        apart = found.separates("proposed", "dembczynski")
+        yield Check(
+            not apart and "dembczynski" not in found.beats + found.loses_to,
+            f"{criterion_name(criterion)}: {_versus(found, 'dembczynski')} Nemenyi's test "
+            f"{'separates' if apart else 'does not separate'} them.",
+        )
+
+
+def _ahead_of_dembczynski(standings: Standings, scenario: Scenario) -> Iterator[Check]:
+    found = standings.comparison(scenario)
+    yield Check(
+        _lead(standings, scenario) > 0,
+        f"At {scenario}: proposed ranks {found.ranks['proposed']:.2f}, and dembczynski "
+        f"{found.ranks['dembczynski']:.2f}.",
+    )
+    if scenario == _PRECISE:
+        yield _first(found, f"At {scenario}")
+
+
+def _most_conservative(standings: Standings, scenario: Scenario) -> Iterator[Check]:
+    yield _first(standings.comparison(scenario, "ex_fdr"), f"FDR at {scenario}")
+    ranks = standings.comparison(scenario, "ex_fnr").ranks
+    middle = (len(ranks) + 1) / 2
+    text = f"FNR at {scenario}: proposed ranks {ranks['proposed']:.2f}; the middle is {middle}."
+    yield Check(ranks["proposed"] > middle, text)
+
+
+def _beats_only_br_and_jansche(standings: Standings, scenario: Scenario) -> Iterator[Check]:
+    found, named = standings.comparison(scenario), ("br", "jansche")
+    for rival in named:
+        yield Check(rival in found.beats, _versus(found, rival))
+    others = [rival for rival in found.beats if rival not in named]
+    text = f"Of the other rivals it significantly beats {listing(others)}."
+    yield Check(not others, text, proviso=True)
+
+
+def _level_on_macro_and_micro(standings: Standings, scenario: Scenario) -> Iterator[Check]:
+    for criterion in _TVERSKY[1:]:
+        yield _differs_from_none(standings.comparison(scenario, criterion), criterion)
+
+
+def _lead_grows(standings: Standings, scenario: Scenario) -> Iterator[Check]:
+    if scenario == _STRICT:
+        before, after = _lead(standings, _JACCARD), _lead(standings, _STRICT)
+        text = f"Its lead in rank is {before:+.2f} at {_JACCARD} and {after:+.2f} at {_STRICT}."
+        yield Check(after > max(before, 0), text.replace("-", "−"))
+
+
+def _br_misses_least(standings: Standings, scenario: Scenario) -> Iterator[Check]:
+    found = standings.comparison(scenario, "ex_fnr")
+    for rival in found.wilcoxon_p.index:
+        yield Check(rival in found.beats, _versus(found, rival))
+
+
+def _nothing_separates(standings: Standings, scenario: Scenario) -> Iterator[Check]:
+    found = standings.comparison(scenario)
+    yield _differs_from_none(found, "ex_tversky")
+    apart = [method for method in standings.methods if found.separates(method, "br")]
+    yield Check(not apart, f"Nemenyi's test separates {listing(apart)} from br.")
+
+
+_CLAIMS = (
+    Claim(
+        "In each scenario, proposed has the best average rank on zero-one loss.",
+        PAPER_SCENARIOS,
+        ["zero_one"],
+        _best_on_zero_one,
+        needs_tests=False,
+    ),
+    Claim(
+        "At (1, 1), proposed significantly beats every rival but ssvm on zero-one loss.",
+        [_JACCARD],
+        ["zero_one"],
+        _beats_all_but_ssvm,
+    ),
+    Claim(
+        "At (1, 1), neither test separates proposed from dembczynski on the three Tversky losses.",
+        [_JACCARD],
+        _TVERSKY,
+        _level_with_dembczynski,
+    ),
+    Claim(
+        "On example-based Tversky loss, proposed ranks ahead of dembczynski in each scenario, "
+        "and ahead of all at (10, 1).",
+        PAPER_SCENARIOS,
+        ["ex_tversky"],
+        _ahead_of_dembczynski,
+        needs_tests=False,
+    ),
+    Claim(
+        "At (1, 1) and (10, 10), proposed is the most conservative method: it has the lowest "
+        "FDR rank, and an FNR rank above the middle.",
+        [_JACCARD, _STRICT],
+        ["ex_fdr", "ex_fnr", "ma_fdr", "ma_fnr", "mi_fdr", "mi_fnr"],
+        _most_conservative,
+        needs_tests=False,
+    ),
+    Claim(
+        "At (10, 10), proposed significantly beats br and jansche, and only those, on "
+        "example-based Tversky loss.",
+        [_STRICT],
+        ["ex_tversky"],
+        _beats_only_br_and_jansche,
+    ),
+    Claim(
+        "At (10, 10), proposed differs significantly from no rival on macro and micro Tversky "
+        "losses.",
+        [_STRICT],
+        _TVERSKY[1:],
+        _level_on_macro_and_micro,
+    ),
+    Claim(
+        "From (1, 1) to (10, 10), the lead of proposed over dembczynski on example-based Tversky "
+        "loss grows.",
+        [_JACCARD, _STRICT],
+        ["ex_tversky"],
+        _lead_grows,
+        needs_tests=False,
+    ),
+    Claim(
+        "At (10, 1), every other method is significantly worse than br on FNR.",
+        [_PRECISE],
+        ["ex_fnr", "ma_fnr", "mi_fnr"],
+        _br_misses_least,
+        control="br",
+    ),
+    Claim(
+        "At (1, 10), on example-based Tversky loss, proposed differs significantly from no "
+        "rival, and Nemenyi's test separates no method from br.",
+        [_COMPLETE],
+        ["ex_tversky"],
+        _nothing_separates,
+    ),
+)

@@ -1,0 +1,139 @@
+"""Parts and unions of results."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from tverskyml._errors import UserError, suggestion
+from tverskyml._words import listing
+from tverskyml.results import compatibility
+from tverskyml.results.schema import KEY, Definition, Scenario
+from tverskyml.results.scores_file import rows_of, scenario_of, tidy
+
+if TYPE_CHECKING:
+    from tverskyml.results.results import Results
+
+_T = TypeVar("_T")
+
+
+def chosen(kind: str, wanted: Iterable[_T] | None, known: Collection[_T]) -> list[_T]:
+    """The wanted ones, which must be known, or else all."""
+    if wanted is None:
+        return list(known)
+    found: list[Any] = [wanted] if isinstance(wanted, str) else list(dict.fromkeys(wanted))
+    if not found:
+        raise UserError(f"choose at least one {kind}: the results have {listing(known, 30)}.")
+    for each in found:
+        if each not in known:
+            hint = suggestion(each, map(str, known)) if isinstance(each, str) else ""
+            shown = repr(each) if isinstance(each, str) else each
+            raise UserError(
+                f"the results have no {kind} {shown}.{hint} They have {listing(known, 30)}."
+            )
+    return found
+
+
+def part(
+    results: "Results", datasets: list[str], methods: list[str], scenarios: list[Scenario]
+) -> "Results":
+    scores, provenance = results.scores, dict(results.provenance)
+    kept = scores["dataset"].isin(datasets) & scores["method"].isin(methods)
+    scores = scores[kept & scenario_of(scores).isin(scenarios)]
+    scores = tidy(scores, datasets, methods, scenarios, results.criteria)
+    provenance["failures"] = [
+        each
+        for each in provenance["failures"]
+        if each["dataset"] in datasets
+        and each["method"] in methods
+        and (each["gamma"], each["delta"]) in scenarios
+    ]
+    if len(datasets) < len(results.datasets):
+        provenance["missing_datasets"] = {}
+    control, references = results.view.control, results.references
+    return replace(
+        results,
+        scores=scores,
+        datasets={name: results.datasets[name] for name in datasets},
+        methods={name: results.methods[name] for name in methods},
+        scenarios=tuple(scenarios),
+        view=replace(results.view, control=control if control in methods else methods[0]),
+        provenance=provenance,
+        references={row: references[row] for row in rows_of(scores) if row in references},
+    )
+
+
+def union(first: "Results", second: "Results") -> "Results":
+    """Where both have a row, a name or a view, the first's is kept."""
+    runs = "the two runs"
+    compatibility.check_datasets(first.datasets, second.datasets, runs)
+    compatibility.check_methods(first.methods, second.methods, runs)
+    compatibility.check_criteria(first.criteria, second.criteria, runs)
+    shared = [name for name in first.criteria if name in second.criteria]
+    compatibility.check_scores(first.scores, second.scores, shared, runs)
+
+    datasets = _joined(first.datasets, second.datasets)
+    methods = _timed_methods(first, second)
+    scenarios = tuple(dict.fromkeys([*first.scenarios, *second.scenarios]))
+    criteria = _joined(first.criteria, second.criteria)
+    scores = first.scores.set_index(KEY).combine_first(second.scores.set_index(KEY)).reset_index()
+    scores = tidy(scores, datasets, methods, scenarios, criteria)
+
+    scored = set(rows_of(scores))
+    failures = (*first.provenance["failures"], *second.provenance["failures"])
+    missing = _joined(first.provenance["missing_datasets"], second.provenance["missing_datasets"])
+    origin = {key: second.provenance.get(key) for key in ("command", "commit", "hardware")}
+    provenance = {
+        **first.provenance,
+        "missing_datasets": {name: why for name, why in missing.items() if name not in datasets},
+        "failures": [
+            each
+            for each in failures
+            if "criterion" in each or tuple(each[key] for key in KEY) not in scored
+        ],
+        "merged": [
+            *first.provenance.get("merged", ()),
+            {"name": second.view.name, **origin},
+            *second.provenance.get("merged", ()),
+        ],
+    }
+    requested = tuple(dict.fromkeys([*first.view.criteria, *second.view.criteria]))
+    return replace(
+        first,
+        scores=scores,
+        datasets=datasets,
+        methods=methods,
+        scenarios=scenarios,
+        criteria=criteria,
+        view=replace(first.view, criteria=requested),
+        config=_agreed(first.config, second.config),
+        provenance=provenance,
+        references=_joined(first.references, second.references),
+    )
+
+
+def _joined(first: Mapping[Any, _T], second: Mapping[Any, _T]) -> dict[Any, _T]:
+    return {**first, **second, **first}
+
+
+def _timed_methods(first: "Results", second: "Results") -> dict[str, Definition]:
+    methods = _joined(first.methods, second.methods)
+    for name, definition in methods.items():
+        machines: list[Mapping[str, Any]] = []
+        for run in (first, second):
+            found = run.machines(name) if name in run.methods else []
+            machines += [machine for machine in found if machine not in machines]
+        usual = machines == [first.provenance.get("hardware")]
+        methods[name] = replace(definition, machines=None if usual else machines)
+    return methods
+
+
+def _agreed(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that hold for the union: those on which the two do not disagree."""
+    agreed = {}
+    for key, value in _joined(first, second).items():
+        other = second.get(key, value)
+        if isinstance(value, Mapping) and isinstance(other, Mapping):
+            agreed[key] = _agreed(value, other)
+        elif value == other or other is None or value is None:
+            agreed[key] = other if value is None else value
+    return agreed

@@ -1,0 +1,48 @@
+"""Stored predictions, by row."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from tverskyml._typing import FloatArray, IntArray
+from tverskyml.results.schema import Row
+from tverskyml.results.store import Reference
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """One method's predictions on one dataset. The arrays are aligned, and sorted by row.
+
+    Attributes:
+        rows: the dataset's rows, counted from 0. One that several folds test occurs once for each.
+        folds: the fold that tested each row.
+        truth, labels: the true and the predicted 0/1 labels, rows × labels.
+        scores: the method's score for each row and label, or None if they were not kept.
+        label_names: the name of each column.
+    """
+
+    rows: IntArray
+    folds: IntArray
+    truth: IntArray
+    labels: IntArray
+    scores: FloatArray | None
+    label_names: tuple[str, ...]
+
+
+def gather(references: Mapping[Row, Reference]) -> Predictions:
+    """The predictions of several folds as one."""
+    tasks = [reference.task() for reference in references.values()]
+    rows = np.concatenate([task.rows for task in tasks]).astype(np.int64)
+    folds = np.repeat([row.fold for row in references], [len(task.rows) for task in tasks])
+    order = np.lexsort([folds, rows])
+    scores = [r.label_scores(task) for r, task in zip(references.values(), tasks, strict=True)]
+    kept = [each for each in scores if each is not None]
+    return Predictions(
+        rows[order],
+        folds[order],
+        np.vstack([task.truth for task in tasks])[order].astype(np.int64),
+        np.vstack([task.predictions for task in tasks])[order].astype(np.int64),
+        np.vstack(kept)[order] if len(kept) == len(scores) else None,
+        tasks[0].label_names,
+    )

@@ -1,0 +1,90 @@
+"""What results are made of."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from tverskyml._errors import UserError
+from tverskyml._essence import Essence
+from tverskyml.metrics.criterion import BUILT_IN, PAPER_CRITERIA, Criterion
+
+FORMAT_VERSION = 2
+
+# The columns of scores.csv are these, with the further criteria before the last group.
+KEY = ["dataset", "fold", "gamma", "delta", "method"]
+SECONDS = ["fit_seconds", "predict_seconds"]
+REQUIRED = [*KEY, *PAPER_CRITERIA, *SECONDS]
+DECISIONS = ["expected_loss", "proved_optimal"]
+
+DEFAULT_CRITERION = "ex_tversky"
+
+
+class Row(NamedTuple):
+    """Names a row of scores."""
+
+    dataset: str
+    fold: int
+    gamma: float
+    delta: float
+    method: str
+
+
+class Scenario(NamedTuple):
+    gamma: float
+    delta: float
+
+    def __str__(self) -> str:
+        return f"({self.gamma:.15g}, {self.delta:.15g})"
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A criterion without its function. ``code`` is a digest of that, if it is a user's."""
+
+    needs: str = "labels"
+    greater_is_better: bool = False
+    code: str | None = None
+
+    @classmethod
+    def of(cls, criterion: Criterion) -> "Measure":
+        if criterion.name in (*KEY, *SECONDS, *DECISIONS):
+            raise UserError(f"{criterion.name!r} is a column of the scores. Rename the criterion.")
+        code = None if criterion.name in BUILT_IN else Essence(criterion.function).digest[:12]
+        return cls(criterion.needs, criterion.greater_is_better, code)
+
+
+PAPER_MEASURES = dict.fromkeys(PAPER_CRITERIA, Measure())
+
+
+@dataclass(frozen=True)
+class Definition:
+    """What a method's name stands for. A field is None where it is not known.
+
+    Attributes:
+        config: the config that it was built from.
+        parameters: its class and all its parameters.
+        code: a digest of the user's own code in it.
+        variant_of, varied: in a sweep, the method that it varies, and its value for each key.
+        machines: where it was timed, if that is not the results' own hardware alone.
+    """
+
+    config: Mapping[str, Any] | None = None
+    parameters: Mapping[str, Any] | None = None
+    code: str | None = None
+    variant_of: str | None = None
+    varied: Mapping[str, Any] = field(default_factory=dict)
+    machines: list[Mapping[str, Any]] | None = None
+
+
+@dataclass(frozen=True)
+class View:
+    """How results are shown unless a report is told otherwise.
+
+    ``criterion`` heads the report, and each of ``criteria`` gets tables and diagrams as well.
+    """
+
+    name: str = "study"
+    control: str | None = None
+    criterion: str = DEFAULT_CRITERION
+    criteria: tuple[str, ...] = ()
+    alpha: float = 0.05

@@ -1,0 +1,149 @@
+"""Finished tasks on disk: a NumPy archive each, named by its key, with no pickles."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tverskyml._errors import UserError
+from tverskyml._files import atomic_write
+from tverskyml._typing import FloatArray, IntArray
+from tverskyml.results.schema import FORMAT_VERSION, Row
+
+_BITS = ("truth", "predictions")
+
+
+@dataclass(frozen=True, eq=False)
+class StoredTask:
+    """One row of scores, with all that it was computed from.
+
+    Attributes:
+        rows: the dataset's rows that were tested, one for each row of ``truth``.
+        parameters, seed: the method's, before the runner set its seed and scenario.
+        chosen: the parameters that the method chose while fitting.
+        label_scores: the name of its per-label scores in the store. It is empty if the method
+            gives none, and None if it was not asked for them.
+        worker_seconds: the time really spent. Those in ``scores`` say what it would cost alone.
+    """
+
+    key: str
+    row: Row
+    scores: Mapping[str, float]
+    label_names: tuple[str, ...]
+    rows: IntArray
+    truth: NDArray[np.uint8]
+    predictions: NDArray[np.uint8]
+    parameters: Mapping[str, Any] | None = None
+    seed: int | None = None
+    chosen: Mapping[str, Any] = field(default_factory=dict)
+    label_scores: str | None = None
+    worker_seconds: float = 0
+    worker_peak_bytes: int = 0
+    hardware: Mapping[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Store:
+    folder: Path
+
+    def save(self, task: StoredTask, label_scores: FloatArray | None = None) -> StoredTask:
+        if label_scores is not None:
+            task = replace(task, label_scores=self._save_label_scores(label_scores))
+        record = {each.name: getattr(task, each.name) for each in fields(task)}
+        arrays: dict[str, Any] = {name: np.packbits(record.pop(name), axis=1) for name in _BITS}
+        arrays["rows"] = record.pop("rows").astype(np.int32)
+        record |= record.pop("row")._asdict()
+        record |= {"format_version": FORMAT_VERSION, "n_labels": len(task.label_names)}
+        text = json.dumps(record, default=float)
+        with atomic_write(self.path(task.key)) as file:
+            np.savez_compressed(file, record=np.array(text.encode()), **arrays)
+        return task
+
+    def load(self, key: str) -> StoredTask | None:
+        """The task, or None if it is absent, damaged or in another format."""
+        try:
+            record, arrays = read_archive(self.path(key))
+            if (record.pop("format_version"), record["key"]) != (FORMAT_VERSION, key):
+                return None
+            del record["n_labels"]
+            record["row"] = Row(*map(record.pop, Row._fields))
+            record["label_names"] = tuple(record["label_names"])
+            return StoredTask(**record, **arrays)
+        except Exception:  # the archive's checksums notice damage, but it surfaces in many forms
+            return None
+
+    def load_label_scores(self, name: str) -> FloatArray | None:
+        """None if they are absent or damaged."""
+        try:
+            with self._scores_path(name).open("rb") as file, np.load(file) as archive:
+                return np.asarray(archive["scores"])
+        except Exception:
+            return None
+
+    def path(self, key: str) -> Path:
+        return self.folder / "tasks" / f"{key}.npz"
+
+    def _save_label_scores(self, scores: FloatArray) -> str:
+        """Named by their content, since scenarios and methods often share them."""
+        name = hashlib.sha256(repr(scores.shape).encode() + scores.tobytes()).hexdigest()[:32]
+        if self.load_label_scores(name) is None:
+            with atomic_write(self._scores_path(name)) as file:
+                np.savez(file, scores=scores)
+        return name
+
+    def _scores_path(self, name: str) -> Path:
+        return self.folder / "tasks" / "label_scores" / f"{name}.npz"
+
+
+def read_archive(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A task's record, and its arrays with their bits unpacked."""
+    with path.open("rb") as file, np.load(file) as archive:
+        arrays = dict(archive)
+    record = json.loads(arrays.pop("record").item())
+    for name in arrays.keys() & _BITS:
+        arrays[name] = np.unpackbits(arrays[name], axis=1, count=record["n_labels"])
+    return record, arrays
+
+
+class Reference(Protocol):
+    """Leads from a row of scores to its task."""
+
+    @property
+    def key(self) -> str | None: ...
+
+    @property
+    def chosen(self) -> Mapping[str, Any]: ...
+
+    def task(self) -> StoredTask: ...
+
+    def label_scores(self, task: StoredTask) -> FloatArray | None: ...
+
+
+@dataclass(frozen=True)
+class InStore:
+    store: Store
+    key: str
+    chosen: Mapping[str, Any]
+
+    def task(self) -> StoredTask:
+        if (task := self.store.load(self.key)) is None:
+            raise self._lost()
+        return task
+
+    def label_scores(self, task: StoredTask) -> FloatArray | None:
+        if not task.label_scores:
+            return None
+        if (scores := self.store.load_label_scores(task.label_scores)) is None:
+            raise self._lost()
+        return scores
+
+    def _lost(self) -> UserError:
+        return UserError(
+            f"the task {self.store.path(self.key)} is missing or damaged. Repeat the run to "
+            "compute it again."
+        )

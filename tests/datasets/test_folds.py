@@ -1,0 +1,66 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tverskyml._digest import derive_seed
+from tverskyml._errors import UserError
+from tverskyml.datasets import Dataset
+from tverskyml.datasets.folds import cross_validation
+
+
+def make_dataset(n=400):
+    """Labels from common to rare, and a feature that is the row's number."""
+    Y = np.random.default_rng(0).random((n, 8)) < np.geomspace(0.5, 0.02, 8)
+    return Dataset(np.arange(n, dtype=float)[:, None], Y.astype(np.uint8), ("row",), (*"abcdefgh",))
+
+
+def rows_of(folds):
+    return [rows.tolist() for rows in folds.tests]
+
+
+@pytest.mark.parametrize("stratify", [False, True])
+def test_each_repeat_tests_every_row_once_and_trains_on_the_rest(stratify):
+    folds = cross_validation(make_dataset(), 5, 2, 0, stratify=stratify)
+    first, second = rows_of(folds)[:5], rows_of(folds)[5:]
+    assert first != second
+    for repeat in (first, second):
+        assert sorted(np.concatenate(repeat)) == list(range(400))
+    for fold in range(10):
+        train, test = folds.split(fold)
+        assert sorted([*train.X[:, 0], *test.X[:, 0]]) == list(range(400))
+
+
+@pytest.mark.parametrize("stratify", [False, True])
+def test_folds_depend_on_the_seed_alone(stratify):
+    def split(seed):
+        return rows_of(cross_validation(make_dataset(), 5, 1, seed, stratify=stratify))
+
+    assert split(0) == split(0) != split(1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_stratified_folds_balance_the_labels(seed):
+    dataset = make_dataset()
+
+    def spread(stratify):
+        folds = cross_validation(dataset, 5, 1, seed, stratify=stratify)
+        return np.ptp([dataset.Y[rows].sum(axis=0, dtype=int) for rows in folds.tests], axis=0)
+
+    assert spread(True).mean() < 1.5  # rows between the richest fold and the poorest
+    assert 4 * spread(True).sum() < spread(False).sum()
+
+
+def test_groups_stay_whole():
+    dataset = replace(make_dataset(), groups=(np.arange(400) % 7).astype(str))
+    folds = cross_validation(dataset, 3, 2, 0, stratify=False)
+    for fold in range(6):
+        train, test = folds.split(fold)
+        assert set(train.groups).isdisjoint(test.groups)
+    with pytest.raises(UserError, match="7 groups, too few for 8 folds"):
+        cross_validation(dataset, 8, 1, 0, stratify=False)
+
+
+def test_seeds_are_those_that_recorded_results_were_made_with():
+    # printf '[0, "emotions", 0]' | sha256sum  # its last eight digits
+    assert derive_seed(0, "emotions", 0) == 0x67DD4AA5 % 2**31
