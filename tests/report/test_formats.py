@@ -4,11 +4,11 @@ import io
 import pytest
 
 from tverskyml.report.formats import to_csv, to_latex, to_markdown, to_text
-from tverskyml.report.table import GAP, Cell, Table, contest, number, ungrouped, value_text
+from tverskyml.report.table import GAP, Cell, ReportTable, contest, number, ungrouped, value_text
 
 
 def one_row(*cells):
-    return Table("name", "Title", "Caption.", ungrouped(*"abcd"[: len(cells)]), [cells])
+    return ReportTable("name", "Title", "Caption.", ungrouped(*"abcd"[: len(cells)]), [cells])
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from typing import Any
 from tverskyml._files import CHECKOUT
 from tverskyml._sources import numerical_versions
 from tverskyml.benchmark.machine import hardware
-from tverskyml.results.schema import Row
+from tverskyml.results.schema import RowKey
 from tverskyml.results.store import StoredTask
 
 _OTHER_PACKAGES = ("hydra-core", "joblib", "matplotlib", "pandas", "scikit-posthocs")
@@ -27,7 +27,7 @@ def origin(command: str) -> dict[str, Any]:
     }
 
 
-def effort(stored: Mapping[Row, StoredTask], reused: int) -> dict[str, Any]:
+def effort(stored: Mapping[RowKey, StoredTask], reused: int) -> dict[str, Any]:
     """What the workers spent on the tasks, in this run or in those that stored them."""
     methods: dict[str, float] = defaultdict(float)
     datasets: dict[str, float] = defaultdict(float)
@@ -46,7 +46,7 @@ def effort(stored: Mapping[Row, StoredTask], reused: int) -> dict[str, Any]:
     }
 
 
-def machines(stored: Mapping[Row, StoredTask], method: str) -> list[Mapping[str, Any]] | None:
+def machines(stored: Mapping[RowKey, StoredTask], method: str) -> list[Mapping[str, Any]] | None:
     """Where the method was timed, or None if that was on this machine alone."""
     tasks = (task for row, task in stored.items() if row.method == method and task.hardware)
     found = list({repr(task.hardware): task.hardware or {} for task in tasks}.values())

@@ -22,7 +22,7 @@ from tverskyml.benchmark.tasks import Entry, Failure, Success
 from tverskyml.results import Results
 from tverskyml.results.folder import write_folder
 from tverskyml.results.rescoring import with_criteria
-from tverskyml.results.schema import PAPER_MEASURES, Row
+from tverskyml.results.schema import PAPER_MEASURES, RowKey
 from tverskyml.results.scores_file import tidy
 from tverskyml.results.store import InStore, Store, StoredTask
 
@@ -77,7 +77,7 @@ class _Ledger:
 
     study: Study
     store: Store
-    stored: dict[Row, StoredTask] = field(default_factory=dict)
+    stored: dict[RowKey, StoredTask] = field(default_factory=dict)
     failures: list[dict[str, Any]] = field(default_factory=list)
 
     def reuse(self, entry: Entry) -> bool:
@@ -122,7 +122,7 @@ class _Ledger:
                 _row(entry)._asdict() | {"error": failure.error, "traceback": name}
             )
 
-    def report_criterion(self, row: Row, error: UserError) -> None:
+    def report_criterion(self, row: RowKey, error: UserError) -> None:
         """The row keeps its other scores. The same error on other rows is recorded silently."""
         if not any(each["error"] == str(error) for each in self.failures):
             _announce(row, str(error))
@@ -183,9 +183,11 @@ def _compute(study: Study, entries: Sequence[Entry], ledger: _Ledger) -> None:
                 progress.update(cost[fold])
 
 
-def _row(entry: Entry) -> Row:
-    return Row(entry.dataset, entry.fold, entry.scenario.gamma, entry.scenario.delta, entry.method)
+def _row(entry: Entry) -> RowKey:
+    return RowKey(
+        entry.dataset, entry.fold, entry.scenario.gamma, entry.scenario.delta, entry.method
+    )
 
 
-def _announce(row: Row, error: str) -> None:
+def _announce(row: RowKey, error: str) -> None:
     tqdm.write(f"FAILED {row.method} on {row.dataset}, fold {row.fold}: {error}", file=sys.stderr)

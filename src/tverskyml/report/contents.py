@@ -12,10 +12,10 @@ from tverskyml.report.findings import findings, notices
 from tverskyml.report.names import phrase
 from tverskyml.report.plot import Looks, Plot
 from tverskyml.report.sweeps import sweep_plots
-from tverskyml.report.table import Table
+from tverskyml.report.table import ReportTable
 from tverskyml.results.schema import DEFAULT_CRITERION
 
-Exhibit = Table | Plot
+Exhibit = ReportTable | Plot
 
 # The subject of each table of values that every study has, its title and its criteria.
 _VALUE_TABLES = (
@@ -49,7 +49,7 @@ class Report:
     standings: Standings
     notices: Sequence[str]
     findings: Sequence[str]
-    printed: Sequence[Table]
+    printed: Sequence[ReportTable]
     sections: Sequence[Section]
     introduction: str = ""
 

@@ -11,7 +11,7 @@ from tverskyml.report.table import (
     GAP,
     LACKING,
     Cell,
-    Table,
+    ReportTable,
     contest,
     p_cell,
     rank_cells,
@@ -23,7 +23,7 @@ from tverskyml.results.schema import Scenario
 
 def rank_table(
     standings: Standings, scenario: Scenario, criteria: Sequence[str], subject: str, aside: str = ""
-) -> Table:
+) -> ReportTable:
     """Average ranks and the tests, on each of the criteria."""
     by = [standings.by(criterion) for criterion in criteria]
     found = [each.comparison(scenario) for each in by]
@@ -53,7 +53,7 @@ def rank_table(
     for note in dict.fromkeys(note for each in found for note in each.notes):
         where = [criterion_name(c) for c, f in zip(criteria, found, strict=True) if note in f.notes]
         caption.append(note if len(where) == len(found) else f"{listing(where)}: {note}")
-    return Table(
+    return ReportTable(
         stem(subject, scenario),
         f"Average ranks and tests at (γ, δ) = {scenario}{aside}",
         " ".join(caption) + _lacking_note(by),
@@ -65,7 +65,7 @@ def rank_table(
 
 def mean_table(
     standings: Standings, scenario: Scenario, criteria: Sequence[str], subject: str, aside: str = ""
-) -> Table:
+) -> ReportTable:
     """Each method's mean over datasets, on each of the criteria."""
     by = [standings.by(criterion) for criterion in criteria]
     methods = _methods(standings, by)
@@ -75,7 +75,7 @@ def mean_table(
     ]
     higher = [criterion_name(each.criterion) for each in by if each.greater_is_better]
     direction = f"Higher is better for {listing(higher)}" if higher else "Lower is better"
-    return Table(
+    return ReportTable(
         stem(subject, scenario),
         f"Mean values at (γ, δ) = {scenario}{aside}",
         f"{_over(by)}; the best is bold. {direction}.{_lacking_note(by)}",
@@ -86,7 +86,7 @@ def mean_table(
 
 def value_table(
     standings: Standings, scenario: Scenario, criteria: Sequence[str], subject: str, title: str
-) -> Table:
+) -> ReportTable:
     """Each dataset's values, with the average ranks below."""
     methods = list(standings.results.methods)
     by = [standings.by(criterion) for criterion in criteria]
@@ -106,18 +106,18 @@ def value_table(
             f"{counted(len(by[0].datasets), 'dataset')} on which no ranked method has a gap."
         )
     title = f"{title} at (γ, δ) = {scenario}"
-    return Table(
+    return ReportTable(
         stem(subject, scenario), title, caption + _lacking_note(by), columns, body, [ranks]
     )
 
 
-def deviation_table(standings: Standings, scenario: Scenario) -> Table:
+def deviation_table(standings: Standings, scenario: Scenario) -> ReportTable:
     values, spreads = standings.values(scenario), standings.spreads(scenario)
     body = []
     for dataset, row in values.iterrows():
         cells = _marked(standings, list(values), contest(row, standings.sign))
         body.append([Cell(dataset), *map(_with_spread, cells, spreads.loc[dataset])])
-    return Table(
+    return ReportTable(
         stem("deviations", scenario),
         f"Deviation over folds at (γ, δ) = {scenario}",
         f"{phrase(standings.criterion, capital=True)}: mean ± standard deviation over folds, given "

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from tverskyml._files import spreadsheet_text
-from tverskyml.report.table import BLANK, Cell, Table
+from tverskyml.report.table import BLANK, Cell, ReportTable
 
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -51,7 +51,7 @@ _LATEX_PROSE = 70
 _LATEX_HEADINGS = 110
 
 
-def to_csv(table: Table) -> str:
+def to_csv(table: ReportTable) -> str:
     """Numbers to ten digits. A column with ± becomes two."""
     has_spread = [
         any(c.spread is not None for c in cells) for cells in zip(*table.rows, strict=True)
@@ -77,7 +77,7 @@ def to_csv(table: Table) -> str:
     return file.getvalue()
 
 
-def to_markdown(table: Table) -> str:
+def to_markdown(table: ReportTable) -> str:
     rows = [
         [_markdown(heading) for heading in table.headings],
         [":--" if is_text else "--:" for is_text in table.is_text],
@@ -91,7 +91,7 @@ def to_markdown(table: Table) -> str:
     return f"**{_markdown(title)}.** {_markdown(table.caption)}\n\n{lines}"
 
 
-def to_latex(table: Table) -> str:
+def to_latex(table: ReportTable) -> str:
     """A float that shrinks to the line's width if it must."""
 
     def line(cells: Iterable[Cell]) -> str:
@@ -128,7 +128,7 @@ def to_latex(table: Table) -> str:
     return "\n".join(lines) + "\n"
 
 
-def to_text(table: Table) -> str:
+def to_text(table: ReportTable) -> str:
     rows = [[heading for _, heading in table.columns]]
     rows += [[printable(cell.text) for cell in row] for row in table.rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -174,7 +174,7 @@ def _latex_character(character: str) -> str:
     return f"{{[U+{ord(character):04X}]}}"  # pdfLaTeX stops at a character that its fonts lack
 
 
-def _latex_groups(table: Table) -> list[str]:
+def _latex_groups(table: ReportTable) -> list[str]:
     headings, rules, start = [], [], 1
     for group, length in table.groups:
         headings.append(rf"\multicolumn{{{length}}}{{c}}{{{_latex(group)}}}")

@@ -7,7 +7,7 @@ from tverskyml.analysis.standings import analyse
 from tverskyml.report.findings import notices
 from tverskyml.report.formats import printable, to_text
 from tverskyml.report.summary_tables import summary_table
-from tverskyml.report.table import Cell, Table
+from tverskyml.report.table import Cell, ReportTable
 from tverskyml.results import Results
 
 
@@ -32,7 +32,7 @@ def as_html(results: Results) -> str:
     return f"{html}<table>{caption}{body}</table><p><small>{escape(table.caption)}</small></p>"
 
 
-def _summary(results: Results) -> tuple[list[str], Table | None]:
+def _summary(results: Results) -> tuple[list[str], ReportTable | None]:
     standings = analyse(results)
     opening = (
         f"Results of {counted(len(results.methods), 'method')} on "

@@ -12,7 +12,7 @@ from tverskyml.report.table import (
     BLANK,
     LACKING,
     Cell,
-    Table,
+    ReportTable,
     contest,
     number,
     p_cell,
@@ -33,7 +33,7 @@ _DATASET_FACTS = {
 }
 
 
-def dataset_table(results: Results) -> Table:
+def dataset_table(results: Results) -> ReportTable:
     body = [
         [
             number(position, "d"),
@@ -47,10 +47,10 @@ def dataset_table(results: Results) -> Table:
         "labels a row, and density that over L."
     )
     columns = ungrouped("No.", "Dataset", *_DATASET_FACTS)
-    return Table("datasets", "The datasets", caption, columns, body)
+    return ReportTable("datasets", "The datasets", caption, columns, body)
 
 
-def summary_table(standings: Standings) -> Table:
+def summary_table(standings: Standings) -> ReportTable:
     columns = ungrouped("Method")
     cells = [[Cell(method) for method in standings.methods]]
     for scenario in standings.scenarios:
@@ -70,7 +70,7 @@ def summary_table(standings: Standings) -> Table:
         f"is significant at α = {standings.alpha:g}."
     )
     title = f"{phrase(standings.criterion, capital=True)} in each scenario (γ, δ)"
-    return Table("summary", title, caption, columns, [*zip(*cells, strict=True), *lacking])
+    return ReportTable("summary", title, caption, columns, [*zip(*cells, strict=True), *lacking])
 
 
 def best_rival(standings: Standings) -> pd.Series:
@@ -86,7 +86,7 @@ def record(standings: Standings, rival: pd.Series) -> list[int]:
     return list(found.record.loc["rival"].tolist())
 
 
-def head_to_head_table(standings: Standings) -> Table:
+def head_to_head_table(standings: Standings) -> ReportTable:
     """The control against each rival, and against whichever rival is best in each cell."""
     cells, control = standings.cells(), standings.control
     own, rivals = cells[control], cells.drop(columns=control)
@@ -115,10 +115,10 @@ def head_to_head_table(standings: Standings) -> Table:
         f"is the most by which {control} trails the rival in one cell."
     )
     title = f"{control} against each rival"
-    return Table("head_to_head", title, caption, columns, rows[:-1], rows[-1:])
+    return ReportTable("head_to_head", title, caption, columns, rows[:-1], rows[-1:])
 
 
-def record_table(standings: Standings) -> Table:
+def record_table(standings: Standings) -> ReportTable:
     records = {str(s): standings.comparison(s).record for s in standings.scenarios}
     columns = [
         ("", "Rival"),
@@ -132,10 +132,12 @@ def record_table(standings: Standings) -> Table:
     caption = (
         f"Datasets that {standings.control} wins, ties and loses on {phrase(standings.criterion)}."
     )
-    return Table("win_tie_loss", "Wins, ties and losses in each scenario", caption, columns, body)
+    return ReportTable(
+        "win_tie_loss", "Wins, ties and losses in each scenario", caption, columns, body
+    )
 
 
-def time_table(standings: Standings) -> Table:
+def time_table(standings: Standings) -> ReportTable:
     """Times from another machine than the control's are marked, and are never the best."""
     run, count = standings.results, len(standings.scenarios)
     fit, predict = (standings.cells(column).sum(skipna=False) / count for column in SECONDS)
@@ -167,10 +169,10 @@ def time_table(standings: Standings) -> Table:
     if len(timed) < len(standings.methods):
         caption += " Predictions made elsewhere have no time."
     body = list(zip(map(Cell, standings.methods), *columns, strict=True))
-    return Table("time", "Time per method", caption, ungrouped(*headings), body)
+    return ReportTable("time", "Time per method", caption, ungrouped(*headings), body)
 
 
-def decision_tables(standings: Standings) -> list[Table]:
+def decision_tables(standings: Standings) -> list[ReportTable]:
     """For each method that reports them: its expected loss, and its rows proved optimal."""
     observed = standings.means[DEFAULT_CRITERION]
     expected, proved = (standings.means.get(c, observed * math.nan).dropna() for c in DECISIONS)
@@ -196,7 +198,9 @@ def decision_tables(standings: Standings) -> list[Table]:
         "share of rows whose prediction it proved optimal. The proof is relative to the estimated "
         "posterior, not the true one."
     )
-    return [Table("decisions", "Expected loss and proofs of optimality", caption, columns, body)]
+    return [
+        ReportTable("decisions", "Expected loss and proofs of optimality", caption, columns, body)
+    ]
 
 
 def _unit(standings: Standings) -> str:

@@ -26,7 +26,7 @@ LACKING = Cell("n/a")
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     """``name`` is its files' stem, and ``number`` a name such as Table 3.
 
     A column is a group, which may be empty, and a heading. ``footer`` rows are never sorted.

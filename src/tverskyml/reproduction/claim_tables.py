@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tverskyml._words import counted
 from tverskyml.report.names import criterion_name
-from tverskyml.report.table import BLANK, Cell, Table, number, p_cell, rank_cells, ungrouped
+from tverskyml.report.table import BLANK, Cell, ReportTable, number, p_cell, rank_cells, ungrouped
 from tverskyml.reproduction.claims import Verdict
 
 RULES = (
@@ -14,7 +14,7 @@ RULES = (
 )
 
 
-def claims_table(verdicts: Sequence[Verdict], retested: Sequence[Verdict]) -> Table:
+def claims_table(verdicts: Sequence[Verdict], retested: Sequence[Verdict]) -> ReportTable:
     """``retested`` are the verdicts with one dataset per family, if any datasets are related."""
     columns = ungrouped("No.", "Claim", "Verdict", "Evidence")
     body = []
@@ -26,10 +26,10 @@ def claims_table(verdicts: Sequence[Verdict], retested: Sequence[Verdict]) -> Ta
         columns.insert(3, ("", "One dataset per family"))
         for row, verdict in zip(body, retested, strict=True):
             row.insert(3, Cell(verdict.outcome))
-    return Table("claims", "The paper's claims", RULES, columns, body)
+    return ReportTable("claims", "The paper's claims", RULES, columns, body)
 
 
-def evidence_table(verdict: Verdict) -> Table:
+def evidence_table(verdict: Verdict) -> ReportTable:
     """The ranks and both tests on each scenario and criterion that a claim concerns."""
     standings, claim = verdict.standings, verdict.claim
     rows = []
@@ -63,4 +63,4 @@ def evidence_table(verdict: Verdict) -> Table:
         )
     columns = ungrouped("(γ, δ)", "Criterion", "Statistic", *standings.methods)
     # All in the footer, since rows that come in threes must not be sorted.
-    return Table(f"claim_{verdict.number}", "Ranks and tests", caption, columns, [], rows)
+    return ReportTable(f"claim_{verdict.number}", "Ranks and tests", caption, columns, [], rows)

@@ -7,7 +7,7 @@ from tverskyml.analysis.standings import analyse
 from tverskyml.report.contents import Group, Report, Section, gather
 from tverskyml.report.page import render
 from tverskyml.report.plot import Looks, assign_looks
-from tverskyml.report.table import Table
+from tverskyml.report.table import ReportTable
 from tverskyml.reproduction import claim_tables, slides
 from tverskyml.reproduction.chord import chord_figure
 from tverskyml.reproduction.claims import judge, tally
@@ -79,7 +79,7 @@ def _with_slides(report: Report, looks: Looks) -> Report:
     return replace(
         report,
         findings=slides.slide_findings(standings),
-        printed=[each for each in exhibits if isinstance(each, Table)],
+        printed=[each for each in exhibits if isinstance(each, ReportTable)],
         sections=[
             replace(first, parts=[]),
             section,

@@ -16,7 +16,7 @@ from tverskyml.report.table import (
     BLANK,
     GAP,
     Cell,
-    Table,
+    ReportTable,
     contest,
     number,
     rank_cells,
@@ -57,7 +57,7 @@ _TITLES = ("Conditionally independent labels", "Conditionally dependent labels",
 _EXAMPLE = {"0000": 0.30, "0111": 0.17, "1011": 0.18, "1101": 0.17, "1110": 0.18}
 
 
-def slide_exhibits(standings: Standings, looks: Looks) -> list[Table | Plot]:
+def slide_exhibits(standings: Standings, looks: Looks) -> list[ReportTable | Plot]:
     synthetic = [
         _synthetic_table(standings, dataset, title)
         for dataset, title in zip(_PUBLISHED, _TITLES, strict=True)
@@ -102,7 +102,7 @@ def _figure(value: float | None = None, spread: float | None = None) -> Cell:
     return Cell(f"{value:.4f} ± {spread:.4f}", value, spread=spread)
 
 
-def _synthetic_table(standings: Standings, dataset: str, title: str) -> Table:
+def _synthetic_table(standings: Standings, dataset: str, title: str) -> ReportTable:
     scenario, facts = standings.scenarios[0], standings.results.datasets[dataset]
 
     def ours(method: str, loss: str) -> Cell:
@@ -124,10 +124,10 @@ def _synthetic_table(standings: Standings, dataset: str, title: str) -> Table:
         f"{counted(facts['folds'], 'fold')}; the slides do not say what theirs is."
     )
     name = f"slides_{dataset.removeprefix('synthetic_')}"
-    return Table(name, title, caption, columns, rows[:-1], rows[-1:])
+    return ReportTable(name, title, caption, columns, rows[:-1], rows[-1:])
 
 
-def _worked_example() -> Table:
+def _worked_example() -> ReportTable:
     """The risk of every prediction, by enumeration."""
     truths = np.array([list(bits) for bits in _EXAMPLE])
     predictions = ["".join(bits) for bits in product("01", repeat=truths.shape[1])]
@@ -148,7 +148,7 @@ def _worked_example() -> Table:
         "loss."
     )
     columns = ungrouped("Label set", "Probability", "Hamming risk", "Zero-one risk")
-    return Table("slides_worked_example", "The worked example", caption, columns, body)
+    return ReportTable("slides_worked_example", "The worked example", caption, columns, body)
 
 
 def _real_ranks(standings: Standings) -> dict[str, pd.Series]:
@@ -162,7 +162,7 @@ def _real_ranks(standings: Standings) -> dict[str, pd.Series]:
     return ranks
 
 
-def _real_exhibits(standings: Standings, looks: Looks) -> list[Table | Plot]:
+def _real_exhibits(standings: Standings, looks: Looks) -> list[ReportTable | Plot]:
     panels, tables = {}, []
     for column, ranks in _real_ranks(standings).items():
         losses = standings.values(standings.scenarios[0], column).drop(
@@ -173,7 +173,7 @@ def _real_exhibits(standings: Standings, looks: Looks) -> list[Table | Plot]:
             caption += " A method that gives no score for each label has no rank loss."
             absent = BLANK
         tables.append(
-            Table(
+            ReportTable(
                 f"slides_real_{column}",
                 f"The real datasets by {_REAL_LOSSES[column]}",
                 caption,

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tverskyml._errors import UserError
-from tverskyml.results.schema import KEY, Definition, Measure, Row, Scenario
+from tverskyml.results.schema import KEY, Definition, Measure, RowKey, Scenario
 
 Facts = Mapping[str, Any]
 
@@ -59,7 +59,7 @@ def check_scores(ours: pd.DataFrame, theirs: pd.DataFrame, criteria: list[str], 
     gaps = (first[criteria] - second[criteria]).abs().fillna(0).to_numpy()
     if gaps.max(initial=0) > _ROUNDING:
         at, column = np.unravel_index(gaps.argmax(), gaps.shape)
-        row, name = Row(*first.index[at]), criteria[column]
+        row, name = RowKey(*first.index[at]), criteria[column]
         raise UserError(
             f"{runs} have different scores for {row.method!r} on {row.dataset}, fold {row.fold}, "
             f"at {Scenario(row.gamma, row.delta)}: {name} is {first[name].iloc[at]:.6g} against "

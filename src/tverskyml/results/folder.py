@@ -24,7 +24,7 @@ from tverskyml.results.schema import (
     PAPER_MEASURES,
     Definition,
     Measure,
-    Row,
+    RowKey,
     Scenario,
     View,
 )
@@ -161,9 +161,9 @@ def _provenance(results: Results) -> dict[str, Any]:
     }
 
 
-def _gather_tasks(store: Store, references: Mapping[Row, Reference]) -> dict[Row, Reference]:
+def _gather_tasks(store: Store, references: Mapping[RowKey, Reference]) -> dict[RowKey, Reference]:
     """Copy in the tasks that lie elsewhere. A row whose task cannot be read keeps its scores."""
-    gathered: dict[Row, Reference] = {}
+    gathered: dict[RowKey, Reference] = {}
     for row, reference in references.items():
         with suppress(UserError):
             if not (isinstance(reference, InStore) and reference.store.folder == store.folder):
@@ -173,8 +173,8 @@ def _gather_tasks(store: Store, references: Mapping[Row, Reference]) -> dict[Row
     return gathered
 
 
-def _references(folder: Path, results: Results) -> dict[Row, Reference]:
-    def read(path: Path) -> dict[Row, Reference]:
+def _references(folder: Path, results: Results) -> dict[RowKey, Reference]:
+    def read(path: Path) -> dict[RowKey, Reference]:
         text = _read_text_table(path)
         rows = rows_of(read_keys(text, results.datasets, results.methods)[KEY])
         tasks = zip(rows, text["task"].tolist(), text["chosen"].tolist(), strict=True)

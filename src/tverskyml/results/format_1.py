@@ -13,7 +13,7 @@ from tverskyml.datasets import Dataset, load_dataset, read_dataset, read_like
 from tverskyml.datasets.folds import Folds, cross_validation, with_test_set
 from tverskyml.metrics.criterion import PAPER_CRITERIA
 from tverskyml.results.results import Results
-from tverskyml.results.schema import Row
+from tverskyml.results.schema import RowKey
 from tverskyml.results.scores_file import rows_of
 from tverskyml.results.store import Reference, StoredTask, read_archive
 
@@ -35,7 +35,7 @@ def migrate(
             facts["split"] = {"kind": kind, "folds": count, "repeats": repeats, "seed": seed}
 
 
-def references(folder: Path, results: Results) -> dict[Row, Reference]:
+def references(folder: Path, results: Results) -> dict[RowKey, Reference]:
     old = _OldFolder(folder, results)
     return {row: _InOldFolder(old, row) for row in rows_of(results.scores)}
 
@@ -47,7 +47,7 @@ class _OldFolder:
     _folds: dict[str, Folds | UserError] = field(default_factory=dict)
 
     @cached_property
-    def paths(self) -> dict[Row, Path]:
+    def paths(self) -> dict[RowKey, Path]:
         """Tasks of earlier runs lie there too, so each row is matched by its scores and time."""
         tasks: dict[tuple[Any, ...], dict[str, Path]] = defaultdict(dict)
         for path in sorted(self.folder.glob("tasks/*.npz")):
@@ -103,7 +103,7 @@ class _OldFolder:
 @dataclass(frozen=True)
 class _InOldFolder:
     old: _OldFolder
-    row: Row
+    row: RowKey
     chosen: Mapping[str, Any] = field(default_factory=dict)
 
     @property

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tverskyml._typing import FloatArray, IntArray
-from tverskyml.results.schema import Row
+from tverskyml.results.schema import RowKey
 from tverskyml.results.store import Reference
 
 
@@ -30,7 +30,7 @@ class Predictions:
     label_names: tuple[str, ...]
 
 
-def gather(references: Mapping[Row, Reference]) -> Predictions:
+def gather(references: Mapping[RowKey, Reference]) -> Predictions:
     """The predictions of several folds as one."""
     tasks = [reference.task() for reference in references.values()]
     rows = np.concatenate([task.rows for task in tasks]).astype(np.int64)

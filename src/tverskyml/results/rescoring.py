@@ -10,7 +10,7 @@ import numpy as np
 from tverskyml._errors import UserError
 from tverskyml.loss import TverskyLoss
 from tverskyml.metrics.criterion import Criterion, evaluate, follows_scenario
-from tverskyml.results.schema import Measure, Row
+from tverskyml.results.schema import Measure, RowKey
 from tverskyml.results.scores_file import rows_of, tidy
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def with_criteria(
-    results: "Results", criteria: Sequence[Criterion], fail: Callable[[Row, UserError], None]
+    results: "Results", criteria: Sequence[Criterion], fail: Callable[[RowKey, UserError], None]
 ) -> "Results":
     """Fill in the criteria wherever a row has its task. ``fail`` hears of what goes wrong."""
     measures = {criterion.name: Measure.of(criterion) for criterion in criteria}

@@ -21,7 +21,7 @@ from tverskyml.results.schema import (
     KEY,
     Definition,
     Measure,
-    Row,
+    RowKey,
     Scenario,
     View,
 )
@@ -56,7 +56,7 @@ class Results:
     view: View
     config: Mapping[str, Any]
     provenance: Mapping[str, Any]
-    references: Mapping[Row, Reference] = field(default_factory=dict)
+    references: Mapping[RowKey, Reference] = field(default_factory=dict)
 
     @property
     def tasks(self) -> pd.DataFrame:
@@ -73,7 +73,7 @@ class Results:
         chosen("method", method, self.methods)
         scenario = self._scenario(gamma, delta)
         count = self.datasets[dataset].get("folds", 0)
-        rows = [Row(dataset, fold, *scenario, method) for fold in range(count)]
+        rows = [RowKey(dataset, fold, *scenario, method) for fold in range(count)]
         found = {row: self.references[row] for row in rows if row in self.references}
         place = f"{method} on {dataset} at {scenario}"
         if not found:
@@ -96,7 +96,7 @@ class Results:
         A row without predictions, or without the scores that a criterion needs, gets NaN.
         """
 
-        def fail(row: Row, error: UserError) -> None:
+        def fail(row: RowKey, error: UserError) -> None:
             place = f"{row.method} on {row.dataset}, fold {row.fold}"
             raise UserError(f"{place}: {error}") from error.__cause__
 

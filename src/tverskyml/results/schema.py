@@ -19,7 +19,7 @@ DECISIONS = ["expected_loss", "proved_optimal"]
 DEFAULT_CRITERION = "ex_tversky"
 
 
-class Row(NamedTuple):
+class RowKey(NamedTuple):
     """Names a row of scores."""
 
     dataset: str

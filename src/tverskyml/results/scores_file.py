@@ -8,7 +8,7 @@ import pandas as pd
 
 from tverskyml._errors import UserError
 from tverskyml._files import spreadsheet_text
-from tverskyml.results.schema import DECISIONS, KEY, REQUIRED, SECONDS, Row, Scenario
+from tverskyml.results.schema import DECISIONS, KEY, REQUIRED, SECONDS, RowKey, Scenario
 
 REPEAT = "Repeat the run to write it again."
 
@@ -18,8 +18,8 @@ def to_csv(table: pd.DataFrame) -> str:
     return table.assign(**names).to_csv(index=False, lineterminator="\n")
 
 
-def rows_of(table: pd.DataFrame) -> list[Row]:
-    return list(map(Row._make, zip(*(table[column].tolist() for column in KEY), strict=True)))
+def rows_of(table: pd.DataFrame) -> list[RowKey]:
+    return list(map(RowKey._make, zip(*(table[column].tolist() for column in KEY), strict=True)))
 
 
 def tidy(

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from tverskyml._errors import UserError
 from tverskyml._files import atomic_write
 from tverskyml._typing import FloatArray, IntArray
-from tverskyml.results.schema import FORMAT_VERSION, Row
+from tverskyml.results.schema import FORMAT_VERSION, RowKey
 
 _BITS = ("truth", "predictions")
 
@@ -32,7 +32,7 @@ class StoredTask:
     """
 
     key: str
-    row: Row
+    row: RowKey
     scores: Mapping[str, float]
     label_names: tuple[str, ...]
     rows: IntArray
@@ -71,7 +71,7 @@ class Store:
             if (record.pop("format_version"), record["key"]) != (FORMAT_VERSION, key):
                 return None
             del record["n_labels"]
-            record["row"] = Row(*map(record.pop, Row._fields))
+            record["row"] = RowKey(*map(record.pop, RowKey._fields))
             record["label_names"] = tuple(record["label_names"])
             return StoredTask(**record, **arrays)
         except Exception:  # the archive's checksums notice damage, but it surfaces in many forms

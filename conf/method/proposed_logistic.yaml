@@ -1,0 +1,4 @@
+# proposed on a logistic base, whatever the study's base is.
+defaults:
+  - proposed
+  - /base@estimator: logistic
