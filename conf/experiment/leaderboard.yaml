@@ -44,8 +44,13 @@ methods:
   - jansche_logistic
   - logistic_threshold
   - forest_threshold
+  - lightgbm_threshold
+  - neural_threshold
   - forest_powerset
-  - rakel
+  - chain_ensemble
+  - rakel_ensemble
+  - mlknn
+  - exact_forest
 scenarios: [[1, 1], [10, 10], [10, 1], [1, 10], [0.5, 0.5]]
 criteria: [
   ex_f1, ex_jaccard, ex_precision, ex_recall,

@@ -8,4 +8,4 @@ classifier:
     _args_:
       - _target_: sklearn.preprocessing.MaxAbsScaler
       - _target_: sklearn.linear_model.LogisticRegression
-        solver: liblinear
+        max_iter: 1000

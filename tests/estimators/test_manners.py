@@ -1,8 +1,6 @@
 """What every multi-label estimator owes its user."""
 
 import pickle
-from contextlib import suppress
-from unittest import SkipTest
 
 import numpy as np
 import pandas as pd
@@ -16,26 +14,49 @@ from sklearn.metrics import get_scorer, roc_auc_score
 from sklearn.model_selection import GridSearchCV, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import estimator_checks_generator
+from sklearn.utils.estimator_checks import check_estimator
 
 import tverskyml
 from tverskyml.metrics import make_tversky_scorer, tversky_loss
 
-NAMES = [name for name in tverskyml.__all__ if name != "WekaNaiveBayes"]
+NAMES = [name for name in tverskyml.__all__ if name.endswith(("Classifier", "Decoder"))]
 
-NEEDS_CLASSES = "it needs one target with named classes, but Y is a 0/1 matrix"
+ONE_AND_TWO = "its labels are 1 and 2, but a label is 0 or 1"
+VECTOR = "its y is a vector of classes, which we refuse in our own words"
 TWO_COLUMNS = "it expects two probabilities for one label, but we give one"
-INAPPLICABLE = {
+NOT_COPIES = "rows are drawn at random, so a weight is not the same as repeating a row"
+EXPECTED_FAILURES = {
+    "check_estimators_dtypes": ONE_AND_TWO,
+    "check_classifier_data_not_an_array": ONE_AND_TWO,
+    "check_fit2d_1feature": ONE_AND_TWO,
+    "check_classifiers_classes": "its labels are words, but a label is 0 or 1",
+    "check_classifiers_one_label": VECTOR,
+    "check_classifiers_regression_target": VECTOR,
+    "check_classifier_not_supporting_multiclass": VECTOR,
+    "check_classifiers_train": "it expects a vector of predictions for one label, not a column",
     "check_estimator_sparse_array": TWO_COLUMNS,
     "check_estimator_sparse_matrix": TWO_COLUMNS,
-    "check_decision_proba_consistency": TWO_COLUMNS,
     "check_classifier_multioutput": "it expects each marginal to be set against ½",
-    "check_array_api_input": "we take NumPy arrays",
-    "check_classifiers_classes": NEEDS_CLASSES,
-    "check_classifiers_train": NEEDS_CLASSES,
-    "check_classifiers_one_label": NEEDS_CLASSES,
-    "check_classifier_not_supporting_multiclass": "we refuse a 2 in our own words",
-    "check_classifiers_regression_target": "we refuse a fraction in our own words",
+}
+WEIGHTED = {
+    "check_sample_weights_pandas_series": ONE_AND_TWO,
+    "check_sample_weights_not_an_array": ONE_AND_TWO,
+    "check_sample_weights_shape": ONE_AND_TWO,
+    "check_sample_weights_not_overwritten": ONE_AND_TWO,
+    "check_classifiers_one_label_sample_weights": VECTOR,
+    "check_all_zero_sample_weights_error": "it looks for the word zero, and we write 0",
+    "check_sample_weight_equivalence_on_dense_data": NOT_COPIES,
+    "check_sample_weight_equivalence_on_sparse_data": NOT_COPIES,
+}
+UNCHECKED_X = "X goes unchecked to the estimator, which may take text, so the message differs"
+EXPECTED_FAILURES_OF = {
+    "TverskyClassifier": WEIGHTED,
+    "TverskyDecoder": {
+        **WEIGHTED,
+        "check_complex_data": UNCHECKED_X,
+        "check_fit2d_predict1d": UNCHECKED_X,
+    },
+    "BinaryRelevanceClassifier": {"check_decision_proba_consistency": TWO_COLUMNS},
 }
 
 
@@ -47,28 +68,11 @@ def model(request):
     return model.set_params(random_state=0) if "random_state" in model.get_params() else model
 
 
-def on_indicators(method):
-    """The checks name their classes in several ways, such as 1 and 2. A label is 0 or 1."""
-
-    def adapted(self, X, y, **options):
-        y = y if y is None or sparse.issparse(y) else np.asarray(y)
-        if isinstance(y, np.ndarray) and y.size and set(y.flat) <= {-1, 0, 1, 2, 3}:
-            y = (y == y.max()).reshape(len(y), -1)
-        return method(self, X, y, **options)
-
-    return adapted
-
-
-def test_scikit_learn_estimator_checks(model, monkeypatch):
-    for name in ("fit", "score"):
-        monkeypatch.setattr(type(model), name, on_indicators(getattr(type(model), name)))
-    n_run = 0
-    for estimator, check in estimator_checks_generator(model):
-        if check.func.__name__ not in INAPPLICABLE:
-            n_run += 1
-            with suppress(SkipTest):  # the check itself finds that it does not apply
-                check(estimator)
-    assert n_run > 35
+def test_scikit_learn_estimator_checks(model):
+    expected = EXPECTED_FAILURES | EXPECTED_FAILURES_OF.get(type(model).__name__, {})
+    results = check_estimator(model, expected_failed_checks=expected, on_skip=None, on_fail=None)
+    assert not {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
+    assert sum(result["status"] == "passed" for result in results) >= 40
 
 
 def test_it_learns_and_returns_a_dense_indicator(model, learnable):
@@ -171,6 +175,15 @@ def test_tiny_and_empty_data(model, n_rows, n_features, n_labels, fill):
     assert model.fit(X, Y).predict(X).shape == Y.shape
     if hasattr(model, "predict_proba"):
         assert np.isfinite(model.predict_proba(X)).all()
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("huge", [1e200, -1.7e308])
+def test_a_huge_cell_gives_a_fit(model, learnable, huge):
+    # In a column of noise, since WEKA's rounding step, and so naive Bayes, loses the whole column.
+    X, Y = np.c_[learnable[0][:100], np.arange(100) % 7 / 9], learnable[1][:100]
+    X[0, -1] = X[-1, 1] = huge
+    assert (model.fit(X[:70], Y[:70]).predict(X[70:]) != Y[70:]).mean() < 0.3
 
 
 def test_a_new_loss_needs_no_refit_where_that_is_declared(model, learnable):

@@ -41,7 +41,7 @@ class TunedLogistic(ClassifierMixin, BaseEstimator):
         X, targets = self._scale(X), y[:, None] == self.classes_ if self._multinomial else y != 0
 
         self.C_, start = (self.C, None) if self.C else self._choose_c(X, targets)
-        self._weights = self._solve(X, targets, self.C_, start)
+        self._weights = fit_weights(X, targets, self.C_, start, multinomial=self._multinomial)
         return self
 
     def predict_log_proba(self, X: Matrix) -> Any:
@@ -69,49 +69,60 @@ class TunedLogistic(ClassifierMixin, BaseEstimator):
         """The best C, and weights near its solution."""
         folds = tuning_folds(len(targets), self.random_state)
         fits: list[Any] = [None] * len(folds)
+        kind = self._multinomial
         best, least = _C_GRID[0], np.inf
         for C in _C_GRID:
             trial, held_out_loss = [], 0.0
             for (train, test), start in zip(folds, fits, strict=True):
-                trial.append(self._solve(X[train], targets[train], C, start))
-                held_out_loss += self._loss(_logits(X[test], trial[-1]), targets[test])[0]
+                trial.append(fit_weights(X[train], targets[train], C, start, multinomial=kind))
+                held_out_loss += _loss(_logits(X[test], trial[-1]), targets[test], kind)[0]
             if held_out_loss >= least:
                 break
             best, least, fits = C, held_out_loss, trial
         return best, np.mean(fits, axis=0)
 
-    def _solve(
-        self, X: Matrix, targets: BoolArray, C: float, start: FloatArray | None
-    ) -> FloatArray:
-        """The weights, with the intercepts as their last row."""
-        # The intercepts are pulled weakly to the smoothed prior, so an absent class stays finite.
-        prior = (targets.sum(axis=0) + 0.5) / (len(targets) + 1)
-        centre = np.zeros((X.shape[1] + 1, targets.shape[1]))
-        centre[-1] = np.log(prior if self._multinomial else prior / (1 - prior))
-        penalty = np.r_[np.full(X.shape[1], 1 / C), 0.1][:, None]
-        # Rescaled by the Hessian's diagonal at the prior, so rare and common labels converge alike.
-        squares = np.r_[(X * X).sum(axis=0), len(targets)][:, None]
-        unit = (squares * prior * (1 - prior) + penalty) ** -0.5
 
-        def objective(flat: FloatArray) -> tuple[float, FloatArray]:
-            offset = flat.reshape(centre.shape) * unit
-            loss, residual = self._loss(_logits(X, centre + offset), targets)
-            gradient = np.vstack([X.T @ residual, residual.sum(axis=0)]) + penalty * offset
-            return loss + np.sum(penalty * offset**2) / 2, (gradient * unit).ravel()
+def fit_weights(
+    X: Matrix,
+    targets: BoolArray,
+    C: float,
+    start: FloatArray | None = None,
+    *,
+    multinomial: bool = False,
+    free: BoolArray | None = None,
+) -> FloatArray:
+    """The weights, with the intercepts as their last row. Those not marked ``free`` stay at 0."""
+    # The intercepts are pulled weakly to the smoothed prior, so an absent class stays finite.
+    prior = (targets.sum(axis=0) + 0.5) / (len(targets) + 1)
+    centre = np.zeros((X.shape[1] + 1, targets.shape[1]))
+    centre[-1] = np.log(prior if multinomial else prior / (1 - prior))
+    penalty = np.r_[np.full(X.shape[1], 1 / C), 0.1][:, None]
+    # Rescaled by the Hessian's diagonal at the prior, so rare and common labels converge alike.
+    squares = np.r_[(X * X).sum(axis=0), len(targets)][:, None]
+    unit = (squares * prior * (1 - prior) + penalty) ** -0.5
+    if free is not None:
+        unit[:-1] *= free
 
-        first = np.zeros(centre.size) if start is None else ((start - centre) / unit).ravel()
-        options = {"maxiter": 200, "maxcor": 5, "ftol": 1e-4}
-        solution = minimize(objective, first, jac=True, method="L-BFGS-B", options=options)
-        return centre + solution.x.reshape(centre.shape) * unit
+    def objective(flat: FloatArray) -> tuple[float, FloatArray]:
+        offset = flat.reshape(centre.shape) * unit
+        loss, residual = _loss(_logits(X, centre + offset), targets, multinomial)
+        gradient = np.vstack([X.T @ residual, residual.sum(axis=0)]) + penalty * offset
+        return loss + np.sum(penalty * offset**2) / 2, (gradient * unit).ravel()
 
-    def _loss(self, logits: FloatArray, targets: BoolArray) -> tuple[float, FloatArray]:
-        """The summed log loss, and its gradient in the logits."""
-        if self._multinomial:
-            log_proba = log_softmax(logits, axis=1)
-            return -log_proba[targets].sum(dtype=float), np.exp(log_proba) - targets
-        odds = np.exp(logits.clip(-60, 60))
-        loss = np.log(1 + odds).sum(dtype=float) - logits[targets].clip(max=60).sum(dtype=float)
-        return loss, odds / (1 + odds) - targets
+    first = np.zeros(centre.size) if start is None else ((start - centre) / unit).ravel()
+    options = {"maxiter": 200, "maxcor": 5, "ftol": 1e-4}
+    solution = minimize(objective, first, jac=True, method="L-BFGS-B", options=options)
+    return centre + solution.x.reshape(centre.shape) * unit
+
+
+def _loss(logits: FloatArray, targets: BoolArray, multinomial: bool) -> tuple[float, FloatArray]:
+    """The summed log loss, and its gradient in the logits."""
+    if multinomial:
+        log_proba = log_softmax(logits, axis=1)
+        return -log_proba[targets].sum(dtype=float), np.exp(log_proba) - targets
+    odds = np.exp(logits.clip(-60, 60))
+    loss = np.log(1 + odds).sum(dtype=float) - logits[targets].clip(max=60).sum(dtype=float)
+    return loss, odds / (1 + odds) - targets
 
 
 def _logits(X: Matrix, weights: FloatArray) -> FloatArray:

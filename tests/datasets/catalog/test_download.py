@@ -35,10 +35,10 @@ def test_entry_without_an_address_is_unavailable(url, empty_cache, write, tmp_pa
 
 
 @pytest.mark.parametrize("fault", PASSING)
-def test_passing_fault_is_retried(fault, load, server, capsys):
+def test_passing_fault_is_retried(fault, load, server):
     server.faults = [fault]
     assert load().X[:, 0].tolist() == [1.5, 2.5, 3.5]
-    assert "Trying again" in capsys.readouterr().err
+    assert server.requests > 1
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ from tverskyml._files import atomic_write
 TIMEOUT_SECONDS = (5.0, 5.0, 15.0, 30.0)  # of each attempt
 FIRST_PAUSE_SECONDS = 1.0
 _LONGEST_WAIT_SECONDS = 300  # in all, for one file
+_UNNOTICED_SECONDS = 2
 _REMEMBER_SECONDS = 60
 
 # Until when a host is left alone, and why: a study without a network waits once, not once a file.
@@ -152,4 +153,5 @@ def _is_hopeless(state: RetryCallState) -> bool:
 
 
 def _say_why(state: RetryCallState) -> None:
-    print(f"Trying again in {_pause(state):.0f} s: {_fault(state)}.", file=sys.stderr)
+    if (pause := _pause(state)) > _UNNOTICED_SECONDS:
+        print(f"Trying again in {pause:.0f} s: {_fault(state)}.", file=sys.stderr)

@@ -1,0 +1,2 @@
+# RAkEL with overlapping groups of three labels, logistic models and one tuned threshold.
+_target_: tverskyml.estimators.rivals.RakelEnsemble

@@ -1,0 +1,102 @@
+"""Rivals made of logistic regressions."""
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit, softmax
+from sklearn.utils import check_random_state
+
+from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
+from tverskyml.estimators.base import inner_folds
+from tverskyml.estimators.estimates import Marginals
+from tverskyml.estimators.logistic import TunedLogistic, fit_weights
+from tverskyml.estimators.rivals.one_threshold import OneThreshold
+from tverskyml.estimators.scaling import Scaler
+from tverskyml.estimators.sharing import shared
+from tverskyml.estimators.threshold import out_of_fold_scores
+
+
+class LogisticThreshold(OneThreshold):
+    """Logistic regression, with its threshold tuned on five inner folds."""
+
+    def _fit_marginals(self, X: Matrix, Y: BoolArray) -> tuple[FloatArray, BoolArray]:
+        self._model = shared(Marginals, TunedLogistic(random_state=self.random_state), X, Y)
+        same_penalty = TunedLogistic(C=self._model.models.C_)
+        return expit(out_of_fold_scores(same_penalty, X, Y, self.random_state)), Y
+
+    def _marginals(self, X: Matrix) -> FloatArray:
+        return self._model.probabilities(X)
+
+
+class _Ensemble(OneThreshold):
+    """The mean probabilities of ten members, each of which takes the labels in a random order.
+
+    Each leaves out a fifth of the rows, on which the threshold is tuned. All have the penalty that
+    suits independent logistic regressions.
+    """
+
+    _member: type["Chain | Powersets"]
+
+    def _fit_marginals(self, X: Matrix, Y: BoolArray) -> tuple[FloatArray, BoolArray]:
+        C = shared(Marginals, TunedLogistic(random_state=self.random_state), X, Y).models.C_
+        rng = check_random_state(self.random_state)
+        self._scale, self._members, held_out = Scaler(X), [], np.zeros(Y.shape)
+        X = self._scale(X)
+        for train, test in inner_folds(len(Y), rng) + inner_folds(len(Y), rng):
+            self._members.append(self._member(X[train], Y[train], rng.permutation(Y.shape[1]), C))
+            held_out[test] += self._members[-1].probabilities(X[test]) / 2
+        return held_out, Y
+
+    def _marginals(self, X: Matrix) -> FloatArray:
+        X = self._scale(X)
+        return np.mean([member.probabilities(X) for member in self._members], axis=0)
+
+
+class Chain:
+    """Each label from the features and the labels before it in ``order``."""
+
+    def __init__(self, X: Matrix, Y: BoolArray, order: IntArray, C: float) -> None:
+        # Links train on the true labels, so all can be fitted at once, with later ones masked.
+        place, labels = order.argsort(), Y.astype(np.float32)
+        free = np.vstack([np.ones((X.shape[1], len(order)), bool), place[:, None] < place])
+        if sparse.issparse(X):
+            inputs = sparse.hstack([X, sparse.csr_array(labels)], format="csr")
+        else:
+            inputs = np.hstack([X, labels])
+        weights = fit_weights(inputs, Y, C, free=free).astype(np.float32)
+        self.order = order
+        self.of_features, self.of_labels, self.intercepts = np.split(weights, [X.shape[1], -1])
+
+    def probabilities(self, X: Matrix) -> FloatArray:
+        """Each link's, given the decisions of the links before it."""
+        logits = X @ self.of_features + self.intercepts
+        for label in self.order:
+            logits[logits[:, label] > 0] += self.of_labels[label]
+        return expit(logits)
+
+
+class Powersets:
+    """A multinomial model of the label sets in each successive three labels of ``order``."""
+
+    def __init__(self, X: Matrix, Y: BoolArray, order: IntArray, C: float) -> None:
+        self.order, self.groups = order, []
+        for start in range(0, len(order), 3):
+            sets, classes = np.unique(Y[:, order[start : start + 3]], axis=0, return_inverse=True)
+            targets = classes.reshape(-1, 1) == np.arange(len(sets))
+            weights = fit_weights(X, targets, C, multinomial=True).astype(np.float32)
+            self.groups.append((sets, weights))
+
+    def probabilities(self, X: Matrix) -> FloatArray:
+        parts = [softmax(X @ w[:-1] + w[-1], axis=1) @ sets for sets, w in self.groups]
+        return np.hstack(parts)[:, self.order.argsort()].clip(max=1)
+
+
+class ChainEnsemble(_Ensemble):
+    """An ensemble of ten classifier chains."""
+
+    _member = Chain
+
+
+class RakelEnsemble(_Ensemble):
+    """RAkEL with overlapping groups of three labels, ten of which vote on each label."""
+
+    _member = Powersets
