@@ -3,6 +3,7 @@ _target_: skmultilearn.problem_transform.ClassifierChain
 require_dense: [false, true]
 classifier:
   _target_: tverskyml.estimators.rivals.OrConstant
+  binary: true
   estimator:
     _target_: sklearn.pipeline.make_pipeline
     _args_:

@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multioutput import ClassifierChain
 from sklearn.utils import get_tags
 
-from tverskyml import TverskyDecoder
+from tverskyml import TverskyDecoder, run_study
 from tverskyml.estimators import rivals
 from tverskyml.estimators.logistic import TunedLogistic
 from tverskyml.estimators.rivals.linear import Chain, Powersets
@@ -165,6 +165,18 @@ def test_forest_powerset_is_as_good_as_a_forest_over_label_sets(learnable):
     ours = rivals.ForestPowerset(random_state=0).fit(X[:160], Y[:160]).predict(X[160:])
     ours, plain = (tversky_loss(Y[160:], h, gamma=1, delta=1) for h in (ours, plain))
     assert ours < plain + 0.03
+
+
+@pytest.mark.filterwarnings("error::FutureWarning")
+@pytest.mark.parametrize("method", ["chain", "rakel"])
+def test_scikit_multilearns_methods_score_constant_labels_too(method, learnable):
+    X, Y = learnable
+    Y = np.c_[Y[:, :2], np.zeros(240, int), np.ones(240, int)]
+    results = run_study(
+        {"toy": (X, Y)}, [method], scenarios=[(1, 1)], criteria=["mi_auc"], cv=2, n_jobs=1
+    )
+    assert len(results.scores) == 2
+    assert results.scores["mi_auc"].min() > 0.9
 
 
 def test_random_groups_cover_each_label_once():

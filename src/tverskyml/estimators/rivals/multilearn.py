@@ -11,10 +11,16 @@ from tverskyml.estimators.estimates import features_for, fit_classifier
 
 
 class OrConstant(ClassifierMixin, BaseEstimator):
-    """``estimator``, or a constant for one class, on which scikit-multilearn's methods crash."""
+    """``estimator``, or a constant for one class, on which scikit-multilearn's methods crash.
 
-    def __init__(self, estimator: Any) -> None:
+    With ``binary``, even a constant gives the probabilities of both 0 and 1, as a chain expects.
+    """
+
+    binary = False  # for models saved without it
+
+    def __init__(self, estimator: Any, *, binary: bool = False) -> None:
         self.estimator = estimator
+        self.binary = binary
 
     def fit(self, X: Matrix, y: np.ndarray) -> Self:
         self.model_ = fit_classifier(self.estimator, X, np.ravel(y))
@@ -22,6 +28,10 @@ class OrConstant(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Matrix) -> np.ndarray:
         return self.model_.predict(features_for(self.model_, X))
+
+    def predict_proba(self, X: Matrix) -> np.ndarray:
+        proba = self.model_.predict_proba(features_for(self.model_, X))
+        return proba @ np.eye(2)[self.model_.classes_.astype(int)] if self.binary else proba
 
 
 class RandomGroups(BaseEstimator):
