@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tverskyml import load_results
+from tverskyml.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -22,6 +24,29 @@ def blocks(page, language):
 def test_python_examples_run(page, capsys):
     exec("\n".join(blocks(page, "python")), {})
     assert capsys.readouterr().out
+
+
+def test_the_benchmark_page_runs(real_dataset, tmp_path, monkeypatch, capsys):
+    real_dataset("yeast")
+    monkeypatch.setenv("TVERSKYML_OFFLINE", "1")
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "examples", "examples")
+    first, *others = blocks("docs/benchmark.md", "python")
+    assert len(first.splitlines()) <= 10
+    exec("\n".join([first, *others]), {})
+    table = capsys.readouterr().out.partition(r"\begin{tabular}")[2]
+    assert all(f"\n{name} & " in table for name in ("mine", "proposed", "ssvm"))
+
+    for line in "".join(blocks("docs/benchmark.md", "sh")).replace("\\\n", "").splitlines():
+        program, *words = shlex.split(line)
+        if program == "python":
+            subprocess.run([sys.executable, "-IS", *words], check=True)
+        else:
+            assert main([*words, *["n_jobs=1"] * (words[0] == "run")]) == 0
+    assert "theirs" in Path("joined/tables/summary.tex").read_text()
+    assert "worst_recall in each" in Path("by_recall/tables/summary.md").read_text("utf-8")
+    assert Path("sweep/figures/sweep_n_neighbors.pdf").exists()
 
 
 def readme_commands():

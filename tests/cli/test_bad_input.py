@@ -50,17 +50,31 @@ def refused(lab, capsys):
         ("alpha=5", "alpha must be"),
         ("strict=maybe", "strict must be true or false"),
         ("control=br", "control 'br' is not one of the methods"),
+        ("seed=1,2", "Add -m to sweep"),
+        ("timeout=0", "timeout must be"),
+        ("criterion=ma_f", "Did you mean 'ma_f1'?"),
+        ("against=paper scenarios=[[1,1]]", "has no dataset 'songs'"),
+        ("against=paper scenarios=[[7,1]]", "no scenario (7, 1)"),
+        ("methods=[first,br] method_configs.br.estimator=logistic", "base@method_configs.br"),
+        ("methods=[first,br] method_configs.br.estimator.C=1", "unexpected keyword argument 'C'"),
+        ("methods=[first,br] base=forest base.n_estimators=many", "'n_estimators' parameter"),
+        ("methods=[first,exact] method_configs.exact.estimator=forest", "must be a model"),
+        ("-m method_configs.ssvm.C=1,2", "changes none of the methods"),
+        ("-m seed=1,-1", "seed must be"),
         ("--config-dir=nowhere", "there is no folder nowhere"),
     ],
 )
 def test_bad_setting_gets_one_line_before_any_work(refused, word, message):
-    assert message in refused(word)
+    assert message in refused(*word.split())
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("", "needs a _target_"),
+        ("predictions: nowhere", "there is no folder nowhere"),
+        ("predictions: conf", "there is no file conf/songs.csv"),
+        ("predictions: conf\ntreshold: 1", "not 'treshold'"),
         ("- 1", "must hold keys and values"),
         ("a: [1", "the configuration is wrong"),
         ("_target_: sklearn.preprocessing.StandardScaler", "needs a fit and a predict"),

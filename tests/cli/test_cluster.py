@@ -54,14 +54,13 @@ def cluster(lab):
 
 def test_two_workers_score_as_a_local_run_does_though_one_is_killed(lab, cluster):
     methods = "methods=[first,second,proposed,br]"  # the kill comes before any kernel compiles
-    cluster.add_worker()
-    cluster.add_worker()
+    workers = cluster.add_worker(), cluster.add_worker()
     lab.switch_on("waits", value=0)
     driver = lab.start(*cluster.words, methods)
     lab.wait_until(lambda: len(set(lab.fits())) == 2)
     assert driver.pid not in lab.fits()
     Path("songs.csv").rename("hidden.csv")
-    os.kill(lab.fits()[0], signal.SIGKILL)
+    os.killpg(workers[0].pid, signal.SIGKILL)
     lab.switch_off("waits")
     assert driver.wait() == 0
     assert not list(cluster.home.rglob("*.npz"))
@@ -88,10 +87,10 @@ def test_dataset_travels_to_a_worker_once_and_not_with_each_task(lab, cluster, m
     assert log.read_text().split().count(str(worker)) == 1
 
 
-def test_method_that_always_kills_its_worker_fails_alone(lab, cluster):
+def test_method_that_hangs_fails_alone(lab, cluster):
     cluster.add_worker()
-    lab.switch_on("dies")
-    assert lab.run(*cluster.words) == 1
+    lab.switch_on("hangs")
+    assert lab.run(*cluster.words, "timeout=1") == 1
     assert {(f["method"], f["fold"]) for f in lab.provenance()["failures"]} == {("second", 0)}
     assert len(lab.scores()) == 16 - 2
 

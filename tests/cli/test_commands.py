@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 import subprocess
@@ -53,3 +54,20 @@ def test_make_passes_brackets_through_the_shell(tmp_path):
     command += ["--no-print-directory", f"ARGS={' '.join(words)}"]
     output = subprocess.check_output(command, cwd=tmp_path, text=True)
     assert output.splitlines() == ["run", *words]
+
+
+def test_a_console_that_is_not_utf8_gets_greek_spelt_out(make_run):
+    folder = make_run(datasets=1, methods=["łódź"], scenarios=[(2, 1)])
+    command = [sys.executable, "-m", "tverskyml", "report", folder]
+    output = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert "(gamma, delta)" in output.decode("cp1252")
+
+
+def test_a_closed_pipe_ends_quietly_where_there_is_no_sigpipe():
+    code = "import signal, sys; del signal.SIGPIPE; from tverskyml.cli import main; "
+    code += "sys.exit(main(['datasets']))"
+    reader, writer = os.pipe()
+    os.close(reader)
+    run = subprocess.run([sys.executable, "-uc", code], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (run.returncode, run.stderr) == (141, b"")

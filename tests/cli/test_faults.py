@@ -97,6 +97,33 @@ def test_method_that_always_kills_its_worker_fails_alone(lab):
     assert len(lab.scores()) == 16 - 2
 
 
+def test_method_that_hangs_in_native_code_times_out_alone_and_leaves_no_process(lab, capsys):
+    lab.switch_on("hangs")
+    assert lab.run("methods=[second,first]", "timeout=1") == 1
+    assert "FAILED second on songs, fold 0: it timed out" in capsys.readouterr().err
+    failures = lab.provenance()["failures"]
+    assert {(f["method"], f["fold"]) for f in failures} == {("second", 0)}
+    assert "probes.py" in Path("out", failures[0]["traceback"]).read_text()
+    assert len(lab.scores()) == 16 - 2
+    started = [*lab.fits(), int(Path("second.helper").read_text())]
+    lab.wait_until(lambda: all_ended(map(psutil.Process, filter(psutil.pid_exists, started))))
+
+
+def test_compiling_a_kernel_does_not_count_towards_the_timeout(lab):
+    Path("conf/method/first.yaml").write_text("_target_: slow.Compiles\nhome: .\nname: first\n")
+    Path("conf/slow.py").write_text(
+        "import time\n"
+        "from numba.core.event import trigger_event\n"
+        "from probes import Probe\n"
+        "class Compiles(Probe):\n"
+        "    def fit(self, X, Y):\n"
+        "        with trigger_event('numba:compile'):\n"
+        "            time.sleep(1.5 * (len(X) == 30))\n"
+        "        return super().fit(X, Y)\n"
+    )
+    assert lab.run("methods=[first]", "timeout=1") == 0
+
+
 def test_method_that_raises_is_reported_and_alone_retried(lab, capsys):
     lab.switch_on("raises")
     assert lab.run("methods=[second,first,br]", "scenarios=[[1,1]]", "report=true") == 1

@@ -149,10 +149,11 @@ def test_names_and_paths_work_as_typed(lab, monkeypatch):
     assert (row["dataset"], row["method"]) == ("'=données (1)", "'=1+1")
 
 
-def test_missing_datasets_are_named_first_and_embedded_ones_run(lab, capsys):
+def test_missing_datasets_are_named_first_and_last_and_embedded_ones_run(lab, capsys):
     words = ["run", "methods=[br]", "cv.folds=2", "n_jobs=1", "report=false"]
     assert main(words) == 0
-    top = capsys.readouterr().out.splitlines()[0]
+    top, *_, last = capsys.readouterr().out.splitlines()
+    assert "Missing" in last
     assert top.startswith("Missing")
     assert "emotions" in top
     assert "emotions" in lab.provenance("results/paper")["missing_datasets"]
@@ -197,3 +198,26 @@ def test_search_in_the_manual_beats_guessing(lab):
     assert lab.run("methods=[first,search]", "scenarios=[[2,1]]", "cv.folds=3") == 0
     means = lab.scores().groupby("method")["ex_tversky"].mean()
     assert means["search"] < means["first"]
+
+
+def test_run_against_a_folder_takes_its_data_and_folds_and_repeats(lab):
+    together = lab.undisturbed_scores("seed=2", "criteria=[ma_f1]")
+    lab.run("methods=[second]", "seed=2")
+    words = "run --config-dir conf against=out methods=[first] criteria=[ma_f1] n_jobs=1"
+    fits = len(lab.fits("second"))
+    assert main([*words.split(), "report=false"]) == 0
+    assert_frame_equal(lab.scores("results/against_out"), together)
+    repeat = "run --repeat results/against_out output=again n_jobs=1 report=false"
+    assert main(repeat.split()) == 0
+    assert_frame_equal(lab.scores("again"), together)
+    assert len(lab.fits("second")) == fits
+    assert main([*words.split(), "seed=3"]) == 2
+    assert main([*words.split(), "output=out"]) == 2
+
+
+def test_rerun_keeps_the_users_own_plot(lab):
+    words = "scenarios=[[2,1]]", "methods=[first]", "report=true"
+    lab.run(*words)
+    Path("out/tables/mine.tex").write_text("mine")
+    lab.run(*words, "report=false")
+    assert [path.name for path in Path("out/tables").iterdir()] == ["mine.tex"]

@@ -1,5 +1,6 @@
 """Finds a study's datasets and splits them, and makes do where some cannot be had."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -66,6 +67,8 @@ def load_inputs(
             continue
         if dataset.name in datasets:
             raise UserError(f"two datasets are named {dataset.name!r}. Rename a file.")
+        if dataset.weights is not None:
+            warnings.warn(f"{dataset.name} weights its rows, which a study ignores.", stacklevel=2)
         datasets[dataset.name] = dataset
         if source not in (*known, *given):
             files[dataset.name] = source

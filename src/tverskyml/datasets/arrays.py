@@ -4,20 +4,24 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array
 
 from tverskyml._errors import UserError
 from tverskyml._validation import FEATURES, as_dense_indicator
 from tverskyml.datasets.dataset import Dataset
+from tverskyml.datasets.files.frames import read_frame
 
 _IF_UNKNOWN = " A study needs every label: fill those cells in, or drop their rows."
 
 
 def as_dataset(name: str, data: Any) -> Dataset:
-    """A checked copy of a ``Dataset`` or of a pair (X, Y). Data frames name the columns."""
+    """A checked copy of a ``Dataset`` or of a pair (X, Y). Data frames may hold text."""
     if not (isinstance(data, Dataset) or (isinstance(data, tuple | list) and len(data) == 2)):
         raise UserError(f"dataset {name!r} must be a name, a path, a Dataset or a pair (X, Y).")
+    if not isinstance(data, Dataset) and not all(map(_is_numeric, data)):
+        data = read_frame(*data)
     features, labels = (data.X, data.Y) if isinstance(data, Dataset) else data
     try:
         X = check_array(features, copy=True, order="C", **FEATURES)
@@ -32,6 +36,16 @@ def as_dataset(name: str, data: Any) -> Dataset:
     if isinstance(data, Dataset):
         return replace(data, X=X, Y=Y, name=name)
     return Dataset(X, Y, _names(features, X.shape[1]), _names(labels, Y.shape[1]), name=name)
+
+
+def _is_numeric(table: Any) -> bool:
+    """Otherwise it may hold text, categories, dates or lists of tags."""
+    if isinstance(table, pd.DataFrame):
+        return all(map(pd.api.types.is_numeric_dtype, table.dtypes))
+    try:
+        return sparse.issparse(table) or np.asarray(table).dtype.kind in "biuf"
+    except ValueError:  # lists of unequal length
+        return False
 
 
 def _names(table: Any, count: int) -> tuple[str, ...]:

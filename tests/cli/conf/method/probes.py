@@ -1,7 +1,9 @@
 """Methods that log their fits, and misbehave on request."""
 
+import ctypes
 import os
 import signal
+import subprocess
 import time
 from pathlib import Path
 
@@ -31,6 +33,10 @@ class Probe(BaseEstimator):
             raise RuntimeError("asked to fail")
         if self._file("dies").exists() and len(X) == int(self._file("dies").read_text()):
             os.kill(os.getpid(), signal.SIGKILL)
+        if self._file("hangs").exists() and len(X) == int(self._file("hangs").read_text()):
+            helper = subprocess.Popen(["sleep", "600"])
+            self._file("helper").write_text(str(helper.pid))
+            ctypes.PyDLL(None).sleep(600)  # native code that holds the GIL
         while self._file("waits").exists() and fits > int(self._file("waits").read_text()):
             time.sleep(0.05)
         self.priors_ = Y.mean(axis=0)

@@ -1,0 +1,2 @@
+function: worst_label.recall
+greater_is_better: true
