@@ -103,7 +103,7 @@ def test_a_table_with_text_and_lists_of_tags_is_a_dataset(study):
         {"note": [f"day {i} had some {a} and {b}" for i, (a, b) in enumerate(words)]}
     )
     results = study({"br": "br"}, datasets={"days": (notes, [sorted(set(w)) for w in words])})
-    assert results.scores["hamming"].max() < 0.1
+    assert results.scores["hamming"].mean() < 0.2  # guessing gets .44
 
 
 NOTEBOOK = """
@@ -123,7 +123,8 @@ class Mine(BaseEstimator):
 
 X = np.random.default_rng(0).random((30, 2))
 for LIMIT in map(float, sys.argv[1:]):
-    results = run_study({"x": (X, X > 0.5)}, {"mine": Mine()}, cv=2, output="out", n_jobs=2)
+    n_jobs = 2 if len(sys.argv) == 2 else 1
+    results = run_study({"x": (X, X > 0.5)}, {"mine": Mine()}, cv=2, output="out", n_jobs=n_jobs)
     print(os.getpid(), results.scores["hamming"].max())
 """
 

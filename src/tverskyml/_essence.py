@@ -74,7 +74,7 @@ class Essence:
             if hasattr(value, "fit") or top_level(module) == "tverskyml":
                 self.modules.add(module)
             return module, name
-        importable = named and locate(module) is not None
+        importable = named and _is_importable(module)
         self._follow(module)
         # A file holds its own constants, but it may have been edited since it was loaded.
         found = self._of(_code(value) if importable else _code_and_data(value))
@@ -96,6 +96,16 @@ def _is_library(module: str) -> bool:
         return True
     file = getattr(sys.modules.get(module), "__file__", None)
     return module != "__main__" and file is not None and is_installed(module, Path(file).absolute())
+
+
+def _is_importable(module: str) -> bool:
+    """Whether a new process would find it. A loader such as pytest's can put it anywhere."""
+    path = locate(module)
+    specs = (finder.find_spec(top_level(module), None) for finder in sys.meta_path)
+    if path is None or (spec := next(filter(None, specs), None)) is None:
+        return False
+    places = spec.submodule_search_locations or [str(spec.origin)]
+    return any(path.is_relative_to(Path(place).absolute()) for place in places)
 
 
 def _code(value: Any) -> Any:

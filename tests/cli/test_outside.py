@@ -21,7 +21,7 @@ KNN = "method_configs.knn._target_=sklearn.neighbors.KNeighborsClassifier"
 
 
 def exported(name):
-    return pd.read_csv(f"folds/songs/{name}.csv", float_precision="round_trip")
+    return pd.read_csv(f"folds/songs/{name}.csv")
 
 
 @pytest.fixture
@@ -107,8 +107,8 @@ def test_dense_data_is_exported_exactly_with_text_as_text(lab):
     assert main(["export", *DATA, "output=folds"]) == 0
     expected = songs.drop(columns=LABELS).replace("=rock", "'=rock")
     assert_frame_equal(exported("features").drop(columns="row"), expected, check_exact=True)
-    rows, header = arff.loadarff("folds/songs/data.arff")
-    assert "-C 3" in header.name
+    rows, _ = arff.loadarff("folds/songs/data.arff")
+    assert Path("folds/songs/data.arff").read_text().startswith("@relation 'songs: -C 3'")
     np.testing.assert_array_equal(rows["pitch"], songs["pitch"])
     assert [kind.decode() for kind in rows["kind"]] == songs["kind"].tolist()
 

@@ -78,7 +78,7 @@ def test_only_times_from_another_machine_are_marked_also_after_saving(make_run, 
 
 def test_report_joins_folders_after_leaving_out_what_clashes(make_run, tmp_path, capsys):
     first = make_run(**SMALL)
-    second = make_run(**SMALL | {"methods": ["c", "b"]})
+    second = make_run(**SMALL | {"methods": ["b", "c"]})
     command = ["report", str(first), str(second), "-o", str(tmp_path)]
     assert main(command) == 2
     assert "different scores for 'b'" in capsys.readouterr().err
