@@ -118,13 +118,15 @@ def test_a_decoded_rival_is_the_decoder_on_its_out_of_bag_scores(learnable):
     assert (predicted == decoder.predict(forest.predict(X[160:]))).all()
 
 
-def test_mlknn_follows_its_definition(learnable):
+@pytest.mark.parametrize("with_ties", [False, True])
+def test_mlknn_follows_its_definition(learnable, with_ties):
     X, Y = learnable
+    X = X[:, :3] > 0 if with_ties else X
     model = rivals.MLkNN().fit(X[:160], Y[:160])
     scaled, k = Scaler(X[:160])(X), model.k_
     distances = cdist(scaled, scaled[:160])
     np.fill_diagonal(distances, np.inf)
-    votes = Y[distances.argsort(axis=1)[:, :k]].sum(axis=1)
+    votes = Y[distances.round(9).argsort(axis=1, kind="stable")[:, :k]].sum(axis=1)
     for (row, label), found in np.ndenumerate(model.predict_proba(X[160:])):
         groups = [votes[:160, label][Y[:160, label] == y] for y in (0, 1)]
         alike = [(group == votes[160 + row, label]).sum() for group in groups]

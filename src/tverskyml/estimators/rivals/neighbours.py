@@ -1,7 +1,7 @@
 """Zhang and Zhou's ML-kNN. scikit-multilearn's no longer runs on today's scikit-learn."""
 
 import numpy as np
-from sklearn.neighbors import NearestNeighbors
+from sklearn.metrics import pairwise_distances_chunked
 
 from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
 from tverskyml.estimators.rivals.one_threshold import OneThreshold
@@ -18,10 +18,8 @@ class MLkNN(OneThreshold):
 
     def _fit_marginals(self, X: Matrix, Y: BoolArray) -> tuple[FloatArray, BoolArray]:
         self._scale, self._labels = Scaler(X), Y.copy()
-        metric = "cosine" if self._scale.is_sparse else "euclidean"
-        self._index = NearestNeighbors(metric=metric, algorithm="brute").fit(self._scale(X))
-        most = min(_K_GRID[-1], len(Y) - 1)
-        neighbours = self._index.kneighbors(None, most, False) if most else np.zeros((1, 1), int)
+        self._rows = self._scale(X).astype(float)
+        neighbours = self._nearest(X, max(1, min(_K_GRID[-1], len(Y) - 1)), leave_out=True)
         least = np.inf
         for k in sorted({min(k, neighbours.shape[1]) for k in _K_GRID}):
             votes = self._votes(neighbours[:, :k])
@@ -33,8 +31,29 @@ class MLkNN(OneThreshold):
         return best, Y
 
     def _marginals(self, X: Matrix) -> FloatArray:
-        neighbours = self._index.kneighbors(self._scale(X), self.k_, return_distance=False)
+        neighbours = self._nearest(X, self.k_, leave_out=False)
         return _posterior(self._tally, self._votes(neighbours), left_out=(0, 0))
+
+    def _nearest(self, X: Matrix, k: int, *, leave_out: bool) -> IntArray:
+        """Ties, which short texts are full of, go to the earlier row. ``NearestNeighbors`` breaks
+        them differently from one processor to another."""
+
+        def choose(distances: FloatArray, start: int) -> IntArray:
+            n_rows = distances.shape[1]
+            keys = np.rint(distances * 1e9).astype(np.int64) * n_rows + np.arange(n_rows)
+            if leave_out:
+                np.fill_diagonal(keys[:, start:], np.iinfo(np.int64).max)
+            return np.sort(np.partition(keys, k - 1)[:, :k]) % n_rows
+
+        metric = "cosine" if self._scale.is_sparse else "euclidean"
+        blocks = pairwise_distances_chunked(
+            self._scale(X).astype(float),
+            self._rows,
+            reduce_func=choose,
+            metric=metric,
+            working_memory=64,
+        )
+        return np.vstack(list(blocks))
 
     def _votes(self, neighbours: IntArray) -> IntArray:
         return self._labels[neighbours].sum(axis=1)
