@@ -43,6 +43,8 @@ report: true  # false stops after scores.csv
 control: proposed  # compared with each other method; the first method if it is not run
 criterion: ex_tversky  # heads the report
 alpha: 0.05
+rope: 0.01  # values that differ by less are equivalent, in the Bayesian tests
+display_names: {}  # what the report calls each method
 
 n_jobs: -1  # worker processes; -1 is one for each core
 timeout: null  # the seconds that a method may take on a fold

@@ -1,4 +1,4 @@
-# Boosted trees, which stand in for the slides' MLRules.
+# Boosted trees.
 _target_: sklearn.ensemble.HistGradientBoostingClassifier
 max_iter: 100
 max_leaf_nodes: 8

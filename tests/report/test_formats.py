@@ -3,7 +3,8 @@ import io
 
 import pytest
 
-from tverskyml.report.formats import to_csv, to_latex, to_markdown, to_text
+from tverskyml.report.formats import to_csv, to_markdown, to_text
+from tverskyml.report.latex import to_latex
 from tverskyml.report.table import GAP, Cell, ReportTable, contest, number, ungrouped, value_text
 
 
@@ -51,3 +52,11 @@ def test_a_name_cannot_send_commands_to_latex_or_a_terminal():
     table = one_row(Cell("\\input{x}\x1b[2J"))
     assert r"\textbackslash{}input\{x\}" in to_latex(table)
     assert "\x1b" not in to_text(table)
+
+
+def test_a_number_that_rounds_to_zero_has_no_sign():
+    assert [number(value, "+.3f").text for value in (-1e-9, 1e-9, -0.01)] == [
+        "0.000",
+        "0.000",
+        "−0.010",
+    ]

@@ -12,6 +12,7 @@ import pytest
 from tverskyml import load_results
 from tverskyml._errors import UserError
 from tverskyml.report import files as report_files
+from tverskyml.reproduction.paper import PAPER_METHODS
 from tverskyml.reproduction.sections import full_report
 
 NAMES = ["<b>x</b>", "=1+1", "_a_b&c%#", "[$x^$]", "*\\{~}", "Łódź ñ 数据"]
@@ -252,3 +253,35 @@ def test_a_browser_sorts_a_table_with_its_gap_last_and_logs_no_error(awkward, tm
     shown = json.loads(html.unescape(re.search(r"<body>(.*)</body>", done.stdout, re.S)[1]))
     assert shown == [[*ascending, NAMES[0]], [*ascending[::-1], NAMES[0]]]
     assert "CONSOLE" not in done.stderr
+
+
+def test_display_names_reach_every_table_and_the_winner_of_a_test_is_marked(make_run, tmp_path):
+    def edit(scores):
+        return scores.assign(ex_tversky=scores["method"].map({"a": 0.5, "b": 0.4, "c": 0.6}))
+
+    folder = make_run(methods=["a", "b", "c"], scenarios=[(1, 1)], control="a", edit=edit)
+    load_results(folder).report(tmp_path, display_names={"a": "Ours", "b": "Theirs (tuned)"})
+    assert table(tmp_path, "leaderboard").index.tolist() == ["Theirs (tuned)", "Ours", "c"]
+    assert table(tmp_path, "chances").loc["c"].tolist() == pytest.approx([1, 0, 0], abs=0.001)
+    summary = (tmp_path / "tables/summary.md").read_text("utf-8")
+    assert re.findall(r"\| (.+?) \|.*([▲▼])", summary) == [("Theirs (tuned)", "▲"), ("c", "▼")]
+    assert (tmp_path / "figures/cost.pdf").exists()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_tables_of_twenty_methods_barely_shrink_in_a_two_column_paper(make_run, tmp_path):
+    methods = [*PAPER_METHODS, *(f"logistic_threshold_{i}" for i in range(14))]
+    write_report(make_run(datasets=29, methods=methods, scenarios=[(1, 1)]), tmp_path)
+    tables = "".join(path.read_text() + "\\clearpage\n" for path in tmp_path.glob("tables/*.tex"))
+    (tmp_path / "all.tex").write_text(
+        "\\documentclass[twocolumn]{article}\\usepackage{booktabs, graphicx}\n"
+        "\\usepackage[margin=2cm]{geometry}\n"
+        "\\renewcommand\\resizebox[3]{\\sbox0{#3}\\typeout{FIT \\the\\wd0 \\the\\linewidth}\\box0}\n"
+        f"\\begin{{document}}\n{tables}\\end{{document}}\n"
+    )
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout
+    assert "Float too large" not in done.stdout
+    widths = re.findall(r"FIT ([\d.]+)pt([\d.]+)pt", done.stdout)
+    assert min(float(line) / float(own) for own, line in widths) > 0.85

@@ -6,7 +6,7 @@ from tverskyml import load_results
 from tverskyml._errors import UserError
 from tverskyml.analysis.standings import analyse
 from tverskyml.cli import main
-from tverskyml.report.summary_tables import time_table
+from tverskyml.report.times import time_table
 
 SMALL = {"datasets": 3, "methods": ["a", "b"], "scenarios": [(1, 1), (2, 1)], "folds": 2}
 

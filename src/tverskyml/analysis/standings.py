@@ -7,9 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from tverskyml.analysis.statistics import Comparison, compare
+from tverskyml.analysis.evidence import Chances, chances_over_datasets, chances_over_folds
+from tverskyml.analysis.statistics import Comparison, compare, over_folds
 from tverskyml.results import Results
 from tverskyml.results.schema import DEFAULT_CRITERION, KEY, Scenario
+from tverskyml.results.scores_file import scenario_of
 
 _CELL = ["gamma", "delta", "dataset", "method"]
 
@@ -96,18 +98,31 @@ class Standings:
         if criterion not in (None, self.criterion):
             return self.by(str(criterion)).comparison(scenario)
         if scenario not in self._cache:
-            self._cache[scenario] = compare(
+            found = compare(
                 self.ranked(scenario),
                 control=self.control,
                 alpha=self.alpha,
                 greater_is_better=self.greater_is_better,
             )
+            folds = self._fold_margins(scenario)
+            self._cache[scenario] = over_folds(found, *folds) if folds else found
         return self._cache[scenario]
+
+    def chances(self, scenario: Scenario) -> dict[str, Chances]:
+        """By rival, the control's chances against it. Empty if there is only one fold."""
+        rope = self.results.view.rope
+        if len(self.datasets) > 1:
+            margins = self._margins(self.ranked(scenario)).items()
+            return {rival: chances_over_datasets(each.to_numpy(), rope) for rival, each in margins}
+        if (folds := self._fold_margins(scenario)) is None:
+            return {}
+        margins, ratio = folds[0].items(), folds[1]
+        return {rival: chances_over_folds(each.to_numpy(), ratio, rope) for rival, each in margins}
 
     def among(self, methods: Iterable[str], control: str) -> "Standings":
         """These methods alone, on the datasets that have them all."""
         methods = tuple(methods)
-        complete = self._complete.reindex(columns=list(methods), fill_value=False).all(axis=1)
+        complete = self.complete.reindex(columns=list(methods), fill_value=False).all(axis=1)
         datasets = tuple(complete.index[complete])
         return replace(
             self, entered_datasets=datasets, entered_methods=methods, wanted_control=control
@@ -128,7 +143,7 @@ class Standings:
     def _block(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """A gap costs the ranks a dataset, or a method where that would leave no dataset."""
         entered = {"index": list(self.entered_datasets), "columns": list(self.entered_methods)}
-        complete = self._complete.reindex(**entered, fill_value=False)
+        complete = self.complete.reindex(**entered, fill_value=False)
         if not complete.any(axis=None):
             return (), ()
         while not complete.all(axis=1).any():
@@ -136,12 +151,32 @@ class Standings:
         return tuple(complete.index[complete.all(axis=1)]), tuple(complete.columns)
 
     @cached_property
-    def _complete(self) -> pd.DataFrame:
+    def complete(self) -> pd.DataFrame:
         """Datasets × methods: whether no scenario has a gap there."""
         if not self.scenarios:
             return pd.DataFrame(False, list(self.results.datasets), list(self.results.methods))
         present = [self.values(scenario).notna() for scenario in self.scenarios]
         return pd.concat(present).groupby(level=0, sort=False).all()
+
+    def _margins(self, values: pd.DataFrame) -> pd.DataFrame:
+        """By how much the control is better than each rival."""
+        return self.sign * values.drop(columns=self.control).sub(values[self.control], axis=0)
+
+    def _fold_margins(self, scenario: Scenario) -> tuple[pd.DataFrame, float] | None:
+        """Those in each fold, and the ratio of test to training rows, if there is one dataset."""
+        if len(self.datasets) > 1 or len(self.methods) < 2:
+            return None
+        scores, facts = self.results.scores, self.results.datasets[self.datasets[0]]
+        rows = scores[
+            (scores["dataset"] == self.datasets[0]) & scenario_of(scores).isin([scenario])
+        ]
+        values = rows.pivot(index="fold", columns="method", values=self.criterion)
+        if len(values) < 2:
+            return None
+        count = facts.get("split", {}).get("folds") or len(values)
+        return self._margins(values[list(self.methods)]), facts.get("test_to_train") or 1 / (
+            count - 1
+        )
 
     def _grid(self, by_cell: pd.DataFrame, scenario: Scenario, column: str | None) -> pd.DataFrame:
         # The cells are the product of scenarios, datasets and methods, in that order.

@@ -1,7 +1,7 @@
 """Rank tests for several methods on several datasets, after Demšar (JMLR 7, 2006)."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
@@ -10,6 +10,7 @@ from scipy import stats
 
 from tverskyml._errors import UserError, suggestion
 from tverskyml._typing import FloatArray
+from tverskyml.analysis.evidence import p_over_folds
 
 # Values this close, relative to their size, differ only by the order of a floating-point sum.
 _NOISE = 1e-12
@@ -41,6 +42,8 @@ class Comparison:
         Whether there are enough datasets for any ``wilcoxon_p`` to reach ``alpha``.
     notes : tuple of str
         Which tests could not be run, and why.
+    fold_p : Series by method
+        From a study of one dataset, the corrected t-test over its folds in place of Wilcoxon's.
     """
 
     control: str
@@ -57,6 +60,12 @@ class Comparison:
     record: pd.DataFrame
     can_reject: bool
     notes: tuple[str, ...]
+    fold_p: pd.Series = field(default_factory=lambda: pd.Series(dtype=float))
+
+    @property
+    def p_values(self) -> pd.Series:
+        """Those of the test behind ``beats`` and ``loses_to``."""
+        return self.wilcoxon_p if self.n_datasets > 1 else self.fold_p
 
     def separates(self, first: str, second: str) -> bool:
         """Whether two average ranks are at least the corrected difference apart."""
@@ -112,6 +121,25 @@ def compare(
         record=pd.DataFrame({name: s.sum(axis=0) for name, s in signs.items()}, index=rivals),
         can_reject=can_reject,
         notes=_notes(n_datasets, n_methods, all_tied, can_reject),
+    )
+
+
+def over_folds(found: Comparison, margins: pd.DataFrame, test_to_train: float) -> Comparison:
+    """One dataset's comparison, tested on the control's margins in each fold over each rival."""
+    p = _holm(
+        np.array([p_over_folds(each.to_numpy(), test_to_train) for _, each in margins.items()])
+    )
+    lead = margins.mean().to_numpy() * (p <= found.alpha)
+    return replace(
+        found,
+        fold_p=pd.Series(p, margins.columns),
+        beats=tuple(margins.columns[lead > 0]),
+        loses_to=tuple(margins.columns[lead < 0]),
+        can_reject=True,
+        notes=(
+            f"With one dataset, the test is a corrected t-test over its {len(margins)} folds. It "
+            "speaks for this dataset alone.",
+        ),
     )
 
 
@@ -191,7 +219,7 @@ def _notes(n_datasets: int, n_methods: int, all_tied: bool, can_reject: bool) ->
     if n_methods < 2:
         return ("There is only one method, so there is nothing to compare or test.",)
     if n_datasets < 2:
-        return ("One dataset is too few for a significance test, so none was run.",)
+        return ("One value for each method is too few for a significance test, so none was run.",)
     if all_tied:
         return ("All methods are tied on every dataset, so there is no difference to test.",)
     notes = []

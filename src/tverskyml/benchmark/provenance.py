@@ -13,12 +13,13 @@ from tverskyml.benchmark.machine import hardware
 from tverskyml.results.schema import RowKey
 from tverskyml.results.store import StoredTask
 
-_OTHER_PACKAGES = ("hydra-core", "joblib", "matplotlib", "pandas", "scikit-posthocs")
+_OTHER_PACKAGES = ("hydra-core", "joblib", "lightgbm", "matplotlib", "pandas", "scikit-posthocs")
 
 
 def origin(command: str) -> dict[str, Any]:
     """What is known when a run starts."""
-    others = {name: metadata.version(name) for name in _OTHER_PACKAGES}
+    found = (each for name in _OTHER_PACKAGES for each in metadata.distributions(name=name))
+    others = {each.name.lower(): each.version for each in found}
     return {
         "command": command,
         "commit": _commit(),

@@ -21,7 +21,17 @@ _REMEDIES = {
     errno.EROFS: "Choose a place that can be written to.",
 }
 _SPELL_OUT = "tverskyml.spell_out"
-_SPELLINGS = {"α": "alpha", "γ": "gamma", "δ": "delta", "−": "-", "–": "-", "×": "x", "±": "+/-"}
+_SPELLINGS = {
+    "α": "alpha",
+    "γ": "gamma",
+    "δ": "delta",
+    "−": "-",
+    "–": "-",
+    "×": "x",
+    "±": "+/-",
+    "▲": "^",
+    "▼": "v",
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

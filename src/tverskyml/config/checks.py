@@ -24,6 +24,7 @@ def check_values(settings: Settings, *, has_splitter: bool) -> None:
     require("output", bool(settings["output"]), "a folder")
     require("seed", _is_whole(settings["seed"], 0), "a whole number, at least 0")
     require("alpha", _is_between(settings["alpha"], 0, 1), "between 0 and 1")
+    require("rope", _is_between(settings["rope"], 0, math.inf), "above 0")
     n_jobs, timeout = settings["n_jobs"], settings["timeout"]
     require("n_jobs", _is_whole(n_jobs, -1) and n_jobs != 0, "a whole number from 1, or -1")
     require("timeout", timeout is None or _is_between(timeout, 0, 1e9), "seconds, above 0")

@@ -54,7 +54,7 @@ def compose_settings(
         config.criterion_configs = _criterion_configs(config, criteria, groups)
         settings: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
     for key, verbatim in overrides.verbatim.items():
-        *parents, name = key.split(".")
+        *parents, name = key.split(".", 1)
         reduce(dict.__getitem__, parents, settings)[name] = verbatim
     for key in ("datasets", "methods", "criteria"):
         settings[key] = [str(name) for name in settings[key]]

@@ -7,8 +7,15 @@ from typing import Any
 from tverskyml._errors import UserError
 from tverskyml._names import label_rule, split_names
 
-# Any key may follow these: the estimator or the dataset checks it.
-OPEN_KEYS = ("base.", "base@", "method_configs.", "criterion_configs.", "preprocessing.")
+# Any key may follow these: it names a parameter, a setting or a method.
+OPEN_KEYS = (
+    "base.",
+    "base@",
+    "method_configs.",
+    "criterion_configs.",
+    "preprocessing.",
+    "display_names.",
+)
 
 # The keys that say how to read a user's file: those that list columns, and all of them.
 _COLUMN_KEYS = ("categorical", "text", "ignore", "columns")
@@ -48,6 +55,8 @@ def sort_overrides(words: Sequence[str]) -> Overrides:
             overrides.verbatim[key] = _VERBATIM[key](text)
         elif key in ("datasets", "methods", "criteria"):
             overrides.verbatim[key] = []
+        elif key.startswith("display_names."):
+            overrides.verbatim[key] = _text(text)
         elif key.startswith("base@"):
             overrides.hydra.append(f"+{key}={text}")
         elif key.startswith(OPEN_KEYS):

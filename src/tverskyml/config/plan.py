@@ -29,6 +29,8 @@ from tverskyml.results.merging import chosen
 from tverskyml.results.results import as_scenarios
 from tverskyml.results.schema import DEFAULT_CRITERION, Measure, View
 
+_SHOWN = ("control", "criterion", "alpha", "rope", "display_names")
+
 
 @dataclass(frozen=True)
 class Objects:
@@ -76,14 +78,19 @@ class Plan:
         if control not in everyone:
             hint = suggestion(str(control), everyone)
             raise UserError(f"control {control!r} is not one of the methods.{hint}")
+        display_names = self.settings["display_names"]
+        check_distinct("display_names", (display_names.get(n, n) for n in dict.fromkeys(everyone)))
         return self
 
     def study(self) -> Study:
         started = time.perf_counter()
         settings, objects = self.settings, self._objects
         inputs = load_inputs(settings, self._config_dir, objects.datasets, objects.splitter)
-        shown = tuple(each.name for each in self._criteria)
-        view = View(self.name, settings["control"], settings["criterion"], shown, settings["alpha"])
+        view = View(
+            self.name,
+            criteria=tuple(each.name for each in self._criteria),
+            **{key: settings[key] for key in _SHOWN},
+        )
         config = {**settings, "dataset_files": inputs.files}
         if names := self._objects.names():
             config["objects"] = names

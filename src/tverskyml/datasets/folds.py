@@ -48,7 +48,10 @@ class Folds:
         checksum = digest([self.checksum(fold) for fold in range(len(self.tests))])
         split = {**self.recipe, "checksum": checksum}
         own = "in_paper" not in self.dataset.info  # every dataset of the catalog says
-        return {**self.dataset.facts(), "folds": len(self.tests), "split": split, "own": own}
+        facts = {**self.dataset.facts(), "folds": len(self.tests), "split": split, "own": own}
+        if self.trains is not None:
+            facts["test_to_train"] = sum(map(len, self.tests)) / sum(map(len, self.trains))
+        return facts
 
     def _train(self, fold: int) -> IntArray:
         if self.trains is not None:

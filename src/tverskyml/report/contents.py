@@ -9,10 +9,12 @@ from tverskyml.analysis.standings import Standings
 from tverskyml.metrics.criterion import PAPER_CRITERIA
 from tverskyml.report import criterion_tables, figures, summary_tables
 from tverskyml.report.findings import findings, notices
+from tverskyml.report.leaderboard import chance_tables, cost_plots, leaderboard_table
 from tverskyml.report.names import phrase
 from tverskyml.report.plot import Looks, Plot
 from tverskyml.report.sweeps import sweep_plots
 from tverskyml.report.table import ReportTable
+from tverskyml.report.times import time_table
 from tverskyml.results.schema import DEFAULT_CRITERION
 
 Exhibit = ReportTable | Plot
@@ -74,10 +76,11 @@ def gather(standings: Standings, looks: Looks) -> Report:
     ]
     sections = [
         Section("Findings", "Findings", opening),
+        *_leaderboard(standings, looks),
         *_figures(standings, looks),
         _tables(standings),
         _robustness(standings),
-        Section("Time", "Time", [Group([summary_tables.time_table(everyone)])]),
+        Section("Time", "Time", [Group([time_table(everyone)])]),
         datasets,
     ]
     return Report(standings, notices(standings), findings(standings), [summary], sections)
@@ -88,6 +91,18 @@ def _requested(standings: Standings) -> list[Standings]:
     run = standings.results
     names = dict.fromkeys([standings.criterion, *run.view.criteria])
     return [each for each in map(standings.by, filter(standings.has, names)) if each.datasets]
+
+
+def _leaderboard(standings: Standings, looks: Looks) -> list[Section]:
+    if len(standings.methods) < 2:
+        return []
+    overall: list[Exhibit] = [
+        leaderboard_table(standings),
+        *cost_plots(standings, looks),
+        *chance_tables(standings),
+    ]
+    each = [leaderboard_table(by, s) for by in _requested(standings) for s in standings.scenarios]
+    return [Section("Leaderboard", "Leaderboard", [Group(overall), Group(each, "folded")])]
 
 
 def _figures(standings: Standings, looks: Looks) -> list[Section]:

@@ -8,6 +8,7 @@ from tverskyml._words import counted, listing
 from tverskyml.analysis.standings import Standings
 from tverskyml.report.names import criterion_name, heading, phrase, stem
 from tverskyml.report.table import (
+    BLANK,
     GAP,
     LACKING,
     Cell,
@@ -17,6 +18,8 @@ from tverskyml.report.table import (
     rank_cells,
     ungrouped,
     value_text,
+    verdict_caption,
+    verdict_cell,
 )
 from tverskyml.results.schema import Scenario
 
@@ -34,29 +37,25 @@ def rank_table(
     ]
     body = [[Cell(method), *cells] for method, *cells in zip(methods, *columns, strict=True)]
     footer = [[Cell("Friedman p"), *(p_cell(each.friedman_p, each.alpha) for each in found)]]
+    test = "Wilcoxon" if found[0].n_datasets > 1 else "Corrected t"
     for rival in methods:
-        tests = [each.wilcoxon_p.get(rival) if each.control == control else None for each in found]
-        if any(p is not None for p in tests):
-            footer.append([Cell(f"Wilcoxon p, {rival}"), *(p_cell(p, by[0].alpha) for p in tests)])
+        cells = [verdict_cell(each, rival) if each.control == control else BLANK for each in found]
+        if set(cells) != {BLANK}:
+            footer.append([Cell(f"{test} p, {rival}"), *cells])
 
-    caption = [f"{_over(by)}; the best rank is bold."]
-    if found[0].critical_difference is not None:
+    caption = [f"{_over(by)}; the best rank is bold.", verdict_caption(found[0])]
+    if found[0].critical_difference and len({(each.datasets, each.methods) for each in by}) == 1:
         caption.append(
-            f"Wilcoxon's test sets {control} against each rival, with Holm's correction; "
-            f"p is bold where significant at α = {standings.alpha:g}."
+            f"Nemenyi's critical difference is {found[0].critical_difference:.3f}, or "
+            f"{found[0].corrected_difference:.3f} with Bonferroni's correction."
         )
-        if len({(each.datasets, each.methods) for each in by}) == 1:
-            caption.append(
-                f"Nemenyi's critical difference is {found[0].critical_difference:.3f}, or "
-                f"{found[0].corrected_difference:.3f} with Bonferroni's correction."
-            )
     for note in dict.fromkeys(note for each in found for note in each.notes):
         where = [criterion_name(c) for c, f in zip(criteria, found, strict=True) if note in f.notes]
         caption.append(note if len(where) == len(found) else f"{listing(where)}: {note}")
     return ReportTable(
         stem(subject, scenario),
         f"Average ranks and tests at (γ, δ) = {scenario}{aside}",
-        " ".join(caption) + _lacking_note(by),
+        " ".join(filter(None, caption)) + _lacking_note(by),
         [("", "Method"), *map(heading, criteria)],
         body,
         footer,

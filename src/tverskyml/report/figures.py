@@ -17,6 +17,7 @@ from tverskyml.report.plot import Looks, Plot, add_legend, canvas, finish, label
 from tverskyml.results.schema import DEFAULT_CRITERION, Scenario
 
 _HUB = 0.16  # the radius of rank 1, so that the best methods do not pile up in one point
+_MOST_COLOURED = 7
 
 
 def radar(standings: Standings, scenario: Scenario, look: Looks) -> Plot:
@@ -35,10 +36,11 @@ def radar(standings: Standings, scenario: Scenario, look: Looks) -> Plot:
     with canvas(4.6, 4.6) as figure:
         axes = figure.add_axes((0, 0, 1, 1), xlim=(-1.25, 1.25), ylim=(-1.25, 1.25))
         axes.set_axis_off()
-        for rank in range(1, worst + 1):
+        step = math.ceil(worst / 7)
+        for rank in {*range(1, worst + 1, step), worst}:
             ring = points(rank)
             axes.plot(*ring, color="#DDDDDD", linewidth=0.6, zorder=0)
-            if (rank - 1) % math.ceil(worst / 7) == 0:
+            if (rank - 1) % step == 0:
                 x, y = ring[:, :2].mean(axis=1)
                 box = {"facecolor": "white", "edgecolor": "none", "pad": 0.6, "alpha": 0.8}
                 axes.text(
@@ -51,8 +53,13 @@ def radar(standings: Standings, scenario: Scenario, look: Looks) -> Plot:
             axes.text(1.06 * x, 1.13 * y, text, ha=side, va="center", multialignment="center")
 
         entries: list[tuple[Artist, str]] = []
-        for method, values in zip(standings.methods, ranks.T, strict=True):
+        crowded = worst > _MOST_COLOURED
+        best_few = np.argsort(ranks.mean(axis=0), kind="stable")[: 4 if crowded else worst]
+        for at, (method, values) in enumerate(zip(standings.methods, ranks.T, strict=True)):
             lead = method == standings.control
+            if not lead and at not in best_few:
+                axes.plot(*points(values), color="#C4C4C4", linewidth=0.5, zorder=0.5)
+                continue
             (line,) = axes.plot(
                 *points(values), linewidth=2 if lead else 1, zorder=2 + lead / 2, **look[method]
             )
@@ -60,6 +67,8 @@ def radar(standings: Standings, scenario: Scenario, look: Looks) -> Plot:
         caption = (
             f"Average rank over {counted(len(standings.datasets), 'dataset')}; the centre is best."
         )
+        if crowded:
+            caption += " The control and the best four are in colour, and the rest in grey."
         if difference is not None:
             best = ranks.min(axis=1)
             bars = np.stack([points(best), points(np.minimum(best + difference, worst))], axis=1)

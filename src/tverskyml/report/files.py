@@ -5,7 +5,8 @@ from pathlib import Path
 
 from tverskyml._errors import UserError
 from tverskyml.report.contents import Report
-from tverskyml.report.formats import printable, to_csv, to_latex, to_markdown, to_text
+from tverskyml.report.formats import printable, to_csv, to_markdown, to_text
+from tverskyml.report.latex import to_latex
 from tverskyml.report.page import to_html
 from tverskyml.report.plot import Plot
 from tverskyml.results.ownership import REPORT_MANIFEST, replace_files

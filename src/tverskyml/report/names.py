@@ -1,6 +1,10 @@
-"""What the report calls the criteria and its files."""
+"""What the report calls the criteria, the methods and its files."""
 
+from dataclasses import replace
+
+from tverskyml._errors import UserError
 from tverskyml.metrics.criterion import BUILT_IN
+from tverskyml.results import Results
 from tverskyml.results.schema import Scenario
 
 _AVERAGES = {
@@ -42,6 +46,28 @@ def phrase(criterion: str, *, capital: bool = False) -> str:
 
 def stem(subject: str, scenario: Scenario) -> str:
     return f"{subject}_g{scenario.gamma:.15g}_d{scenario.delta:.15g}"
+
+
+def display_names(results: Results) -> dict[str, str]:
+    names = {name: str(results.view.display_names.get(name, name)) for name in results.methods}
+    if len(set(names.values())) < len(names):
+        raise UserError("display_names gives two methods one name. Give each its own.")
+    return names
+
+
+def displayed(results: Results) -> Results:
+    """The results with each method under its display name."""
+    names = display_names(results)
+    failures = [f | {"method": names.get(f["method"])} for f in results.provenance["failures"]]
+    return replace(
+        results,
+        scores=results.scores.assign(method=results.scores["method"].map(names)),
+        methods={names[name]: method for name, method in results.methods.items()},
+        view=replace(
+            results.view, control=names.get(str(results.view.control), results.view.control)
+        ),
+        provenance={**results.provenance, "failures": failures},
+    )
 
 
 def _words(criterion: str) -> tuple[tuple[str, str], tuple[str, str]]:

@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from tverskyml._words import counted, listing
+from tverskyml._words import counted
 from tverskyml.analysis.standings import Standings
 from tverskyml.analysis.statistics import compare
 from tverskyml.report.names import phrase
@@ -15,13 +15,14 @@ from tverskyml.report.table import (
     ReportTable,
     contest,
     number,
-    p_cell,
     rank_cells,
     ungrouped,
     value_text,
+    verdict_caption,
+    verdict_cell,
 )
 from tverskyml.results import Results
-from tverskyml.results.schema import DECISIONS, DEFAULT_CRITERION, SECONDS
+from tverskyml.results.schema import DECISIONS, DEFAULT_CRITERION
 
 _DATASET_FACTS = {
     "N": ("n_samples", ","),
@@ -59,15 +60,14 @@ def summary_table(standings: Standings) -> ReportTable:
         cells += [
             contest(standings.ranked(scenario).mean(), standings.sign),
             rank_cells(found.ranks),
-            [p_cell(found.wilcoxon_p.get(method), found.alpha) for method in standings.methods],
+            [verdict_cell(found, method) for method in standings.methods],
         ]
     lacking = [[Cell(method), *[LACKING] * (len(columns) - 1)] for method in standings.lacking]
     better = "a higher score is" if standings.greater_is_better else "lower is"
     caption = (
         f"Mean {_unit(standings)} and average rank over "
-        f"{counted(len(standings.datasets), 'dataset')}; {better} better. p is Wilcoxon's test "
-        f"against {standings.control}, with Holm's correction. Bold marks the best, and a p that "
-        f"is significant at α = {standings.alpha:g}."
+        f"{counted(len(standings.datasets), 'dataset')}; {better} better, and the best is bold. "
+        f"{verdict_caption(found)}"
     )
     title = f"{phrase(standings.criterion, capital=True)} in each scenario (γ, δ)"
     return ReportTable("summary", title, caption, columns, [*zip(*cells, strict=True), *lacking])
@@ -137,41 +137,6 @@ def record_table(standings: Standings) -> ReportTable:
     )
 
 
-def time_table(standings: Standings) -> ReportTable:
-    """Times from another machine than the control's are marked, and are never the best."""
-    run, count = standings.results, len(standings.scenarios)
-    fit, predict = (standings.cells(column).sum(skipna=False) / count for column in SECONDS)
-    timed = [method for method in standings.methods if not math.isnan(fit[method])]
-    home = (
-        run.machines(standings.control if standings.control in timed else timed[0])[:1]
-        if timed
-        else []
-    )
-    away = [method for method in timed if run.machines(method) != home]
-    columns = []
-    for seconds in (fit, predict, fit + predict):
-        cells = contest(seconds.mask(seconds.index.isin(away)), text="{:,.2f}".format, absent=BLANK)
-        for method in away:
-            cells[standings.methods.index(method)] = Cell(
-                f"{seconds[method]:,.2f}†", seconds[method]
-            )
-        columns.append(cells)
-    caption = (
-        f"Seconds for one fold in one scenario, summed over "
-        f"{counted(len(standings.datasets), 'dataset')}. Each method is charged in full for the "
-        "estimates that it shares with others."
-    )
-    headings = ["Method", "Fit", "Predict", "Total"]
-    if away:
-        caption += " † Timed on a different machine, so not comparable with the others."
-        headings.append("Machine")
-        columns.append([Cell(_machines(run, method)) for method in standings.methods])
-    if len(timed) < len(standings.methods):
-        caption += " Predictions made elsewhere have no time."
-    body = list(zip(map(Cell, standings.methods), *columns, strict=True))
-    return ReportTable("time", "Time per method", caption, ungrouped(*headings), body)
-
-
 def decision_tables(standings: Standings) -> list[ReportTable]:
     """For each method that reports them: its expected loss, and its rows proved optimal."""
     observed = standings.means[DEFAULT_CRITERION]
@@ -205,12 +170,3 @@ def decision_tables(standings: Standings) -> list[ReportTable]:
 
 def _unit(standings: Standings) -> str:
     return "score" if standings.greater_is_better else "loss"
-
-
-def _machines(results: Results, method: str) -> str:
-    found = results.machines(method)
-    return listing(", ".join(map(_hardware, each.items())) or "unknown" for each in found)
-
-
-def _hardware(item: tuple[str, object]) -> str:
-    return f"{item[1]} cores" if item[0] == "cores" else str(item[1])

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import numpy as np
 
-from tverskyml.analysis.statistics import merge_noise
+from tverskyml.analysis.statistics import Comparison, merge_noise
 
 
 @dataclass(frozen=True)
@@ -94,6 +94,23 @@ def _formatted(value: float, style: str) -> str:
 
 def p_cell(p: float | None, alpha: float) -> Cell:
     return BLANK if p is None else Cell(p_text(p), p, bold=p <= alpha)
+
+
+def verdict_cell(found: Comparison, rival: str) -> Cell:
+    """The rival's p, with a mark for which of the two won."""
+    cell = p_cell(found.p_values.get(rival), found.alpha)
+    mark = "▲" * (rival in found.loses_to) + "▼" * (rival in found.beats)
+    return replace(cell, text=f"{mark}{cell.text}")
+
+
+def verdict_caption(found: Comparison) -> str:
+    if found.p_values.empty:
+        return ""
+    test = "Wilcoxon's test" if found.n_datasets > 1 else "the corrected t-test over folds"
+    return (
+        f"p is {test} against {found.control}, with Holm's correction. At α = {found.alpha:g}, ▲ "
+        f"is significantly better than {found.control} and ▼ worse."
+    )
 
 
 def contest(

@@ -3,9 +3,21 @@
 from collections.abc import Sequence
 
 from tverskyml._words import counted
+from tverskyml.analysis.evidence import Chances
+from tverskyml.analysis.standings import Standings
+from tverskyml.report.leaderboard import chance_cells
 from tverskyml.report.names import criterion_name
-from tverskyml.report.table import BLANK, Cell, ReportTable, number, p_cell, rank_cells, ungrouped
+from tverskyml.report.table import (
+    BLANK,
+    Cell,
+    ReportTable,
+    number,
+    rank_cells,
+    ungrouped,
+    verdict_cell,
+)
 from tverskyml.reproduction.claims import Verdict
+from tverskyml.results.schema import Scenario
 
 RULES = (
     "Ranks are among the paper's six methods. Significant means Wilcoxon's test with Holm's "
@@ -40,10 +52,7 @@ def evidence_table(verdict: Verdict) -> ReportTable:
             rows.append([*place, Cell("Average rank"), *rank_cells(found.ranks)])
             if found.corrected_difference is None:
                 continue
-            tests = [
-                p_cell(found.wilcoxon_p.get(method), standings.alpha)
-                for method in standings.methods
-            ]
+            tests = [verdict_cell(found, method) for method in standings.methods]
             gaps = [
                 Cell(f"{gap:.2f}", gap, found.separates(method, claim.control))
                 if method != claim.control
@@ -54,13 +63,29 @@ def evidence_table(verdict: Verdict) -> ReportTable:
                 [Cell(""), Cell(""), Cell("Wilcoxon p"), *tests],
                 [Cell(""), Cell(""), Cell("Nemenyi gap"), *gaps],
             ]
+            if claim.of_no_difference:
+                rows += _chance_rows(standings.by(criterion), scenario)
     caption = f"Over {counted(len(standings.datasets), 'dataset')}."
     if found.corrected_difference is not None:
         caption += (
-            f" Both tests are against {claim.control}, and bold where significant. Nemenyi's "
-            f"needs a gap in rank of {found.corrected_difference:.3f}, corrected as in the paper "
-            f"({found.critical_difference:.3f} uncorrected)."
+            f" Both tests are against {claim.control}, and bold where significant, ▲ for better "
+            f"and ▼ for worse. Nemenyi's needs a gap in rank of {found.corrected_difference:.3f}, "
+            f"corrected as in the paper ({found.critical_difference:.3f} uncorrected)."
+        )
+    if claim.of_no_difference:
+        caption += (
+            " A large p is no evidence of equality. The percentages are the Bayesian signed-rank "
+            f"test's, where equivalent means within {standings.results.view.rope:g}."
         )
     columns = ungrouped("(γ, δ)", "Criterion", "Statistic", *standings.methods)
-    # All in the footer, since rows that come in threes must not be sorted.
+    # All in the footer, since rows that come in sets must not be sorted.
     return ReportTable(f"claim_{verdict.number}", "Ranks and tests", caption, columns, [], rows)
+
+
+def _chance_rows(standings: Standings, scenario: Scenario) -> list[list[Cell]]:
+    found = standings.chances(scenario)
+    columns = [chance_cells(found[m]) if m in found else [BLANK] * 3 for m in standings.methods]
+    return [
+        [Cell(""), Cell(""), Cell(f"{standings.control} {word}"), *cells]
+        for word, *cells in zip(Chances._fields, *columns, strict=True)
+    ]

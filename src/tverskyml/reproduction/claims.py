@@ -40,6 +40,7 @@ class Claim:
     check: Callable[[Standings, Scenario], Iterator[Check]]
     needs_tests: bool = True
     control: str = "proposed"
+    of_no_difference: bool = False
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,8 @@ def _obstacle(standings: Standings, claim: Claim) -> str:
         return f"The run lacks (γ, δ) = {listing(absent)}."
     if not standings.datasets:
         return "No dataset has the scores of all six methods."
-    if claim.needs_tests and not standings.comparison(claim.scenarios[0]).can_reject:
+    found = standings.comparison(claim.scenarios[0])
+    if claim.needs_tests and not (found.n_datasets > 1 and found.can_reject):
         return (
             f"With {counted(len(standings.datasets), 'dataset')} no difference can be significant."
         )
@@ -236,6 +238,7 @@ _CLAIMS = (
         [_JACCARD],
         _TVERSKY,
         _level_with_dembczynski,
+        of_no_difference=True,
     ),
     Claim(
         "On example-based Tversky loss, proposed ranks ahead of dembczynski in each scenario, "
@@ -266,6 +269,7 @@ _CLAIMS = (
         [_STRICT],
         _TVERSKY[1:],
         _level_on_macro_and_micro,
+        of_no_difference=True,
     ),
     Claim(
         "From (1, 1) to (10, 10), the lead of proposed over dembczynski on example-based Tversky "
@@ -288,5 +292,6 @@ _CLAIMS = (
         [_COMPLETE],
         ["ex_tversky"],
         _nothing_separates,
+        of_no_difference=True,
     ),
 )

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tverskyml.analysis.standings import analyse
+from tverskyml.analysis.standings import Standings, analyse
 from tverskyml.report.contents import Group, Report, Section, gather
+from tverskyml.report.names import display_names, displayed
 from tverskyml.report.page import render
 from tverskyml.report.plot import Looks, assign_looks
 from tverskyml.report.table import ReportTable
@@ -26,17 +27,18 @@ _INTRODUCTION = (
 
 def full_report(results: Results) -> Report:
     looks = assign_looks(results.methods, KNOWN_METHODS)
-    report = gather(analyse(results), looks)
-    ranked = bool(report.standings.datasets)
-    if ranked and bears_on_paper(results):
-        report = _with_paper(report, looks)
-    if ranked and results.view.name == "slides":
-        report = _with_slides(report, looks)
+    shown = {name: looks[method] for method, name in display_names(results).items()}
+    report = gather(analyse(displayed(results)), shown)
+    # The paper's and the slides' sections keep the names that their texts use.
+    standings = analyse(results).by(DEFAULT_CRITERION)
+    if standings.datasets and bears_on_paper(results):
+        report = _with_paper(report, standings, looks)
+    if standings.datasets and results.view.name == "slides":
+        report = _with_slides(report, standings, looks)
     return numbered(report, in_titles=bears_on_paper(results))
 
 
-def _with_paper(report: Report, looks: Looks) -> Report:
-    standings = report.standings.by(DEFAULT_CRITERION)
+def _with_paper(report: Report, standings: Standings, looks: Looks) -> Report:
     verdicts = judge(standings)
     retested = (
         [] if standings.one_per_family is standings else judge(standings, one_per_family=True)
@@ -69,8 +71,7 @@ def _with_paper(report: Report, looks: Looks) -> Report:
     return replace(report, sections=sections, findings=findings, introduction=_INTRODUCTION)
 
 
-def _with_slides(report: Report, looks: Looks) -> Report:
-    standings = report.standings.by(DEFAULT_CRITERION)
+def _with_slides(report: Report, standings: Standings, looks: Looks) -> Report:
     exhibits = slides.slide_exhibits(standings, looks)
     first, *others = report.sections
     section = Section(

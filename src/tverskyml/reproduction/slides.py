@@ -26,8 +26,8 @@ from tverskyml.report.table import (
 INTRODUCTION = (
     "Dembczyński, 2013. The slides print results on three synthetic problems, but no generators. "
     "Ours are reconstructions, so their Bayes-optimal losses need not equal the published ones. "
-    "Boosted trees stand in for MLRules. The slides do not name their eight real datasets; the "
-    "choice here is ours."
+    "br_rules is our boosted rule ensemble in the manner of their MLRules. The slides do not name "
+    "their eight real datasets; the choice here is ours."
 )
 _LOSSES = ("hamming", "zero_one")
 _REAL_LOSSES = {"hamming": "Hamming loss", "zero_one": "zero-one loss", "rank_loss": "rank loss"}
@@ -49,7 +49,8 @@ _PUBLISHED: dict[str, dict[str, tuple[tuple[float, ...], ...]]] = {
     "synthetic_xor": {
         "br_linear_svm": ((0.2399, 0.0097), (0.4751, 0.0196)),
         "powerset_linear_svm": ((0.0143, 0.0020), (0.0195, 0.0011)),
-        "br_boosting": ((0.0011, 0.0002), (0.0020, 0.0003)),
+        "br_rules": ((0.0011, 0.0002), (0.0020, 0.0003)),
+        "br_boosting": ((), ()),
         _BAYES: ((0,), (0,)),
     },
 }

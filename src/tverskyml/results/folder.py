@@ -144,6 +144,8 @@ def _view(config: Mapping[str, Any]) -> View:
         criterion=config.get("criterion", DEFAULT_CRITERION),
         criteria=tuple(config.get("criteria", ())),
         alpha=config.get("alpha", View.alpha),
+        rope=config.get("rope", View.rope),
+        display_names=dict(config.get("display_names", {})),
     )
 
 

@@ -155,14 +155,22 @@ class Results:
         return standings.comparison(scenario)
 
     def report(
-        self, folder: str | Path, *, control: str | None = None, criterion: str | None = None
+        self,
+        folder: str | Path,
+        *,
+        control: str | None = None,
+        criterion: str | None = None,
+        display_names: Mapping[str, str] | None = None,
     ) -> Path:
         """Write ``tables/``, ``figures/`` and ``report.html``, and return the page's path."""
         from tverskyml.report.files import write_report
         from tverskyml.reproduction.sections import full_report
 
-        report = full_report(viewed_as(self, control=control, criterion=criterion))
-        return write_report(report, Path(folder).expanduser())
+        viewed = viewed_as(self, control=control, criterion=criterion)
+        if display_names:
+            chosen("method", display_names, self.methods)
+            viewed = replace(viewed, view=replace(viewed.view, display_names=display_names))
+        return write_report(full_report(viewed), Path(folder).expanduser())
 
     def save(self, folder: str | Path) -> None:
         """Write a result folder, with copies of the stored predictions."""

@@ -81,6 +81,7 @@ class View:
     """How results are shown unless a report is told otherwise.
 
     ``criterion`` heads the report, and each of ``criteria`` gets tables and diagrams as well.
+    Two values that differ by less than ``rope`` are equivalent.
     """
 
     name: str = "study"
@@ -88,3 +89,5 @@ class View:
     criterion: str = DEFAULT_CRITERION
     criteria: tuple[str, ...] = ()
     alpha: float = 0.05
+    rope: float = 0.01
+    display_names: Mapping[str, str] = field(default_factory=dict)
