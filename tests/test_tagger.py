@@ -71,7 +71,14 @@ def test_every_form_of_labels_gives_one_model():
     X, Y = rows(40, 0)
     lists = as_lists(Y)
     strings = pd.Series([";".join(tags) or None for tags in lists])
-    forms = [Y.to_numpy(), Y.to_numpy().tolist(), Y == 1, lists, pd.Series(lists), strings]
+    forms = [
+        Y.to_numpy(),
+        pd.Series(Y.to_numpy().tolist()),
+        Y == 1,
+        lists,
+        pd.Series(lists),
+        strings,
+    ]
     expected = quick().fit(X, Y).predict_proba(X)
     for y in [*forms, list(map(set, lists)), list(map(str, lists)), strings.to_frame()]:
         assert_array_equal(quick().fit(X, y).predict_proba(X), expected)

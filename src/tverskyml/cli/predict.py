@@ -37,7 +37,7 @@ def main(arguments: Namespace) -> int:
 
     rows = zip(*_columns(tagger, new, arguments), strict=True)
     with atomic_write(arguments.output) as file:
-        text = io.TextIOWrapper(file, "utf-8", newline="")
+        text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
         writer = csv.writer(text)
         writer.writerow(map(spreadsheet_text, header))
         writer.writerows(rows)

@@ -105,10 +105,12 @@ def test_formatted_numbers(cells, numbers, column):
 
 
 def test_mixed_units_never_stop_a_fit(column):
-    with pytest.warns(UserWarning, match="column 'c'.*mixes the units"):
+    with pytest.warns(UserWarning, match="column 'c'.*mixes units"):
         assert read(column(["90 min", "2 days", "45"])).column_kinds() == {"c": "category"}
     with pytest.warns(UserWarning, match="column 'c'.*missing.*'2 days'"):
         assert_array_equal(read(column(["90", "2 days", "45"])).X[:, 0], [90, NAN, 45])
+    with pytest.warns(UserWarning, match="no unit are taken to be in 'min'"):
+        assert read(column(["90 min", "45", "5 min"])).X[:, 0].tolist() == [90, 45, 5]
     train = read(column(["90 min", "30 min"]))
     with pytest.warns(UserWarning, match="not in 'min'.*'2 days'"):
         new = read_like(column(["2 days", "5 min"]), train, labelled=False)

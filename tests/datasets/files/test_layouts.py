@@ -60,6 +60,8 @@ def test_missing_header_or_wrong_count_names_the_option(write):
     path = write("d.tsv", COMMENTS)
     with pytest.raises(UserError, match=r"no column 'tags'.*--columns"):
         read_dataset(path, "tags")
+    with pytest.warns(UserWarning, match="column 'a,b'.*--columns"):
+        read_dataset(write("e.tsv", "so, so\ta,b\nno, no\tb,c\nno, no\ta,c\n"), -1)
     with pytest.raises(UserError, match="3 cells, but --columns names 4"):
         read_dataset(path, "tags", columns="text,tags,id,more")
 

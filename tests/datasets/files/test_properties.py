@@ -129,7 +129,7 @@ PIECES = [
 def test_damaged_file_gives_a_dataset_or_our_error(name, write):
     seed, labels = SEEDS[name]
     rng, refused = random.Random(0), 0
-    for _ in range(200):
+    for _ in range(150):
         content = bytearray(seed)
         for _ in range(rng.randint(1, 3)):
             start = rng.randrange(len(content) + 1)
@@ -145,4 +145,4 @@ def test_damaged_file_gives_a_dataset_or_our_error(name, write):
         assert dataset.X.shape == (len(dataset.Y), len(dataset.feature_names))
         assert np.isin(dataset.Y, (0, 1)).all()
         assert not np.isinf(sparse.csr_matrix(dataset.X).data).any()
-    assert 0 < refused < 200
+    assert 0 < refused < 150

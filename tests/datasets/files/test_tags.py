@@ -67,9 +67,10 @@ def test_brackets_may_be_part_of_a_tag(table):
     assert read_dataset(path, "tags").label_names == ("(no genres listed)", "Drama", "Sci-Fi (old)")
 
 
-def test_lists_of_records_are_refused(table):
+@pytest.mark.parametrize("cell", ["[{'id': 1, 'name': 'Drama'}]", '{"a": 1}', "['red', 'bl"])
+def test_records_and_cut_off_lists_are_refused(cell, table):
     with pytest.raises(UserError, match=r"line 2, column 'tags'.*only the tags' names"):
-        read_dataset(table(["[{'id': 1, 'name': 'Drama'}]", "[]"]), "tags")
+        read_dataset(table([cell, "[]"]), "tags")
 
 
 def test_spaces_separate_tags_only_if_asked(table):

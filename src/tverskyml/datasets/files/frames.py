@@ -96,7 +96,7 @@ def _labels(y: Matrix, roles: Roles, known: Sequence[Any]) -> tuple[NDArray[Any]
     if isinstance(y, pd.DataFrame) and y.shape[1] == 1 and not _is_binary(y.iloc[:, 0]):
         y = y.iloc[:, 0]
     if isinstance(y, pd.DataFrame) or _is_matrix(y):
-        frame = pd.DataFrame(y)
+        frame = pd.DataFrame(list(y) if getattr(y, "ndim", 1) == 1 else y)
         table = _table(_Y, frame, lambda _: ())
         columns: Sequence[int] = range(len(table.names))
         if known and isinstance(y, pd.DataFrame):
@@ -120,7 +120,7 @@ def _is_matrix(y: Matrix) -> bool:
     if getattr(y, "ndim", 1) == 2:
         return np.asarray(y).dtype.kind in "biuf" or _is_binary(np.ravel(y))
     is_row = (isinstance(row, list | tuple | np.ndarray) and _is_binary(row) for row in y)
-    return not isinstance(y, pd.Series) and all(is_row) and len(set(map(len, y))) == 1
+    return all(is_row) and len(set(map(len, y))) == 1
 
 
 def _binarized(rows: list[Any], known: Sequence[Any], unknown: bool) -> tuple[NDArray[Any], Any]:

@@ -50,10 +50,12 @@ def find_reading(table: Table, column: int, order: str | None = None) -> Reading
         return Reading("number", *units)
     elif units and 2 * n_numbers > n_filled:
         return Reading("number")
+    elif len(units) == 2 and "" in units and "%" not in units:
+        _warn(table, column, f"its numbers with no unit are taken to be in {max(units)!r}.")
+        return Reading("number", max(units))
     elif units and len(units) <= _MANY:
-        _warn(
-            table, column, f"it mixes the units {sorted(units)[:10]}, so it is not read as numbers."
-        )
+        named = sorted(filter(None, units))[:10]
+        _warn(table, column, f"it mixes units, such as {named}, so it is not read as numbers.")
         return Reading("text" if len(cells) > _MANY else "category")
     elif all(map(_NUMBER_LIKE.fullmatch, cells)) and not n_numbers:
         _warn(table, column, f"cells such as {cells[0]!r} are not read as numbers.")

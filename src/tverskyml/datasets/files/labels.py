@@ -19,6 +19,7 @@ from tverskyml.datasets.files.table import Table
 from tverskyml.datasets.limits import check_limit
 
 TRUTH_WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+_TAGS = "If the column holds tags, say so with --tag-separator ','."
 _UNKNOWN = "If it is unknown, say so with --unknown-labels."
 
 
@@ -30,7 +31,12 @@ def indicator_labels(
     for label, column in enumerate(columns):
         values = _truth_values(table, column)
         rule, is_missing = "a label must be 0/1, true/false or yes/no", np.isnan(values)
-        table.refuse(~(is_missing | (values == 0) | (abs(values) == 1)), column, rule)
+        table.refuse(
+            ~(is_missing | (values == 0) | (abs(values) == 1)),
+            column,
+            rule,
+            _TAGS if len(columns) == 1 else "",
+        )
         if unknown is None:
             table.refuse(is_missing, column, rule, _UNKNOWN)
         else:
@@ -75,7 +81,7 @@ def find_tags(
     # Tags that are numbers sort as numbers.
     names = sorted(found, key=lambda tag: (tag.isdecimal() * len(tag), tag))
     doubts = tags.doubts(names, cells, roles.tag_separator)
-    if table.names[column] in {*found, *cells}:
+    if set(tags.split_tags([table.names[column]], roles.tag_separator)[0]) <= found:
         doubts.append(f"its name is also a tag. Is the header repeated, or missing? {NO_HEADER}")
     for doubt in doubts:
         warnings.warn(f"{table.place(column)}: {doubt}", stacklevel=2)
@@ -114,8 +120,8 @@ def _split(
     rule = "a cell must list the row's tags, or be empty if it has none"
     if not roles.unknown_labels:
         table.refuse(is_marked[codes], column, rule, _UNKNOWN)
-    is_nested = np.array([tags.NESTED.fullmatch(cell) is not None for cell in distinct])
-    table.refuse(is_nested[codes], column, rule, "Keep only the tags' names.")
+    is_broken = np.array([tags.is_broken_list(cell) for cell in distinct])
+    table.refuse(is_broken[codes], column, rule, "Close the list, and keep only the tags' names.")
     cells = np.where(is_marked, "", distinct).tolist()
     return codes, cells, tags.split_tags(cells, roles.tag_separator, set(known))
 

@@ -45,8 +45,8 @@ def other_spellings(words: Sequence[str]) -> list[str]:
 def ends_with_totals(X: Matrix) -> bool:
     """Whether the last row is the sum of those above it, in two columns or more."""
     last, n_totals = np.nan_to_num(dense(X[-1:]).ravel()), 0
-    for column in np.flatnonzero(last):
+    for column in np.flatnonzero(last).tolist():
         above = stored_values(X, column)[:-1]
         is_total = abs(np.nansum(above) - last[column]) <= 1e-5 * abs(last[column])
-        n_totals += is_total and np.count_nonzero(above) > 2
+        n_totals += bool(is_total and np.count_nonzero(above) > 2)
     return n_totals >= 2

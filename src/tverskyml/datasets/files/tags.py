@@ -20,7 +20,13 @@ _CONTENT = rf"(?:np\.\w+\((?:{_QUOTED}|[^()]*)\)|{_QUOTED}|{_BARE}|[\s,])*+"
 _LIST = re.compile(rf"(?:array\(|c|set)?[\[({{]({_CONTENT})[\])}}](?:,\s*dtype=.*)?\)?", re.S)
 _BITS = dict.fromkeys(("0", "0.", "0.0", "false"), False)
 _BITS |= dict.fromkeys(("1", "1.", "1.0", "true"), True)
-NESTED = re.compile(r"""\[\s*[\[{].*|\{\s*["'][^"']*["']\s*:.*""", re.S)
+_OPENING = re.compile(r"""\[\s*[\[{'"]|[({]\s*['"]""")
+_RECORD = re.compile(rf"\{{\s*(?:{_QUOTED})\s*:")
+
+
+def is_broken_list(cell: str) -> bool:
+    """Whether a cell opens a list of quoted tags, but is cut off or holds more than tags."""
+    return bool(_OPENING.match(cell) and (_RECORD.match(cell) or not _LIST.fullmatch(cell)))
 
 
 def find_separator(cells: Collection[str]) -> str | None:
