@@ -276,7 +276,8 @@ def test_tables_of_twenty_methods_barely_shrink_in_a_two_column_paper(make_run, 
     (tmp_path / "all.tex").write_text(
         "\\documentclass[twocolumn]{article}\\usepackage{booktabs, graphicx}\n"
         "\\usepackage[margin=2cm]{geometry}\n"
-        "\\renewcommand\\resizebox[3]{\\sbox0{#3}\\typeout{FIT \\the\\wd0 \\the\\linewidth}\\box0}\n"
+        "\\renewcommand\\resizebox[3]{\\sbox0{#3}"
+        "\\typeout{FIT \\the\\wd0 \\the\\linewidth}\\box0}\n"
         f"\\begin{{document}}\n{tables}\\end{{document}}\n"
     )
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"]

@@ -219,7 +219,7 @@ def _notes(n_datasets: int, n_methods: int, all_tied: bool, can_reject: bool) ->
     if n_methods < 2:
         return ("There is only one method, so there is nothing to compare or test.",)
     if n_datasets < 2:
-        return ("One value for each method is too few for a significance test, so none was run.",)
+        return ("One dataset is too few for a significance test, so none was run.",)
     if all_tied:
         return ("All methods are tied on every dataset, so there is no difference to test.",)
     notes = []

@@ -57,10 +57,18 @@ def findings(standings: Standings) -> list[str]:
 def significance(found: Comparison) -> str:
     """What Wilcoxon's test says of the control, as the rest of a sentence about it."""
     sides = {"better": found.beats, "worse": found.loses_to}
-    parts = [f"{side} than {listing(rivals)}" for side, rivals in sides.items() if rivals]
+    parts = [f"{side} than {_named(rivals, found)}" for side, rivals in sides.items() if rivals]
     if not parts:
         return "differs significantly from no rival"
     return f"is significantly {', and '.join(parts)}"
+
+
+def _named(rivals: tuple[str, ...], found: Comparison) -> str:
+    """The rivals, or the others where that is much shorter."""
+    others = [name for name in found.record.index if name not in rivals]
+    if len(rivals) <= max(5, len(others)):
+        return listing(rivals)
+    return f"every rival but {listing(others)}" if others else f"all {len(rivals)} rivals"
 
 
 def _gap_notice(standings: Standings) -> str:

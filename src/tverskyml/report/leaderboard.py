@@ -9,7 +9,7 @@ from tverskyml.analysis.evidence import Chances
 from tverskyml.analysis.leaderboard import leaderboard
 from tverskyml.analysis.standings import Standings
 from tverskyml.report.names import criterion_name, phrase, stem
-from tverskyml.report.plot import Looks, Plot, add_legend, canvas, finish, label
+from tverskyml.report.plot import Looks, Plot, add_legend, canvas, finish, label, use_log_x
 from tverskyml.report.table import BLANK, Cell, ReportTable, contest, number, rank_cells
 from tverskyml.report.times import seconds, timed_elsewhere
 from tverskyml.results.schema import Scenario
@@ -96,7 +96,8 @@ def cost_plots(standings: Standings, looks: Looks) -> Sequence[Plot]:
         front = np.array(methods)[times == np.minimum.accumulate(times)]
         axes.step(total[front], means[front], where="pre", color="#BBBBBB", zorder=0)
         better = "higher" if standings.greater_is_better else "lower"
-        axes.set(xscale="log", xlabel="Seconds to fit and predict")
+        use_log_x(axes)
+        axes.set_xlabel("Seconds to fit and predict")
         axes.set_ylabel(f"{criterion_name(standings.criterion)} ({better} is better)")
         figure.subplots_adjust(bottom=0.14)
         add_legend(figure, entries, 3)

@@ -11,8 +11,10 @@ from typing import Any
 
 import matplotlib.style
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullLocator
 
 from tverskyml.report.formats import printable
 
@@ -72,6 +74,15 @@ def label(name: str) -> str:
         28, max_lines=3, placeholder="…", expand_tabs=False, replace_whitespace=False
     )
     return wrapper.fill(breakable).replace("\t", "")
+
+
+def use_log_x(axes: Axes) -> None:
+    """With plain numbers: the default labels need the mathematics that our style turns off."""
+    axes.set_xscale("log")
+    low, high = axes.get_xlim()
+    axes.xaxis.set_major_locator(LogLocator(subs=(1,) if high > 1000 * low else (1, 2, 5)))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_locator(NullLocator())
 
 
 def add_legend(figure: Figure, entries: Sequence[tuple[Artist, str]], columns: int) -> None:

@@ -5,12 +5,11 @@ from collections import defaultdict
 from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import NullLocator
 
 from tverskyml._words import counted
 from tverskyml.analysis.standings import Standings
 from tverskyml.report.names import criterion_name, phrase
-from tverskyml.report.plot import Looks, Plot, add_legend, canvas, finish, label
+from tverskyml.report.plot import Looks, Plot, add_legend, canvas, finish, label, use_log_x
 
 
 def sweep_plots(standings: Standings, looks: Looks) -> list[Plot]:
@@ -62,8 +61,7 @@ def _plot(standings: Standings, key: str, lines: dict[str, dict[Any, str]], look
 
 def _mark_values(axes: Axes, places: dict[Any, float], numeric: bool) -> None:
     if numeric and 0 < 30 * min(places) <= max(places):
-        axes.set_xscale("log")
-        axes.xaxis.set_minor_locator(NullLocator())
+        use_log_x(axes)
     if not numeric:
         axes.set_xticks(
             list(places.values()), map(label, map(str, places)), rotation=30, ha="right"
