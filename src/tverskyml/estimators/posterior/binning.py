@@ -46,16 +46,16 @@ class Binner:
         return (1 + (self.edges < 0).sum(axis=1)).astype(np.uint8)
 
     def _edges(self, filled: FloatArray, n_rows: int) -> FloatArray:
-        values = np.unique(np.append(filled[~np.isnan(filled)], [0] * (len(filled) < n_rows)))
-        between = values[:-1] / 2 + values[1:] / 2
-        n_edges = min(
-            len(filled) ** 2 // (_COARSE_ROWS * n_rows) if self.coarse else _N_EDGES, _N_EDGES - 2
-        )
-        if len(between) <= n_edges + 2:
+        values = np.sort(np.append(filled, 0.0) if len(filled) < n_rows else filled)
+        between = (values[:-1] / 2 + values[1:] / 2)[values[:-1] < values[1:]]  # NaN is never less
+        n_steps = 1 + len(filled) ** 2 // (_COARSE_ROWS * n_rows) if self.coarse else _N_EDGES
+        if len(between) <= (n_steps := min(n_steps, _N_EDGES - 2)):
             return between
-        zero = np.searchsorted(between, 0)
-        kept = np.r_[zero - 1, zero, np.linspace(0, len(between), n_edges + 2)[1:-1].astype(int)]
-        return between[np.unique(kept.clip(0, len(between) - 1))]
+        kept = np.zeros(len(between), bool)
+        kept[np.arange(1, n_steps) * len(between) // n_steps] = True
+        zero = between.searchsorted(0)
+        kept[max(0, zero - 1) : zero + 1] = True
+        return between[kept]
 
 
 @kernel()

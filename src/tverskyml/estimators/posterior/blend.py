@@ -4,10 +4,32 @@ import numpy as np
 from scipy.special import expit, logit
 
 from tverskyml._typing import FloatArray
-from tverskyml.estimators.posterior.examples import log_losses
+from tverskyml.estimators.posterior.examples import Examples, log_losses
 
 _SHARED_PENALTY = 2.0
 _OWN_PENALTY = 30.0
+
+
+class BlendInContext:
+    """Blends twice. The second time, a label also sees what the first made of the row's others."""
+
+    def fit(self, features: FloatArray, examples: Examples) -> FloatArray:
+        """From the ``features`` of the held-out examples. Returns what ``Blend.fit`` does."""
+        truth, self.prior, held = examples.truth, examples.prior, examples.held_out
+        self.first, self.second = Blend(self.prior), Blend(self.prior)
+        cells = truth[held], examples.cell_weight[held]
+        wide = self._widen(features, self.first.fit(features, *cells))
+        return self.second.fit(wide, *cells, n_extra=len(wide) - len(features))
+
+    def logits(self, features: FloatArray) -> FloatArray:
+        return self.second.logits(self._widen(features, self.first.logits(features)))
+
+    def _widen(self, features: FloatArray, logits: FloatArray) -> FloatArray:
+        """Add the probability of the other labels, and the label's distance from the likeliest."""
+        p = expit(logits)
+        others = (p.sum(axis=1, keepdims=True) - p + 0.05) / (self.prior.sum() - self.prior + 0.05)
+        behind = (logits - logits.max(axis=1, keepdims=True)).clip(-3) / 2 + 1
+        return np.concatenate([features, [np.log(others), behind]])
 
 
 class Blend:
@@ -19,11 +41,17 @@ class Blend:
     def __init__(self, prior: FloatArray) -> None:
         self.offset = logit(prior)
 
-    def fit(self, features: FloatArray, truth: FloatArray, weight: FloatArray) -> FloatArray:
-        """Returns each row's logits as if it had been left out, to first order."""
+    def fit(
+        self, features: FloatArray, truth: FloatArray, weight: FloatArray, n_extra: int = 0
+    ) -> FloatArray:
+        """Returns each row's logits as if it had been left out, to first order.
+
+        Coefficients are pulled toward an average of the features, less the last ``n_extra``.
+        """
         design = self._design(features)
         n_labels, n_terms, _ = design.shape
-        centre = np.r_[np.full(len(features), 1 / len(features)), 0, 0]
+        n_scores = len(features) - n_extra
+        centre = (np.arange(n_terms) < n_scores) / n_scores
         shared, own = centre, np.zeros((n_labels, n_terms))
 
         def objective(shared: FloatArray, own: FloatArray) -> tuple[float, FloatArray]:

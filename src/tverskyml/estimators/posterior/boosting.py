@@ -15,13 +15,12 @@ from tverskyml._jit import kernel
 from tverskyml._typing import FloatArray, IntArray, Matrix
 from tverskyml.estimators.posterior.binning import Binner
 from tverskyml.estimators.posterior.examples import Examples, log_losses, relevance
-from tverskyml.estimators.posterior.forest import partition
 
 _RATE, _MOST_ROUNDS, _CHECK_EVERY = 0.15, 400, 8
 _N_LEAVES = 8
 _MOST_FEATURES = 256  # for each label, the most relevant
-_LEAST_POSITIVES = 8
-_PENALTY, _LEAST_CURVATURE, _LONGEST_STEP = 2.0, 0.05, 4.0
+_LEAST_POSITIVES = 4
+_PENALTY, _LEAST_CURVATURE, _LONGEST_STEP = 1.0, 0.05, 4.0
 _SURE_GRADIENT = 0.1  # a row with a smaller gradient is sampled in proportion
 
 # The columns of a node. Its right child follows its left, and a leaf's left child is 0.
@@ -182,7 +181,7 @@ def _grow_tree(
             threshold,
             left,
         )
-        middle = start + partition(rows[start:stop], bins[feature], threshold)
+        middle = start + _partition(rows[start:stop], bins[feature], threshold)
         small, large = (left, start, middle), (left + 1, middle, stop)
         if middle - start > stop - middle:
             small, large = large, small
@@ -196,6 +195,18 @@ def _grow_tree(
     for _, _, _, gradient, curvature, node, _, _ in leaves:
         step = gradient / (curvature + _PENALTY)
         values[node] = _RATE * max(-_LONGEST_STEP, min(step, _LONGEST_STEP))
+
+
+@kernel()
+def _partition(rows: IntArray, column: IntArray, threshold: int) -> int:
+    """Move the rows that are at most ``threshold`` to the front, and count them."""
+    n_left = 0
+    for place in range(len(rows)):
+        row = rows[place]
+        rows[place] = rows[n_left]
+        rows[n_left] = row
+        n_left += column[row] <= threshold
+    return n_left
 
 
 @kernel()

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
-from tverskyml._typing import FloatArray, IntArray, Matrix
-from tverskyml.decoding.exact import one_hot
+from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
+from tverskyml.decoding.exact import Distribution, distinct_sets, one_hot
 from tverskyml.estimators.posterior.keys import group_rows
 from tverskyml.estimators.posterior.protocol import Rows
 
@@ -33,6 +34,9 @@ class Examples:
     """Disjoint examples to hold out: enough to weigh the parts against each other."""
     of_row: IntArray
     """The example that each training row became."""
+    row_weight: FloatArray
+    """Each training row's part of its example's ``weight``."""
+    keys: IntArray
 
     @classmethod
     def merge(
@@ -40,8 +44,10 @@ class Examples:
     ) -> Self:
         first, of_row = group_rows(rows.keys)
         n = len(first)
+        weights = (weights / weights.max()).clip(1e-9)
         weights = weights / np.maximum(1, np.bincount(of_row) / _MOST_COPIES)[of_row]
-        copies = one_hot(of_row, n, weights * (n / weights.sum())).T
+        weights *= n / weights.sum()
+        copies = one_hot(of_row, n, weights).T
         known, positive = copies @ ~np.isnan(Y), copies @ (Y == 1)
         truth = np.divide(positive, known, out=np.zeros(known.shape), where=known > 0)
         prior = (positive.sum(axis=0) + 0.5) / (known.sum(axis=0) + 1)
@@ -51,11 +57,20 @@ class Examples:
         folds = [held_out[start : start + size] for start in range(0, len(held_out), size)]
         X = rows.X if n == len(Y) else rows.X[first]
         truth, known = truth.astype(np.float32), known.astype(np.float32)
-        return cls(X, truth, copies.sum(axis=1), known, prior, folds, of_row)
+        return cls(
+            X, truth, copies.sum(axis=1), known, prior, folds, of_row, weights, rows.keys[first]
+        )
 
     @property
     def held_out(self) -> IntArray:
         return np.concatenate(self.folds)
+
+    def label_sets(self, Y: BoolArray) -> Distribution:
+        """Each example's distribution over the label sets Y of the training rows."""
+        sets, set_of_row = distinct_sets(Y)
+        copies = one_hot(self.of_row, len(self.weight), self.row_weight / self.weight[self.of_row])
+        weights = sparse.csr_array(copies.T @ one_hot(set_of_row, len(sets)))
+        return Distribution(sparse.csr_array(sets, dtype=float), weights)
 
     def training_weight(self, fold: IntArray, labels: IntArray) -> FloatArray:
         """``cell_weight`` for some labels, with 0 on the rows of ``fold``."""

@@ -26,6 +26,10 @@ _ROWS_PER_NODE = 32  # a larger node is sampled; each tree draws another sample
 _FEATURE, _THRESHOLD, _RIGHT, _START, _COUNT = range(5)
 
 
+# Rows in an order that keeps each node's together, and each row's place in that order.
+_Line = tuple[IntArray, IntArray]
+
+
 class _Table(NamedTuple):
     """What the trees are grown on. Lists are joined end to end, as in a CSR matrix."""
 
@@ -114,11 +118,12 @@ def _grow(
         n_labels = max(n_labels, int(label) + 1)
     for feature in range(len(features)):
         features[feature] = feature
-    node_of = np.zeros(len(order), np.int64)
-    rows, labels = np.zeros(len(order) + 1, np.uint32), np.zeros(n_labels + 1, np.uint32)
-    scratch = features, node_of, rows, labels, np.zeros(n_labels), np.zeros(n_labels)
+    in_bag, everyone = _line_up(bag, len(order)), _line_up(order, len(order))
+    found, touched = np.zeros(len(order) + 1, np.uint32), np.zeros(n_labels + 1, np.uint32)
+    scratch, total = (features, found, touched, np.zeros(n_labels)), np.zeros(n_labels)
 
     pending, n_nodes = [(0, len(bag), 0, len(order), -1)], 0
+    mass, squares, summed_to = 0.0, 0.0, 0
     while len(pending) > 0:
         start, stop, first, last, right_child_of = pending.pop()
         node, n_nodes = n_nodes, n_nodes + 1
@@ -127,47 +132,87 @@ def _grow(
             nodes[right_child_of, _RIGHT] = node
         if stop - start < least_split:
             continue
-        feature, threshold = _split(table, bag[start:stop], n_nodes, n_tried, scratch)
+        # A sparse column parts few rows from the rest, whose sums then follow by subtraction.
+        if right_child_of < 0 and 0 < 8 * (summed_to - stop) < stop - start:
+            parted_mass, parted_squares = _add_rows(table, bag[stop:summed_to], -1.0, total)
+            mass, squares = mass - parted_mass, squares - parted_squares
+        else:
+            for label in range(n_labels):
+                total[label] = 0
+            mass, squares = _add_rows(table, bag[start:stop], 1.0, total)
+        summed_to = stop
+        sums = total, mass, squares
+        feature, threshold = _split(table, in_bag, start, stop, sums, n_tried, scratch)
         if feature >= 0:
             nodes[node, _FEATURE], nodes[node, _THRESHOLD] = feature, threshold
-            middle = start + partition(bag[start:stop], table.bins[feature], threshold)
-            centre = first + partition(order[first:last], table.bins[feature], threshold)
+            middle = _part(table, in_bag, start, stop, feature, threshold, found)
+            centre = _part(table, everyone, first, last, feature, threshold, found)
             pending.append((middle, stop, centre, last, node))
             pending.append((start, middle, first, centre, -1))
     return n_nodes
 
 
 @kernel()
-def partition(rows: IntArray, column: IntArray, threshold: int) -> int:
-    """Move the rows that are at most ``threshold`` to the front, and count them."""
-    n_left = 0
+def _line_up(rows: IntArray, n_rows: int) -> _Line:
+    places = np.zeros(n_rows, np.uint32)
+    for row in range(n_rows):
+        places[row] = n_rows
     for place in range(len(rows)):
-        row = rows[place]
-        rows[place] = rows[n_left]
-        rows[n_left] = row
-        n_left += column[row] <= threshold
-    return n_left
+        places[rows[place]] = place
+    return rows, places
+
+
+@kernel()
+def _add_rows(table: _Table, rows: IntArray, sign: float, total: FloatArray) -> tuple[float, float]:
+    """Add the rows' targets to ``total``. Returns their weight and their sum of squares."""
+    mass = squares = 0.0
+    for row in rows:
+        mass += table.weight[row]
+        for entry in range(table.target_starts[row], table.target_starts[row + 1]):
+            total[table.labels[entry]] += sign * table.targets[entry]
+            squares += table.targets[entry] * table.targets[entry] / table.weight[row]
+    return mass, squares
+
+
+@kernel()
+def _part(
+    table: _Table, line: _Line, start: int, stop: int, feature: int, threshold: int, found: IntArray
+) -> int:
+    """Move the node's rows above ``threshold`` to its end, and return where they begin."""
+    rows, places = line
+    suspects = table.filled[table.filled_starts[feature] : table.filled_starts[feature + 1]]
+    if table.bin_of_zero[feature] > threshold or len(suspects) >= stop - start:
+        suspects = rows[start:stop]
+    n_found = 0
+    for row in suspects:
+        found[n_found] = row
+        n_found += (
+            (start <= places[row]) & (places[row] < stop) & (table.bins[feature, row] > threshold)
+        )
+    for row in found[:n_found]:
+        stop -= 1
+        other, place = rows[stop], places[row]
+        rows[place], rows[stop], places[other], places[row] = other, row, place, stop
+    return stop
 
 
 @kernel(error_model="numpy")
 def _split(
-    table: _Table, rows: IntArray, mark: int, n_tried: int, scratch: tuple[np.ndarray, ...]
+    table: _Table,
+    line: _Line,
+    start: int,
+    stop: int,
+    sums: tuple[FloatArray, float, float],
+    n_tried: int,
+    scratch: tuple[IntArray, IntArray, IntArray, FloatArray],
 ) -> tuple[int, int]:
     """Of some random cuts, the one that leaves the least variance in the targets; or −1.
 
     A cut is scored from the rows that it parts from the zeros, so sparse columns cost little.
     """
     bins, bin_of_zero, filled_starts, filled, starts, labels, targets, weight = table
-    features, node_of, found, touched, total, parted = scratch
-    for label in range(len(total)):
-        total[label] = 0
-    mass = squares = total_squared = 0.0
-    for row in rows:
-        node_of[row] = mark
-        mass += weight[row]
-        for entry in range(starts[row], starts[row + 1]):
-            total[labels[entry]] += targets[entry]
-            squares += targets[entry] * targets[entry] / weight[row]
+    (features, found, touched, parted), (total, mass, squares) = scratch, sums
+    rows, places, total_squared = line[0][start:stop], line[1], 0.0
     for value in total:
         total_squared += value * value
     best, best_feature, best_threshold = 0.0, -1, 0
@@ -183,8 +228,8 @@ def _split(
         zero, n_found = int(bin_of_zero[feature]), 0
         if filled_starts[feature + 1] < filled_starts[feature] + len(rows):
             for entry in range(filled_starts[feature], filled_starts[feature + 1]):
-                found[n_found] = filled[entry]
-                n_found += node_of[filled[entry]] == mark
+                found[n_found] = row = filled[entry]
+                n_found += (start <= places[row]) & (places[row] < stop)
         else:
             for row in rows:
                 found[n_found] = row

@@ -1,15 +1,15 @@
 """A logistic regression for each label, with weights on cells, all fitted at once."""
 
 import numpy as np
+from scipy import sparse
 from scipy.special import logit
 
 from tverskyml._typing import FloatArray, IntArray, Matrix
 from tverskyml.estimators.posterior.examples import Examples, log_losses, relevance
-from tverskyml.estimators.scaling import Scaler
+from tverskyml.estimators.posterior.units import Units
 
-_VARIANCES = 4.0 ** np.arange(0, 8)
-_NEWTON_STEPS, _INNER_STEPS = 12, 6
-_POWER = 1.0
+_VARIANCES = 3.0 ** np.arange(-2, 10)
+_NEWTON_STEPS, _INNER_STEPS, _TOLERANCE = 12, 6, 0.005
 
 
 class LinearModels:
@@ -21,7 +21,7 @@ class LinearModels:
     name = "logistic regression"
 
     def prepare(self, examples: Examples, n_jobs: int | None) -> Matrix:
-        self.scale, self.variance = Scaler(examples.X), 0.0
+        self.scale, self.variance = Units(examples.X, power=0.25, evenness=0.5), 0.0
         self.weights = np.zeros((examples.X.shape[1] + 1, len(examples.prior)), np.float32)
         self.n_fits = np.zeros(len(examples.prior))
         return self.scale(examples.X)
@@ -30,7 +30,7 @@ class LinearModels:
         self, X: Matrix, examples: Examples, fold: IntArray, labels: IntArray, seed: int
     ) -> FloatArray:
         truth, weight = examples.truth[:, labels], examples.training_weight(fold, labels)
-        spread = (relevance(X, truth, weight) + 0.5) ** _POWER
+        spread = (relevance(X, truth, weight) + 0.5) ** (2 if sparse.issparse(X) else 1)
         spread /= spread.mean(axis=0)
         offset = logit(examples.prior[labels]).astype(np.float32)
         weights = np.zeros((X.shape[1] + 1, len(labels)), np.float32)
@@ -103,7 +103,7 @@ def _solve(
             share[worse] /= 3
         weights += share * step
         logits += share * change
-        if value.sum() - reached.sum() < 0.01 * reached.sum():
+        if value.sum() - reached.sum() < _TOLERANCE * reached.sum():
             break
         value = reached
     return weights

@@ -5,7 +5,7 @@ vector, plus half that of the probabilities of whole sets. The first term reward
 the Tversky loss does; the second matters as the loss approaches exact match.
 """
 
-from typing import Self
+from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
@@ -15,20 +15,36 @@ from sklearn.preprocessing import normalize
 
 from tverskyml._typing import FloatArray, IntArray
 from tverskyml.decoding.exact import Distribution, row_of_entry
+from tverskyml.estimators.posterior.examples import Examples
 from tverskyml.estimators.posterior.keys import entry_keys
-from tverskyml.estimators.posterior.proposals import Evidence, Proposals, Proposer, by_cell
+from tverskyml.estimators.posterior.labels import Evidence
+from tverskyml.estimators.posterior.proposals import Proposals, Proposer, by_cell
 
+_MOST_ROWS = 1000
 _WHOLE_SET_SHARE = 0.5
 _PENALTY = 2.0
 _LEAST_SHARE = 0.05  # a proposer with less is not worth its time
 
 
 class Mixture:
-    def __init__(self, proposers: list[Proposer]) -> None:
-        self.proposers = proposers
+    def __init__(self, proposers: Sequence[Proposer]) -> None:
+        self.proposers = list(proposers)
 
-    def fit(self, proposals: list[Proposals], truth: Distribution, weight: FloatArray) -> Self:
-        score = _Score(proposals, truth, weight)
+    def fit(
+        self,
+        examples: Examples,
+        truth: Distribution,
+        held_out: Evidence,
+        rng: np.random.RandomState,
+    ) -> None:
+        """``truth`` holds the label sets of all examples."""
+        held_out, rows = held_out.take(slice(_MOST_ROWS)), examples.held_out[:_MOST_ROWS]
+        for proposer in self.proposers:
+            proposer.fit(examples, truth, held_out, rng)
+        proposals = [proposer.propose(held_out) for proposer in self.proposers]
+        score = _Score(
+            proposals, Distribution(truth.sets, truth.weights[rows]), examples.weight[rows]
+        )
         start = np.concatenate([*(p.start for p in self.proposers), np.zeros(len(proposals))])
         penalty = np.r_[
             np.full(len(start) - len(proposals), _PENALTY), np.full(len(proposals), 0.1)
@@ -45,7 +61,6 @@ class Mixture:
         self.proposers = [self.proposers[i] for i in kept]
         self.coefficients = [coefficients[i] for i in kept]
         self.shares = shares[kept] / shares[kept].sum()
-        return self
 
     def distribution(self, evidence: Evidence) -> Distribution:
         proposals = [proposer.propose(evidence) for proposer in self.proposers]

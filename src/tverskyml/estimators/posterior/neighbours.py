@@ -18,7 +18,7 @@ class Neighbours:
     """Blends the forest's scales so as to predict the labels of held-out rows best."""
 
     def fit(self, examples: Examples, rng: np.random.RandomState, n_jobs: int | None) -> Self:
-        n_trees = 200 if len(examples.weight) < 1000 else 100
+        n_trees = min(200, max(100, 300_000 // len(examples.weight)))
         self.forest = Forest(n_trees).fit(examples, rng, n_jobs)
         self.weight, self.prior = examples.weight, examples.prior
         known = examples.cell_weight / examples.weight[:, None]

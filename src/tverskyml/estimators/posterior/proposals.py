@@ -1,32 +1,21 @@
 """Two sources of label sets for a row: those seen in training, and draws of independent labels."""
 
-from typing import NamedTuple, Protocol, Self
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit, logit
 from scipy.stats import qmc
 
-from tverskyml._typing import BoolArray, FloatArray, IntArray
-from tverskyml.decoding.exact import distinct_sets, one_hot, row_of_entry
+from tverskyml._typing import FloatArray, IntArray
+from tverskyml.decoding.exact import Distribution, row_of_entry
 from tverskyml.estimators.posterior.examples import Examples, soft_logit
 from tverskyml.estimators.posterior.keys import entry_keys
+from tverskyml.estimators.posterior.labels import Evidence
 
-_MOST_SEEN = 192
+_MOST_SEEN = 96
 _COMMON_SETS = 512  # proposed for every row
-_N_DRAWS = 256
-
-
-class Evidence(NamedTuple):
-    """What is known of some rows before their label sets are weighed."""
-
-    logits: FloatArray
-    """Rows × labels, from the blend."""
-    neighbours: sparse.csr_array
-    """Rows × examples."""
-    neighbour_marginals: FloatArray
-    own: IntArray | None
-    """Which examples these rows are, if they are held out."""
+_N_DRAWS = 128
 
 
 class Proposals(NamedTuple):
@@ -42,22 +31,32 @@ class Proposer(Protocol):
     start: tuple[float, ...]
     """Coefficients for its features that give fair log-probabilities before any fitting."""
 
+    def fit(
+        self,
+        examples: Examples,
+        truth: Distribution,
+        held_out: Evidence,
+        rng: np.random.RandomState,
+    ) -> None:
+        """``truth`` holds the label sets of all examples."""
+
     def propose(self, evidence: Evidence) -> Proposals: ...
 
 
 class SeenSets:
     """The label sets of the row's neighbours and the common ones. They carry label dependence."""
 
-    start = (0.5, 0, 0.5, -0.25, 0, 0, 0, 0, 0)
+    start: tuple[float, ...] = (0.5, 0, 0.5, -0.25, 0, 0, 0, 0, 0)
 
-    def fit(self, examples: Examples, Y: BoolArray, weights: FloatArray) -> Self:
-        sets, set_of_row = distinct_sets(Y)
-        self.sets, self.offset = sparse.csr_array(sets, dtype=float), logit(examples.prior)
-        shares = weights / np.bincount(examples.of_row, weights)[examples.of_row]
-        copies = one_hot(examples.of_row, len(examples.weight), shares)
-        self.sets_of_example = sparse.csr_array(copies.T @ one_hot(set_of_row, len(sets)))
-        self.weight, self.counts = examples.weight, examples.weight @ self.sets_of_example
-        return self
+    def fit(
+        self,
+        examples: Examples,
+        truth: Distribution,
+        held_out: Evidence,
+        rng: np.random.RandomState,
+    ) -> None:
+        (self.sets, self.sets_of_example), self.offset = truth, logit(examples.prior)
+        self.weight, self.counts = examples.weight, examples.weight @ truth.weights
 
     def propose(self, evidence: Evidence) -> Proposals:
         n_rows = len(evidence.logits)
@@ -97,22 +96,27 @@ class IndependentDraws:
     The random numbers are fixed, so a row's draws do not depend on the rows beside it.
     """
 
-    start = (1, 1, 0, 0)
+    start: tuple[float, ...] = (1, 1, 0, 0)
 
-    def fit(self, evidence: Evidence, sizes: FloatArray, rng: np.random.RandomState) -> Self:
-        """``sizes`` holds the weight of training rows with 0, 1, … labels."""
-        n_labels = evidence.logits.shape[1]
+    def fit(
+        self,
+        examples: Examples,
+        truth: Distribution,
+        held_out: Evidence,
+        rng: np.random.RandomState,
+    ) -> None:
+        n_labels = len(examples.prior)
         # Sobol points spread the draws evenly over the combinations of the likeliest labels.
         points = rng.random_sample((_N_DRAWS, n_labels))
-        sobol = qmc.Sobol(min(n_labels, 32), scramble=False).random(_N_DRAWS)
-        points[:, :32] = sobol
+        points[:, :32] = qmc.Sobol(min(n_labels, 32), scramble=False).random(_N_DRAWS)
         self.draws_of_rank = np.argsort(points, axis=0).T.copy()
         self.rounding = rng.random_sample(n_labels)
-        drawn = np.bincount(
-            np.diff(self._draw(evidence.logits[:500]).indptr), minlength=n_labels + 1
+        # Independent labels get the sizes wrong: they may give an empty set where no row has one.
+        seen = np.bincount(
+            np.diff(truth.sets.indptr), examples.weight @ truth.weights, n_labels + 1
         )
-        self.size_odds = np.log((sizes + 1) / (drawn * (sizes.sum() / drawn.sum()) + 1))
-        return self
+        drawn = np.bincount(np.diff(self._draw(held_out.logits[:500]).indptr), minlength=len(seen))
+        self.size_odds = np.log((seen + 1) / (drawn * (seen.sum() / drawn.sum()) + 1))
 
     def propose(self, evidence: Evidence) -> Proposals:
         draws = self._draw(evidence.logits)

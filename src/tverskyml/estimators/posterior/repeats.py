@@ -4,8 +4,6 @@ The other parts are judged on rows that they have never seen, so their risks are
 rows. Where features take few values most rows are not new, and their copies are the best evidence.
 """
 
-from typing import Self
-
 import numpy as np
 from scipy import sparse
 
@@ -21,22 +19,16 @@ class Repeats:
     """With n copies, they get the share n / (n + strength), and the other parts the rest."""
 
     def fit(
-        self,
-        examples: Examples,
-        keys: IntArray,
-        Y: BoolArray,
-        weights: FloatArray,
-        held_out: FloatArray,
-        seen: Distribution,
-    ) -> Self:
-        """``held_out`` holds the other parts' marginals, and ``seen`` each example's label sets."""
+        self, examples: Examples, Y: BoolArray, truth: Distribution, held_out: FloatArray
+    ) -> None:
+        """Y and ``truth`` label the rows and the examples; ``held_out`` holds the marginals."""
         n_copies = np.bincount(examples.of_row)
         place = np.full(len(n_copies), -1)
         place[examples.held_out] = np.arange(len(held_out))
 
         # Predict each copy from the other copies and the other parts.
         rows = np.flatnonzero(((n_copies > 1) & (place >= 0))[examples.of_row])
-        of_row, own, weight = examples.of_row[rows], Y[rows], weights[rows, None]
+        of_row, own, weight = examples.of_row[rows], Y[rows], examples.row_weight[rows, None]
         copies = one_hot(of_row, len(n_copies))
         rest = (copies @ (copies.T @ weight) - weight).clip(1e-300)
         others = ((copies @ (copies.T @ (weight * own)) - weight * own) / rest).clip(0, 1)
@@ -46,13 +38,10 @@ class Repeats:
         ]
         strength = _STRENGTHS[np.argmin(errors)]
 
-        key_of_example = np.zeros(len(n_copies), np.uint64)
-        key_of_example[examples.of_row] = keys
         kept = np.flatnonzero(n_copies > 1)
-        kept = kept[np.argsort(key_of_example[kept])]
-        self.keys, self.share = key_of_example[kept], n_copies[kept] / (n_copies[kept] + strength)
-        self.sets, self.weights = seen.sets, seen.weights[kept]
-        return self
+        kept = kept[np.argsort(examples.keys[kept])]
+        self.keys, self.share = examples.keys[kept], n_copies[kept] / (n_copies[kept] + strength)
+        self.sets, self.weights = truth.sets, truth.weights[kept]
 
     def mix_marginals(self, keys: IntArray, marginals: FloatArray) -> FloatArray:
         copies = self._copies(keys)

@@ -1,6 +1,6 @@
 """Kernel ridge regression that tunes itself by its closed-form leave-one-out error."""
 
-from typing import Self
+import math
 
 import numpy as np
 from scipy import linalg, sparse
@@ -9,34 +9,54 @@ from sklearn.utils.extmath import row_norms, safe_sparse_dot
 from tverskyml._typing import FloatArray, IntArray, Matrix
 from tverskyml._validation import dense
 from tverskyml.estimators.base import row_blocks
-from tverskyml.estimators.posterior.examples import Examples, soft_logit
-from tverskyml.estimators.scaling import Scaler
+from tverskyml.estimators.posterior.examples import Examples, relevance, soft_logit
+from tverskyml.estimators.posterior.units import Units
 
 _GAMMAS = (0.125, 0.5, 1.0, 2.0)  # for rows of about unit length
 _PENALTIES = 2.0 ** np.arange(-5, 6)
 _TUNING_ROWS = 600
+_HIDDEN_SHARE = 0.41  # of the rows, at most, while features are weighed
 _EXACT_ROWS = 5000
 _LANDMARKS = 2500  # of Nyström's method, which fits more rows than that in linear time
 
 
 class KernelRidge:
-    """Scores the labels, with one Gaussian kernel for all. An unknown label counts as its prior."""
+    """Scores the labels, with one Gaussian kernel for all. An unknown label counts as its prior.
 
-    def fit(self, examples: Examples, rng: np.random.RandomState) -> tuple[Self, FloatArray]:
-        """Also returns the leave-one-out ``features`` of the held-out examples."""
-        self.scale, self.mean = Scaler(examples.X), examples.prior
-        X, weight, rows = self.scale(examples.X), examples.weight, examples.held_out
+    On sparse data, the kernel weighs each feature by its relevance to the labels.
+    """
+
+    name = "kernel ridge regression"
+
+    def fit(self, examples: Examples, rng: np.random.RandomState) -> FloatArray:
+        """Returns the ``features`` of the held-out examples, each as if it had been left out."""
+        self.scale, self.mean = Units(examples.X, power=1, evenness=1), examples.prior
+        weight, held = examples.weight, examples.held_out
         known = examples.cell_weight / weight[:, None]
         targets = (examples.truth - self.mean) * known / known.mean(axis=0).clip(0.01)
-        shuffled = rng.permutation(len(weight))
-        sample = shuffled[:_TUNING_ROWS]
-        self.gamma, penalty = _tune(X[sample], targets[sample], weight[sample])
-        if len(weight) <= _EXACT_ROWS:
-            self.landmarks, solve = X, self._solve_exactly
-        else:
-            self.landmarks, solve = X[np.sort(shuffled[:_LANDMARKS])], self._solve_on_landmarks
-        self.coefficients, held_out = solve(X, targets, penalty / weight, rows)
-        return self, self._features(held_out + self.mean)
+        shuffled, plain = rng.permutation(len(weight)), self.scale(examples.X)
+
+        # A row must not help to weigh the features by which it is then predicted.
+        n_groups = (
+            math.ceil(len(held) / (_HIDDEN_SHARE * len(weight))) if sparse.issparse(plain) else 1
+        )
+        groups = np.array_split(held, min(n_groups, len(held)))
+        if sparse.issparse(plain) and len(held) > len(weight) / 5:
+            groups.append(held[:0])  # for the final model, which may use every row
+        held_out = []
+        for rows in groups:
+            if sparse.issparse(plain):
+                self.scale.emphasis = _emphasis(plain, examples, rows)
+            X = self.scale(examples.X)
+            if not held_out:
+                sample = np.r_[rows, shuffled[~np.isin(shuffled, rows)]][:_TUNING_ROWS]
+                self.gamma, penalty = _tune(X[sample], targets[sample], weight[sample])
+            if len(weight) <= _EXACT_ROWS:
+                held_out.append(self._solve_exactly(X, targets, penalty / weight, rows))
+            else:
+                self.landmarks = X[np.sort(shuffled[:_LANDMARKS])]
+                held_out.append(self._solve_on_landmarks(X, targets, penalty / weight, rows))
+        return self._features(np.vstack(held_out) + self.mean)
 
     def predict(self, X: Matrix) -> FloatArray:
         # In double precision, so that a row's result does not depend on the rows beside it.
@@ -54,25 +74,23 @@ class KernelRidge:
 
     def _solve_exactly(
         self, X: Matrix, targets: FloatArray, noise: FloatArray, rows: IntArray
-    ) -> tuple[FloatArray, FloatArray]:
-        """The coefficients, and the leave-one-out predictions for ``rows``."""
+    ) -> FloatArray:
+        """Set the coefficients, and return the leave-one-out predictions for ``rows``."""
         # With those rows last, their part of the inverse's diagonal needs only the factor's corner.
         order = np.r_[np.setdiff1d(np.arange(len(noise)), rows), rows]
-        self.landmarks, targets = X[order], targets[order]
+        self.landmarks, targets = X[order], targets[order].astype(np.float32)
         kernel = _gaussian(_distances(self.landmarks, self.landmarks), self.gamma)
         kernel[np.diag_indices(len(noise))] += noise[order].clip(1e-2, 1e9)
         factor = linalg.cholesky(kernel.T, lower=True, overwrite_a=True, check_finite=False)
-        coefficients = linalg.cho_solve(
-            (factor, True), targets.astype(np.float32), check_finite=False
-        )
-        n = len(rows)
+        self.coefficients = linalg.cho_solve((factor, True), targets, check_finite=False)
+        if not (n := len(rows)):
+            return targets[:0]
         corner = linalg.lapack.strtri(factor[-n:, -n:], lower=True)[0]
-        errors = coefficients[-n:] / np.square(corner).sum(axis=0)[:, None]
-        return coefficients.astype(float), targets[-n:] - errors
+        return targets[-n:] - self.coefficients[-n:] / np.square(corner).sum(axis=0)[:, None]
 
     def _solve_on_landmarks(
         self, X: Matrix, targets: FloatArray, noise: FloatArray, rows: IntArray
-    ) -> tuple[FloatArray, FloatArray]:
+    ) -> FloatArray:
         def kernel(X: Matrix) -> FloatArray:
             return _gaussian(_distances(X, self.landmarks), self.gamma).astype(float)
 
@@ -83,10 +101,22 @@ class KernelRidge:
             gram += weighted.T @ weighted
             moments += weighted.T @ (targets[block] * unit[block])
         factor = linalg.cholesky(gram, lower=True)
-        coefficients, held = linalg.cho_solve((factor, True), moments), kernel(X[rows])
+        self.coefficients = linalg.cho_solve((factor, True), moments)
+        if not len(rows):
+            return targets[:0]
+        held = kernel(X[rows])
         whitened = linalg.solve_triangular(factor, (held * unit[rows]).T, lower=True)
         leverage = np.square(whitened).sum(axis=0)[:, None].clip(max=0.999)
-        return coefficients, (held @ coefficients - leverage * targets[rows]) / (1 - leverage)
+        return (held @ self.coefficients - leverage * targets[rows]) / (1 - leverage)
+
+
+def _emphasis(X: Matrix, examples: Examples, hidden: IntArray) -> FloatArray:
+    """Each feature's relevance to the labels at large, times its inverse document frequency."""
+    weight = examples.training_weight(hidden, np.arange(len(examples.prior)))
+    spread = examples.prior * (1 - examples.prior)
+    mean_square = relevance(X, examples.truth, weight) ** 2 @ (spread / spread.sum())
+    n_filled = np.bincount(X.indices, minlength=X.shape[1])
+    return np.sqrt(mean_square + 0.01) * (1 + np.log((X.shape[0] + 1) / (n_filled + 1)))
 
 
 def _tune(X: Matrix, targets: FloatArray, weight: FloatArray) -> tuple[float, float]:
@@ -106,11 +136,12 @@ def _tune(X: Matrix, targets: FloatArray, weight: FloatArray) -> tuple[float, fl
 
 def _distances(X: Matrix, landmarks: Matrix) -> FloatArray:
     """Squared distances, rows × landmarks."""
-    if sparse.issparse(X) and landmarks.nnz > 0.01 * np.prod(landmarks.shape):
-        products = landmarks @ dense(X).T if X is not landmarks else (A := dense(X)) @ A.T
-        products = products.T if X is not landmarks else products
-    else:
+    if not sparse.issparse(X) or landmarks.nnz < 0.01 * math.prod(landmarks.shape):
         products = safe_sparse_dot(X, landmarks.T, dense_output=True)
+    elif X is landmarks and X.shape[1] < X.shape[0]:
+        products = (full := dense(X)) @ full.T
+    else:
+        products = (landmarks @ dense(X).T).T
     products *= -2
     products += row_norms(X, squared=True)[:, None]
     products += row_norms(landmarks, squared=True)
