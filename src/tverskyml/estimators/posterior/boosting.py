@@ -17,8 +17,9 @@ from tverskyml.estimators.posterior.binning import Binner
 from tverskyml.estimators.posterior.examples import Examples, log_losses, relevance
 
 _RATE, _MOST_ROUNDS, _CHECK_EVERY = 0.15, 400, 8
+_LONGEST_WARM_UP = 48
 _N_LEAVES = 8
-_MOST_FEATURES = 256  # for each label, the most relevant
+_MOST_FEATURES = 64, 256  # for few and for many rows; each label takes its most relevant
 _LEAST_POSITIVES = 4
 _PENALTY, _LEAST_CURVATURE, _LONGEST_STEP = 1.0, 0.05, 4.0
 _SURE_GRADIENT = 0.1  # a row with a smaller gradient is sampled in proportion
@@ -66,8 +67,10 @@ class BoostedTrees:
         centred.data -= np.repeat(zero + 1, np.diff(centred.indptr))
         ranked = np.argsort(-relevance(centred, truth, weight), axis=0, kind="stable")
 
+        n_features = np.clip(len(truth) // 8, *_MOST_FEATURES)
+
         def boost(i: int, label: int) -> tuple[IntArray, FloatArray, FloatArray]:
-            features = np.sort(ranked[:_MOST_FEATURES, i])
+            features = np.sort(ranked[:n_features, i])
             first_bin, rows = (
                 np.r_[0, np.cumsum(n_bins[features])],
                 binned.filled[:, features].tocsr(),
@@ -111,16 +114,18 @@ def _boost(
         np.zeros((_MOST_ROUNDS, _N_NODES)),
     )
     logits, n_trees = np.full((1, len(truth)), offset), 0
-    least = log_losses(logits[0, fold], truth[fold], held_weight)
-    while n_trees < _MOST_ROUNDS and min(weight @ truth, weight @ (1 - truth)) >= _LEAST_POSITIVES:
+    n_kept, best = 0, logits[0, fold]
+    can_learn = min(weight @ truth, weight @ (1 - truth)) >= _LEAST_POSITIVES
+    # A label that follows only an interaction gains nothing from its first trees.
+    warm_up = min(_LONGEST_WARM_UP, weight @ truth / 10)
+    while can_learn and n_trees < min(_MOST_ROUNDS, max(n_kept + _CHECK_EVERY, warm_up)):
         new = slice(n_trees, n_trees := n_trees + _CHECK_EVERY)
         seed = int(rng.integers(2**31))
         _add_rounds(bins, layout, truth, weight, logits, nodes[new], values[new], seed)
-        loss = log_losses(logits[0, fold], truth[fold], held_weight)
-        if loss > 0.998 * least - 0.1:
-            break
-        least = loss
-    return nodes[:n_trees].copy(), values[:n_trees].copy(), logits[0, fold] - offset
+        loss, least = (log_losses(z, truth[fold], held_weight) for z in (logits[0, fold], best))
+        if loss < 0.998 * least - 0.1:
+            n_kept, best = n_trees, logits[0, fold]
+    return nodes[:n_kept].copy(), values[:n_kept].copy(), best - offset
 
 
 @kernel(error_model="numpy")

@@ -13,7 +13,7 @@ from tverskyml.estimators.posterior.keys import group_rows
 from tverskyml.estimators.posterior.protocol import Rows
 
 _HELD_OUT_ROWS = 1500
-_LARGEST_FOLD = 3000
+_LARGEST_FOLD, _FOLD_CELLS = 5000, 300_000
 _MOST_COPIES = 10  # so that one much-repeated row cannot outweigh the others
 
 
@@ -52,7 +52,7 @@ class Examples:
         truth = np.divide(positive, known, out=np.zeros(known.shape), where=known > 0)
         prior = (positive.sum(axis=0) + 0.5) / (known.sum(axis=0) + 1)
 
-        size = min(math.ceil(n / 5), _LARGEST_FOLD)
+        size = min(math.ceil(n / 5), _LARGEST_FOLD, max(1000, _FOLD_CELLS // Y.shape[1]))
         held_out = rng.permutation(n)[: size * max(2, math.ceil(_HELD_OUT_ROWS / size))]
         folds = [held_out[start : start + size] for start in range(0, len(held_out), size)]
         X = rows.X if n == len(Y) else rows.X[first]

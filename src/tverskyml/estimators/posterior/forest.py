@@ -20,6 +20,7 @@ from tverskyml.estimators.posterior.examples import Examples
 SCALES = np.array([1, 4, 16, 64, 256])
 
 _IN_BAG = 0.7
+_LARGEST_SPARSE_BAG = 10_000  # on sparse data a tree costs about the square of its rows
 _ROWS_PER_NODE = 32  # a larger node is sampled; each tree draws another sample
 
 # The columns of a node. Its left child is the next node, and a leaf's feature is −1.
@@ -53,9 +54,12 @@ class Forest:
         n_features, n_rows = table.bins.shape
         n_tried = round(2 * n_features**0.5)
         least_split = max(2, n_rows // 10_000)  # keeps the model's size bounded
+        n_in_bag = int(_IN_BAG * n_rows)
+        if len(table.filled) < 0.15 * table.bins.size:
+            n_in_bag = min(n_in_bag, _LARGEST_SPARSE_BAG)
         order = np.array([rng.permutation(n_rows) for _ in range(self.n_trees)], np.uint32)
         in_bag = np.zeros(order.shape, bool)
-        np.put_along_axis(in_bag, order[:, : int(_IN_BAG * n_rows)], True, axis=1)
+        np.put_along_axis(in_bag, order[:, :n_in_bag], True, axis=1)
 
         def grow(tree: int, seed: int) -> IntArray:
             bag = np.flatnonzero(in_bag[tree]).astype(np.uint32)

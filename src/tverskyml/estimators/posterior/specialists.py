@@ -10,7 +10,7 @@ from tverskyml.estimators.posterior.examples import Examples, log_losses
 from tverskyml.estimators.progress import report
 
 _TRIAL_LABELS = 12
-_LEAST_GAIN, _LEAST_NATS = 0.003, 1.0
+_LEAST_GAIN, _LEAST_NATS = 0.003, 1.5
 
 
 class Specialist(Protocol):
