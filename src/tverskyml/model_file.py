@@ -31,8 +31,10 @@ _TRUSTED = [
         "estimators.exact.TverskyClassifier",
         "estimators.posterior.binning.Binner",
         "estimators.posterior.blend.Blend",
+        "estimators.posterior.blend.BlendInContext",
         "estimators.posterior.boosting.BoostedTrees",
         "estimators.posterior.forest.Forest",
+        "estimators.posterior.labels.LabelModel",
         "estimators.posterior.linear.LinearModels",
         "estimators.posterior.mixture.Mixture",
         "estimators.posterior.neighbours.Neighbours",
@@ -41,6 +43,7 @@ _TRUSTED = [
         "estimators.posterior.repeats.Repeats",
         "estimators.posterior.ridge.KernelRidge",
         "estimators.posterior.stacked.StackedPosterior",
+        "estimators.posterior.units.Units",
         "estimators.scaling.Scaler",
         "tagger.Tagger",
     )

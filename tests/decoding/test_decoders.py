@@ -151,6 +151,53 @@ def test_a_small_budget_keeps_every_promise(seed, scenario, max_nodes):
         assert decision.risk[row] <= risk(modes, sets, weights[row], *scenario).max() + 1e-10
 
 
+def random_limits(seed, n_labels):
+    """The limits as arguments, and every prediction that keeps within them."""
+    least, most = np.sort(np.random.default_rng([seed, 1]).integers(0, n_labels + 1, 2))
+    sizes = all_sets(n_labels).sum(1)
+    allowed = all_sets(n_labels)[(least <= sizes) & (sizes <= most)]
+    return {"min_labels": least, "max_labels": most}, allowed
+
+
+@settings(max_examples=300)
+@given(SEEDS, SCENARIOS, st.sampled_from([1, 10**5]))
+def test_exact_decoder_under_limits_matches_exhaustive_search(seed, scenario, max_nodes):
+    sets, weights = random_posterior(seed, 10)
+    limits, allowed = random_limits(seed, sets.shape[1])
+    loss = {"gamma": scenario[0], "delta": scenario[1]}
+    labels, found, bound = decode_exact(sets, weights, max_nodes=max_nodes, **limits, **loss)
+    least = (losses(allowed, sets, *scenario) @ weights.T).min(0)
+    assert np.isin(labels.sum(1), allowed.sum(1)).all()
+    assert found == pytest.approx(risk(labels, sets, weights, *scenario), abs=1e-10)
+    assert (bound <= least + 1e-10).all()
+    if max_nodes > 1:
+        assert found == pytest.approx(least, abs=1e-10)
+        assert (found == bound).all()
+
+
+@given(SEEDS, SCENARIOS)
+def test_independent_decoder_under_limits_matches_exhaustive_search(seed, scenario):
+    rng = np.random.default_rng(seed)
+    p = rng.random((4, rng.integers(1, 8))) ** rng.integers(1, 5)
+    p[0] = rng.choice([0, 0.5, 1], p.shape[1])
+    sets, (limits, allowed) = all_sets(p.shape[1]), random_limits(seed, p.shape[1])
+    weights = np.where(sets, p[:, None], 1 - p[:, None]).prod(2)
+    found = decode_independent(p, gamma=scenario[0], delta=scenario[1], **limits)
+    assert np.isin(found.sum(1), allowed.sum(1)).all()
+    assert risk(found, sets, weights, *scenario) == pytest.approx(
+        (losses(allowed, sets, *scenario) @ weights.T).min(0), abs=1e-10
+    )
+
+
+@pytest.mark.parametrize(
+    ("least", "most", "message"),
+    [(-1, None, "min_labels must"), (1.5, 2, "whole"), (2, 1, "max_labels must"), (3, 9, "only 2")],
+)
+def test_impossible_limits_are_refused(least, most, message):
+    with pytest.raises(ValueError, match=message):
+        decode_exact([[0, 1]], [[1]], gamma=1, delta=1, min_labels=least, max_labels=most)
+
+
 def test_an_exhausted_budget_shows_as_a_gap():
     sets = np.random.default_rng(0).random((200, 40)) < 0.4
     decision = decode_exact(sets, np.ones((1, 200)), gamma=10, delta=10, max_nodes=1)

@@ -1,13 +1,17 @@
 import itertools
+from pathlib import Path
 
+import joblib
 import numpy as np
 import pytest
+from scipy.special import expit
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
 from tverskyml import TverskyClassifier
-from tverskyml.decoding import decode_exact
+from tverskyml.decoding import decode_exact, decode_independent
 from tverskyml.loss import TverskyLoss
+from tverskyml.metrics import tversky_loss
 
 
 def dependent_labels(n_rows):
@@ -72,3 +76,79 @@ def test_a_forests_leaves_give_the_forests_own_marginals(learnable):
     forest = ExtraTreesClassifier(10, min_samples_leaf=5, random_state=0)
     ours = TverskyClassifier(forest).fit(X, Y).predict_proba(X + 0.1)
     np.testing.assert_allclose(ours, np.array(forest.fit(X, Y).predict_proba(X + 0.1))[:, :, 1].T)
+
+
+@pytest.mark.parametrize("kind", ["rules", "linear"])
+def test_labels_that_follow_their_own_features_come_near_the_bayes_risk(kind):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1200, 24))
+    rules = 10 * (X[:, :12] > 0) * (X[:, 12:] > -0.5) - 5
+    p = expit(rules if kind == "rules" else X @ rng.normal(size=(24, 12)) - 2)
+    Y = rng.random(p.shape) < p
+    predicted = TverskyClassifier(random_state=0).fit(X[:800], Y[:800]).predict(X[800:])
+    bayes = decode_independent(p[800:], gamma=1, delta=1)
+    ours, least = (tversky_loss(Y[800:], h, gamma=1, delta=1) for h in (predicted, bayes))
+    assert ours < least + 0.04
+    assert (predicted[:, None] != Y[:800]).any(axis=2).all(axis=1).mean() > 0.2  # unseen sets
+
+
+def test_a_models_file_from_the_first_release_predicts_as_it_did():
+    folder = Path(__file__).parent / "release_0_1"
+    model, expected = joblib.load(folder / "default.joblib"), np.load(folder / "expected.npz")
+    X = expected["X"]
+    assert (model.predict(X) == expected["labels"]).all()
+    assert model.decide(X).risk == pytest.approx(expected["risk"], abs=1e-6)
+    assert model.predict_proba(X) == pytest.approx(expected["probabilities"], abs=1e-6)
+    assert (model.set_params(min_labels=2).predict(X).sum(axis=1) >= 2).all()
+    with pytest.raises(ValueError, match="Fit it again"):
+        model.set_params(average="macro").predict(X)
+
+
+class Table:
+    """A posterior of a user's own: the training rows that share the first feature's sign."""
+
+    def fit(self, X, Y, sample_weight=1):
+        self.is_positive, self.Y, self.weight = X[:, 0] > 0, Y, sample_weight
+
+    def predict_sets(self, X):
+        return self.Y, ((X[:, :1] > 0) == self.is_positive) * self.weight
+
+
+def test_a_users_posterior_is_copied_weighted_and_decoded(learnable):
+    (X, Y), table, weights = learnable, Table(), 1 + np.arange(240) % 7
+    decision = TverskyClassifier(table, delta=3).fit(X, Y, weights).decide(X)
+    assert not vars(table)
+    same_sign = (X[:, :1] > 0) == (X[:, 0] > 0)
+    assert decision.risk == pytest.approx(
+        decode_exact(Y, same_sign * weights, gamma=1, delta=3).risk
+    )
+
+
+def test_a_users_posterior_of_the_wrong_shape_is_named(learnable, monkeypatch):
+    model = TverskyClassifier(Table()).fit(*learnable)
+    monkeypatch.setattr(Table, "predict_sets", lambda self, X: ([[0, 1]], np.ones((len(X), 1))))
+    with pytest.raises(ValueError, match="sets of 4 labels"):
+        model.predict(learnable[0])
+
+
+def test_a_given_estimator_is_cross_fitted_for_the_pooled_averages(learnable):
+    X, Y = learnable
+    model = TverskyClassifier(KNeighborsClassifier(9), average="macro", random_state=0).fit(X, Y)
+    assert model.score(X, Y) > 0.6
+    assert (model.set_params(gamma=20, average="micro").predict(X) > Y).mean() < 0.01
+
+
+def test_a_given_forest_counts_weights_as_its_own_marginals_do(learnable):
+    (X, Y), weights = learnable, 1 + np.arange(240) % 5
+    forest = ExtraTreesClassifier(5, min_samples_leaf=9, random_state=0)
+    ours = TverskyClassifier(forest).fit(X, Y, weights).predict_proba(X)
+    theirs = forest.fit(X, Y, weights / 3).predict_proba(X)
+    np.testing.assert_allclose(ours, np.array(theirs)[:, :, 1].T)
+
+
+def test_what_a_given_estimator_cannot_take_is_refused(learnable):
+    (X, Y), model = learnable, TverskyClassifier(KNeighborsClassifier())
+    with pytest.raises(ValueError, match="KNeighborsClassifier takes no sample_weight"):
+        model.fit(X, Y, 1 + np.arange(240))
+    with pytest.raises(ValueError, match="pass it to TverskyDecoder"):
+        model.fit(X, np.where(np.eye(240, 4), np.nan, Y))

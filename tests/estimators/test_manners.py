@@ -44,7 +44,6 @@ WEIGHTED = {
     "check_sample_weights_shape": ONE_AND_TWO,
     "check_sample_weights_not_overwritten": ONE_AND_TWO,
     "check_classifiers_one_label_sample_weights": VECTOR,
-    "check_all_zero_sample_weights_error": "it looks for the word zero, and we write 0",
     "check_sample_weight_equivalence_on_dense_data": NOT_COPIES,
     "check_sample_weight_equivalence_on_sparse_data": NOT_COPIES,
 }

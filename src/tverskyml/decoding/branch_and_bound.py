@@ -191,15 +191,15 @@ def _relax(
         slope[s] = scale * (gamma * k + delta * size[s])
         bound += slope[s] * fixed[s] + scale * eta * low * high
     gain = np.zeros(len(state))
-    for label in order:
+    for i in order:
         total = 0.0
-        for s in holders[starts[label] : starts[label + 1]]:
+        for s in holders[starts[i] : starts[i + 1]]:
             total += slope[s]
-        gain[label] = total
+        gain[i] = total
     resort(order, gain)
     gained = 0.0
-    for i in range(n_chosen):
-        gained += gain[order[i]]
+    for i in order[:n_chosen]:
+        gained += gain[i]
     return bound + gained, gain, order, n_chosen
 
 

@@ -104,15 +104,14 @@ def decode_distinct(
     return Decision(*decision)
 
 
-def expected_loss(
-    labels: BoolArray, sets: sparse.csr_array, weights: sparse.csr_array, loss: TverskyLoss
-) -> FloatArray:
-    """The risk of each row of ``labels`` under that row of ``weights``."""
+def expected_loss(labels: IntArray, distribution: Distribution, loss: TverskyLoss) -> FloatArray:
+    """The risk of each row of ``labels`` under that row's distribution."""
+    sets, weights = distribution
     row, true = row_of_entry(weights), sets[weights.indices]
     entry = row_of_entry(true)
     tp = np.bincount(entry, labels[row[entry], true.indices], len(row))
     losses = loss(tp, labels.sum(axis=1)[row] - tp, np.diff(true.indptr) - tp)
-    return np.bincount(row, weights.data * losses)
+    return np.add.reduceat(weights.data * losses, weights.indptr[:-1])
 
 
 def row_of_entry(matrix: sparse.csr_array) -> IntArray:

@@ -79,7 +79,9 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         tags = super().__sklearn_tags__()
         base = getattr(self, "estimator", None)
         tags.input_tags.sparse = True
-        tags.input_tags.allow_nan = base is None or get_tags(base).input_tags.allow_nan
+        tags.input_tags.allow_nan = (
+            not hasattr(base, "__sklearn_tags__") or get_tags(base).input_tags.allow_nan
+        )
         tags.target_tags.single_output, tags.target_tags.multi_output = False, True
         tags.classifier_tags.multi_class, tags.classifier_tags.multi_label = False, True
         return tags

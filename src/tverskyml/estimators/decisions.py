@@ -75,11 +75,11 @@ class PosteriorClassifier(LossAwareClassifier):
             return decision
         labels = self._predict(rows)
         risks = [
-            expected_loss(labels[start : start + _BLOCK_ROWS], *distribution, self._loss())
+            expected_loss(labels[start : start + _BLOCK_ROWS], distribution, self._loss())
             for start, distribution in self._blocks(self._posterior.distribution, rows)
         ]
         risk = np.concatenate(risks).clip(decision.lower_bound)
-        return Decision(labels.astype(np.int64), risk, decision.lower_bound)
+        return Decision(labels, risk, decision.lower_bound)
 
     def predict_proba(self, X: Matrix) -> FloatArray:
         """The probability of each label, of shape (n_rows, n_labels)."""
@@ -87,7 +87,7 @@ class PosteriorClassifier(LossAwareClassifier):
 
     def score(self, X: Matrix, y: Matrix, sample_weight: ArrayLike | None = None) -> float:
         """One minus the Tversky loss under this model's ``average``, so that higher is better."""
-        loss = {"gamma": self.gamma, "delta": self.delta, "average": self.average}
+        loss: dict[str, Any] = {"gamma": self.gamma, "delta": self.delta, "average": self.average}
         return 1 - tversky_loss(y, self.predict(X), sample_weight=sample_weight, **loss)
 
     @abstractmethod
@@ -123,7 +123,8 @@ class PosteriorClassifier(LossAwareClassifier):
                 "keep. Fit it again with that average; after that, any average needs no refit."
             )
         marginals, held_out = self._marginals(rows), self._posterior.held_out
-        return decode_pooled(marginals, held_out, self._loss(), self.average, self._limits())
+        labels = decode_pooled(marginals, held_out, self._loss(), self.average, self._limits())
+        return labels.astype(np.int64)
 
     def _decide(self, rows: Rows) -> Decision:
         loss, limits = self._loss(), self._limits()

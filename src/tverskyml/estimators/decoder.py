@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.utils import _safe_indexing as take_rows  # public, despite its name
-from sklearn.utils import get_tags
+from sklearn.utils import get_tags, indexable
 from sklearn.utils.validation import validate_data
 
 from tverskyml._errors import UserError
@@ -84,8 +84,7 @@ class TverskyDecoder(PosteriorClassifier):
         if self.estimator is None:
             return dense(validate_data(self, X, reset=reset, accept_sparse=True, dtype=float))
         # The estimator checks the rest: a pipeline may take text.
-        X = canonical(X.tocsr()) if hasattr(X, "tocsr") else X
-        return validate_data(self, X, reset=reset, skip_check_array=True)
+        return validate_data(self, canonical(indexable(X)[0]), reset=reset, skip_check_array=True)
 
     def _fit_posterior(self, X: Matrix, Y: FloatArray, weights: FloatArray) -> FittedPosterior:
         keys, kept = row_keys(X), np.flatnonzero(weights)

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 from sklearn.model_selection import check_cv
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.multioutput import ClassifierChain, MultiOutputClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing as take_rows  # public, despite its name
 from sklearn.utils import get_tags
@@ -88,13 +90,17 @@ def _fit(estimator: Any, X: Matrix, Y: FloatArray, weights: FloatArray) -> Any:
     def fitted(X: Matrix, y: FloatArray, weights: FloatArray) -> Any:
         return clone(estimator).fit(X, y.astype(int), **weight_arguments(estimator, weights))
 
+    if isinstance(estimator, OneVsRestClassifier) and np.ptp(weights):
+        estimator = estimator.estimator  # it passes weights on only with metadata routing
     last = estimator
     while isinstance(last, Pipeline):
         last = last.steps[-1][1]
     tags = get_tags(last)
     takes_all = tags.target_tags.multi_output or getattr(tags.classifier_tags, "multi_label", False)
-    # MultiOutputClassifier's base model would refuse a label with one class.
-    if takes_all and Y.shape[1] > 1 and not np.isnan(Y).any() and np.ptp(Y, axis=0).all():
+    # These two hand a constant label to their base model, which most often refuses it.
+    if isinstance(last, MultiOutputClassifier | ClassifierChain):
+        takes_all = bool(np.ptp(Y, axis=0).all())
+    if takes_all and Y.shape[1] > 1 and not np.isnan(Y).any():
         return fitted(X, Y, weights)
     models: list[Any] = []
     for y in Y.T:

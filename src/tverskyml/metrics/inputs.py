@@ -46,5 +46,5 @@ def row_weights(sample_weight: ArrayLike | None, n_rows: int) -> FloatArray:
             f"{weights.shape}."
         )
     if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
-        raise UserError("sample_weight must be finite, at least 0 and not all 0.")
+        raise UserError("sample_weight must be finite, at least 0 and not all zero.")
     return weights

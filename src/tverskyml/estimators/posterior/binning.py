@@ -42,6 +42,11 @@ class Binner:
         _bin(X.indptr.astype(np.int64), X.indices.astype(np.int64), X.data, self.edges, bins)
         return bins
 
+    def filled(self, bins: IntArray) -> sparse.csr_array:
+        """1 + ``bins``, for the cells that are not in their column's bin of zero."""
+        cells = np.nonzero(bins != self.bin_of_zero()[:, None])
+        return sparse.csr_array((bins[cells] + np.float32(1), cells), bins.shape)
+
     def bin_of_zero(self) -> IntArray:
         return (1 + (self.edges < 0).sum(axis=1)).astype(np.uint8)
 

@@ -54,8 +54,7 @@ class BoostedTrees:
         self.label_of_tree = np.zeros(0, np.int64)
         self.nodes, self.values = np.zeros((0, _N_NODES, 3), np.int32), np.zeros((0, _N_NODES))
         bins = self.binner(examples.X)
-        filled = (bins + np.float32(1)) * (bins != self.binner.bin_of_zero()[:, None])
-        return _Binned(bins, sparse.csr_array(filled).T, n_jobs)
+        return _Binned(bins, self.binner.filled(bins).T, n_jobs)
 
     def add_fold(
         self, binned: _Binned, examples: Examples, fold: IntArray, labels: IntArray, seed: int

@@ -1,6 +1,7 @@
 """The training rows as every part of the default posterior sees them."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,6 +10,7 @@ from scipy import sparse
 
 from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
 from tverskyml.decoding.exact import Distribution, distinct_sets, one_hot
+from tverskyml.estimators.base import row_blocks
 from tverskyml.estimators.posterior.keys import group_rows
 from tverskyml.estimators.posterior.protocol import Rows
 
@@ -30,7 +32,7 @@ class Examples:
     """Examples × labels: ``weight``, or 0 where the label is unknown."""
     prior: FloatArray
     """Each label's frequency, kept off 0 and 1."""
-    folds: list[IntArray]
+    folds: Sequence[IntArray]
     """Disjoint examples to hold out: enough to weigh the parts against each other."""
     of_row: IntArray
     """The example that each training row became."""
@@ -71,6 +73,10 @@ class Examples:
         copies = one_hot(self.of_row, len(self.weight), self.row_weight / self.weight[self.of_row])
         weights = sparse.csr_array(copies.T @ one_hot(set_of_row, len(sets)))
         return Distribution(sparse.csr_array(sets, dtype=float), weights)
+
+    def label_blocks(self, labels: IntArray) -> Iterator[IntArray]:
+        """So few labels at a time that an array of rows or of features by them stays small."""
+        return row_blocks(labels, max(self.X.shape))
 
     def training_weight(self, fold: IntArray, labels: IntArray) -> FloatArray:
         """``cell_weight`` for some labels, with 0 on the rows of ``fold``."""

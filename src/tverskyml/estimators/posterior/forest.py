@@ -95,7 +95,7 @@ class Forest:
 
     def _table(self, examples: Examples) -> _Table:
         bins, zero = self.binner(examples.X), self.binner.bin_of_zero()
-        filled = sparse.csr_array(bins != zero[:, None])
+        filled = self.binner.filled(bins)
         # "No label" counts as one more label, and each row has unit length, as each row counts
         # equally in the loss.
         truth = np.c_[examples.truth, (1 - examples.truth.sum(axis=1)).clip(0)]

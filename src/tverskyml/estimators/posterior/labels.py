@@ -5,8 +5,10 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy import sparse
+from scipy.special import expit
 
 from tverskyml._typing import FloatArray, IntArray, Matrix
+from tverskyml.estimators.base import row_blocks
 from tverskyml.estimators.posterior.blend import BlendInContext
 from tverskyml.estimators.posterior.examples import Examples, soft_logit
 from tverskyml.estimators.posterior.neighbours import Neighbours
@@ -27,12 +29,6 @@ class Evidence(NamedTuple):
     own: IntArray | None = None
     """Which examples these rows are, if they are held out."""
 
-    def take(self, rows: slice) -> "Evidence":
-        own = None if self.own is None else self.own[rows]
-        return Evidence(
-            self.logits[rows], self.neighbours[rows], self.neighbour_marginals[rows], own
-        )
-
 
 class Scorer(Protocol):
     """A part that can score a training row as if it had been left out, and so needs no folds."""
@@ -47,18 +43,24 @@ class Scorer(Protocol):
 
 
 class GivenScores:
-    """For X that holds another model's score for each label."""
+    """For X that holds another model's logit or margin for each label."""
 
     name = "the given scores"
 
     def fit(self, examples: Examples, rng: np.random.RandomState) -> FloatArray:
-        scores = examples.X
-        self.mean, self.range = scores.mean(axis=0), (scores.min(axis=0), scores.max(axis=0))
-        self.unit = 2 / (float(np.std(scores - self.mean)) or 1)
-        return self.features(scores[examples.held_out])
+        self.range = examples.X.min(axis=0), examples.X.max(axis=0)
+        forms = self._forms(examples.X)
+        self.mean = forms.mean(axis=1, keepdims=True)
+        self.unit = 2 / (forms - self.mean).std(axis=(1, 2), keepdims=True).clip(1e-9)
+        return self.features(examples.X[examples.held_out])
 
     def features(self, X: Matrix) -> FloatArray:
-        return ((X.clip(*self.range) - self.mean) * self.unit)[None]
+        return (self._forms(X) - self.mean) * self.unit
+
+    def _forms(self, scores: FloatArray) -> FloatArray:
+        """As they are, and softened, since many models are too sure of their extremes."""
+        scores = scores.clip(*self.range)
+        return np.array([scores, soft_logit(expit(scores))])
 
 
 class LabelModel:
@@ -67,13 +69,12 @@ class LabelModel:
     def __init__(self, scorers: Sequence[Scorer], specialists: Sequence[Specialist]) -> None:
         self.scorers, self.specialists = list(scorers), list(specialists)
 
-    def fit(self, examples: Examples, rng: np.random.RandomState, n_jobs: int | None) -> Evidence:
-        """Returns the evidence on ``examples.held_out``, from parts that did not see each row."""
-        held = examples.held_out
+    def fit(self, examples: Examples, rng: np.random.RandomState, n_jobs: int | None) -> FloatArray:
+        """Returns the logits of ``examples.held_out``, from parts that did not see each row."""
         report("fitting the forest")
         self.neighbours = Neighbours().fit(examples, rng, n_jobs)
-        near = self.neighbours.weights(examples.X[held], held)
-        marginals = self.neighbours.marginals(near)
+        blocks = row_blocks(examples.held_out, 4000)
+        marginals = np.vstack([self._near(examples.X[own], own)[1] for own in blocks])
         features = [self._forest_features(marginals)]
         for scorer in self.scorers:
             report(f"fitting {scorer.name}")
@@ -90,17 +91,24 @@ class LabelModel:
         is_missed = (examples.cell_weight * (1 - examples.truth)).any(axis=0)
         self.range = _CERTAIN * np.where([is_seen & ~is_missed, is_seen], 1, -1)
         self.blend = BlendInContext()
-        logits = self.blend.fit(np.concatenate(features), examples)
-        return Evidence(logits.clip(*self.range), near, marginals, held)
+        return self.blend.fit(np.concatenate(features), examples).clip(*self.range)
+
+    def held_out_evidence(self, examples: Examples, logits: FloatArray) -> Evidence:
+        """For the first held-out examples, whose ``logits`` came from ``fit``."""
+        own = examples.held_out[: len(logits)]
+        return Evidence(logits, *self._near(examples.X[own], own), own)
 
     def evidence(self, X: Matrix) -> Evidence:
-        near = self.neighbours.weights(X)
-        marginals = self.neighbours.marginals(near)
+        near, marginals = self._near(X)
         features = [self._forest_features(marginals)]
         features += [scorer.features(X) for scorer in self.scorers]
         features += [specialist.features(X) for specialist in self.specialists]
         logits = self.blend.logits(np.concatenate(features))
         return Evidence(logits.clip(*self.range), near, marginals)
+
+    def _near(self, X: Matrix, own: IntArray | None = None) -> tuple[sparse.csr_array, FloatArray]:
+        weights = self.neighbours.weights(X, own)
+        return weights, self.neighbours.marginals(weights)
 
     def _forest_features(self, marginals: FloatArray) -> FloatArray:
         return (soft_logit(marginals) - soft_logit(self.neighbours.prior))[None]

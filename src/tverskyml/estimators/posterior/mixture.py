@@ -20,7 +20,6 @@ from tverskyml.estimators.posterior.keys import entry_keys
 from tverskyml.estimators.posterior.labels import Evidence
 from tverskyml.estimators.posterior.proposals import Proposals, Proposer, by_cell
 
-_MOST_ROWS = 1000
 _WHOLE_SET_SHARE = 0.5
 _PENALTY = 2.0
 _LEAST_SHARE = 0.05  # a proposer with less is not worth its time
@@ -38,7 +37,7 @@ class Mixture:
         rng: np.random.RandomState,
     ) -> None:
         """``truth`` holds the label sets of all examples."""
-        held_out, rows = held_out.take(slice(_MOST_ROWS)), examples.held_out[:_MOST_ROWS]
+        rows = held_out.own
         for proposer in self.proposers:
             proposer.fit(examples, truth, held_out, rng)
         proposals = [proposer.propose(held_out) for proposer in self.proposers]

@@ -11,6 +11,7 @@ from tverskyml.estimators.posterior.examples import Examples
 from tverskyml.estimators.posterior.forest import SCALES, Forest
 
 _MIX_PENALTY = 3.0  # pulls the blend toward equal shares when rows are few
+_MOST_TREES = 200  # larger data gets down to half as many
 _MIX_ROWS = 800
 
 
@@ -18,7 +19,7 @@ class Neighbours:
     """Blends the forest's scales so as to predict the labels of held-out rows best."""
 
     def fit(self, examples: Examples, rng: np.random.RandomState, n_jobs: int | None) -> Self:
-        n_trees = min(200, max(100, 300_000 // len(examples.weight)))
+        n_trees = min(_MOST_TREES, max(_MOST_TREES // 2, 300_000 // len(examples.weight)))
         self.forest = Forest(n_trees).fit(examples, rng, n_jobs)
         self.weight, self.prior = examples.weight, examples.prior
         known = examples.cell_weight / examples.weight[:, None]

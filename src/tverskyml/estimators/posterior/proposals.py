@@ -1,5 +1,6 @@
 """Two sources of label sets for a row: those seen in training, and draws of independent labels."""
 
+from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -13,8 +14,7 @@ from tverskyml.estimators.posterior.examples import Examples, soft_logit
 from tverskyml.estimators.posterior.keys import entry_keys
 from tverskyml.estimators.posterior.labels import Evidence
 
-_MOST_SEEN = 96
-_COMMON_SETS = 512  # proposed for every row
+_SHORTLIST, _MOST_SEEN = 600, 96
 _N_DRAWS = 128
 
 
@@ -59,26 +59,29 @@ class SeenSets:
         self.weight, self.counts = examples.weight, examples.weight @ truth.weights
 
     def propose(self, evidence: Evidence) -> Proposals:
-        n_rows = len(evidence.logits)
-        near = (evidence.neighbours @ self.sets_of_example).toarray()
-        counts = np.tile(self.counts, (n_rows, 1))
-        if evidence.own is not None:
-            counts -= self.sets_of_example[evidence.own].toarray() * self.weight[evidence.own, None]
-        log_near = np.log(near + (0.02 / self.weight.sum()) * counts + 1e-12, dtype=np.float32)
-        near_logits = soft_logit(evidence.neighbour_marginals)
-        rough = log_near + (self.sets @ (0.7 * (evidence.logits - near_logits)).T).T
-        rough[counts < 1e-9] = -np.inf
-        most = min(_MOST_SEEN, len(self.counts))
-        chosen = np.sort(np.argpartition(-rough, most - 1, axis=1)[:, :most], axis=1)
-        is_kept = np.take_along_axis(rough, chosen, axis=1) >= rough.max(axis=1, keepdims=True) - 12
-        row, seen = np.nonzero(is_kept)[0], chosen[is_kept]
+        seen, near = self._shortlist(evidence.neighbours)
+        n_rows, near_logits = len(seen), soft_logit(evidence.neighbour_marginals)
+        row, counts = np.indices(seen.shape)[0], self.counts[seen]
+        if evidence.own is not None:  # a held-out row does not vouch for its own set
+            own = self.sets_of_example[evidence.own] * self.weight[evidence.own, None]
+            counts = counts - sparse.csr_array(own)[row.ravel(), seen.ravel()].reshape(seen.shape)
+        log_near = np.log(near + self._floor(counts.clip(0)) + 1e-12)
 
-        sets = self.sets[seen]
-        size, cells = np.diff(sets.indptr), by_cell(row, sets, n_rows)
+        # Keep the sets that look likeliest once the blend has corrected the forest.
+        cells = by_cell(row.ravel(), self.sets[seen.ravel()], n_rows)
+        rough = log_near + 0.7 * (cells @ (evidence.logits - near_logits).ravel()).reshape(
+            seen.shape
+        )
+        rough[counts < 1e-9] = -np.inf
+        ranked = np.sort(rough, axis=1)
+        is_kept = rough >= np.maximum(ranked[:, -_MOST_SEEN:][:, :1], ranked[:, -1:] - 12)
+        row, sets, cells = row[is_kept], self.sets[seen[is_kept]], cells[is_kept.ravel()]
+
+        size = np.diff(sets.indptr)
         length = np.sqrt(size.clip(1))
         features = [
-            log_near[row, seen],
-            np.log(counts[row, seen].clip(0.1)),
+            log_near[is_kept],
+            np.log(counts[is_kept].clip(0.1)),
             cells @ evidence.logits.ravel(),
             cells @ near_logits.ravel(),
             sets @ self.offset / 2,
@@ -88,6 +91,27 @@ class SeenSets:
             cells @ evidence.neighbour_marginals.ravel() / length,
         ]
         return Proposals(row, sets, np.array(features))
+
+    def _shortlist(self, neighbours: sparse.csr_array) -> tuple[IntArray, FloatArray]:
+        """Rows × places: the sets with most weight among the neighbours or overall; the former."""
+        near = neighbours @ self.sets_of_example
+        common = np.argsort(-self.counts, kind="stable")[:_SHORTLIST]
+        seen, weights = np.empty((near.shape[0], len(common)), int), []
+        mass = np.zeros(len(self.counts))
+        floor = self._floor(self.counts) + 1e-15 * np.arange(len(mass))  # breaks ties
+        for row, (start, stop) in enumerate(pairwise(near.indptr)):
+            found = near.indices[start:stop]
+            mass[found] = near.data[start:stop]
+            pool = np.concatenate([found, common[mass[common] == 0]])
+            seen[row] = pool[
+                np.argpartition(mass[pool] + floor[pool], -len(common))[-len(common) :]
+            ]
+            weights.append(mass[seen[row]])
+            mass[found] = 0
+        return seen, np.array(weights)
+
+    def _floor(self, counts: FloatArray) -> FloatArray:
+        return 0.02 * counts / len(self.weight)
 
 
 class IndependentDraws:

@@ -43,7 +43,7 @@ class KernelRidge:
         groups = np.array_split(held, min(n_groups, len(held)))
         if sparse.issparse(plain) and len(held) > len(weight) / 5:
             groups.append(held[:0])  # for the final model, which may use every row
-        held_out = []
+        held_out: list[FloatArray] = []
         for rows in groups:
             if sparse.issparse(plain):
                 self.scale.emphasis = _emphasis(plain, examples, rows)
@@ -112,9 +112,10 @@ class KernelRidge:
 
 def _emphasis(X: Matrix, examples: Examples, hidden: IntArray) -> FloatArray:
     """Each feature's relevance to the labels at large, times its inverse document frequency."""
-    weight = examples.training_weight(hidden, np.arange(len(examples.prior)))
-    spread = examples.prior * (1 - examples.prior)
-    mean_square = relevance(X, examples.truth, weight) ** 2 @ (spread / spread.sum())
+    spread, mean_square = examples.prior * (1 - examples.prior), np.zeros(X.shape[1])
+    for labels in examples.label_blocks(np.arange(len(spread))):
+        scores = relevance(X, examples.truth[:, labels], examples.training_weight(hidden, labels))
+        mean_square += scores**2 @ (spread[labels] / spread.sum())
     n_filled = np.bincount(X.indices, minlength=X.shape[1])
     return np.sqrt(mean_square + 0.01) * (1 + np.log((X.shape[0] + 1) / (n_filled + 1)))
 

@@ -51,19 +51,18 @@ def fit_if_useful(
     before = loss(others[:, : len(fold)])
     gain = before - loss(np.r_[others[:, : len(fold)], scores[None]])
     is_useful = gain > _LEAST_GAIN * before + _LEAST_NATS
-    verdict = "fitting all labels" if is_useful else "left out"
+    verdict = "kept" if is_useful else "left out"
     report(
         f"{specialist.name}: {gain / (before + 1e-9):.1%} off the log loss in a trial; {verdict}"
     )
     if not is_useful:
         return None
-    if len(rest := np.setdiff1d(labels, tried)):
-        scores[:, rest] = specialist.add_fold(prepared, examples, fold, rest, seed)
-    later = [
-        specialist.add_fold(prepared, examples, fold, labels, seed + number)
-        for number, fold in enumerate(later_folds, 1)
-    ]
-    return np.vstack([scores, *later])[None]
+    held_out = [scores, *(np.zeros((len(rows), len(labels))) for rows in later_folds)]
+    for number, (rows, scores) in enumerate(zip(examples.folds, held_out, strict=True)):
+        report(f"fitting {specialist.name}, fold {number + 1} of {len(held_out)}")
+        for block in examples.label_blocks(labels if number else np.setdiff1d(labels, tried)):
+            scores[:, block] = specialist.add_fold(prepared, examples, rows, block, seed + number)
+    return np.vstack(held_out)[None]
 
 
 def _trial_labels(prior: FloatArray) -> IntArray:

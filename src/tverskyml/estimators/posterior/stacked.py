@@ -13,7 +13,7 @@ from tverskyml.decoding.exact import Distribution
 from tverskyml.estimators.base import row_blocks
 from tverskyml.estimators.posterior.boosting import BoostedTrees
 from tverskyml.estimators.posterior.examples import Examples
-from tverskyml.estimators.posterior.labels import Evidence, GivenScores, LabelModel
+from tverskyml.estimators.posterior.labels import GivenScores, LabelModel
 from tverskyml.estimators.posterior.linear import LinearModels
 from tverskyml.estimators.posterior.mixture import Mixture
 from tverskyml.estimators.posterior.proposals import IndependentDraws, Proposer, SeenSets
@@ -21,6 +21,8 @@ from tverskyml.estimators.posterior.protocol import FittedPosterior, Rows
 from tverskyml.estimators.posterior.repeats import Repeats
 from tverskyml.estimators.posterior.ridge import KernelRidge
 from tverskyml.estimators.progress import report
+
+_MIXTURE_ROWS = 1000
 
 
 class StackedPosterior(FittedPosterior):
@@ -35,13 +37,14 @@ class StackedPosterior(FittedPosterior):
         """Y may hold NaN, and every weight is positive."""
         rng = check_random_state(random_state)
         examples = Examples.merge(rows, Y, weights, rng)
-        evidence = self.labels.fit(examples, rng, n_jobs)
-        held, marginals = examples.held_out, expit(evidence.logits)
+        logits = self.labels.fit(examples, rng, n_jobs)
+        held, marginals = examples.held_out, expit(logits)
         self.held_out = HeldOut(marginals, examples.truth[held], examples.cell_weight[held])
 
         report("weighing label sets")
-        complete = self._fill_unknown(Y, examples, evidence, rng)
+        complete = self._fill_unknown(Y, examples, logits, rng)
         truth = examples.label_sets(complete)
+        evidence = self.labels.held_out_evidence(examples, logits[:_MIXTURE_ROWS])
         self.mixture.fit(examples, truth, evidence, rng)
         self.repeats.fit(examples, complete, truth, marginals)
         return self
@@ -53,14 +56,14 @@ class StackedPosterior(FittedPosterior):
         return self.repeats.mix_marginals(rows.keys, expit(self.labels.evidence(rows.X).logits))
 
     def _fill_unknown(
-        self, Y: FloatArray, examples: Examples, held_out: Evidence, rng: np.random.RandomState
+        self, Y: FloatArray, examples: Examples, held_out: FloatArray, rng: np.random.RandomState
     ) -> BoolArray:
         """Whole label sets, with each unknown label drawn from its probability."""
         if not np.isnan(Y).any():
             return Y == 1
         logits = np.empty(examples.truth.shape)
-        logits[held_out.own] = held_out.logits
-        for rows in row_blocks(np.setdiff1d(np.arange(len(logits)), held_out.own), 10_000):
+        logits[examples.held_out] = held_out
+        for rows in row_blocks(np.setdiff1d(np.arange(len(logits)), examples.held_out), 10_000):
             logits[rows] = self.labels.evidence(examples.X[rows]).logits
         drawn = rng.random_sample(Y.shape) < expit(logits)[examples.of_row]
         return np.where(np.isnan(Y), drawn, Y == 1)

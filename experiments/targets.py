@@ -1,0 +1,148 @@
+"""TverskyClassifier and TverskyDecoder against version 0.1 and against per-label rivals.
+
+python experiments/targets.py OLD [PART ...]
+
+The parts are datasets, decoder, goemotions, tox21, repeats and start.
+
+OLD is the src folder of version 0.1: `git worktree add ../old 28d9e42` makes ../old/src.
+Its results and the rivals' are kept in results/measurements/cache. The parts goemotions and
+tox21 read the publishers' files, gzipped, from raw/ in TVERSKYML_DATA_MIRROR.
+"""
+
+import pickle
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import rivals
+from common import DESIGN, HERE, ONE_THREAD, OUTPUT, SCENARIOS, save
+from joblib import Memory
+from problems import GENERATORS, Problem, goemotions, problem, tox21
+from sklearn.metrics import log_loss, roc_auc_score
+
+from tverskyml import TverskyClassifier, TverskyDecoder
+from tverskyml.metrics import tversky_loss
+
+# One of each family: the other corel16k and rcv1 sets would count the same data again.
+UNSEEN = (
+    *("bibtex", "chd_49", "corel16k001", "corel5k", "delicious", "foodtruck", "genbase"),
+    *("gpositivepseaac", "langlog", "miml_birds", "miml_image", "miml_reuters", "plantpseaac"),
+    *("rcv1subset1", "reutersk500", "scene", "sf2", "slashdot", "stackex_chess", "tmc2007_500"),
+    *("viruspseaac", "wq"),
+)
+# The boosted rival is slow on wide data.
+NARROW = ("chd_49", "foodtruck", "miml_image", "miml_reuters", "sf2", "wq")
+FOR_LOGISTIC = (*NARROW, "langlog", "plantpseaac", "scene", "slashdot", "tmc2007_500")
+
+LOSSES = [{"gamma": gamma, "delta": delta} for gamma, delta in SCENARIOS]
+F1 = {"gamma": 0.5, "delta": 0.5}
+NEW = str(HERE.parent / "src")
+cached = Memory(OUTPUT / "cache", verbose=0).cache
+
+
+def contest(source: str, problems: dict[str, Problem], settings: list, **environment: str) -> dict:
+    """Each problem's predictions and CPU seconds, from the version of tverskyml in ``source``."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "exchange.pickle"
+        file.write_bytes(pickle.dumps(({name: p[:3] for name, p in problems.items()}, settings)))
+        environment = {**ONE_THREAD, "PYTHONPATH": source, **environment}
+        subprocess.run([sys.executable, HERE / "contestant.py", file], check=True, env=environment)
+        return pickle.loads(file.read_bytes())
+
+
+def mean_loss(Y: np.ndarray, predictions: list[np.ndarray]) -> float:
+    return np.mean(
+        [tversky_loss(Y, h, **loss) for h, loss in zip(predictions, LOSSES, strict=True)]
+    )
+
+
+def datasets(old: str) -> list[dict[str, Any]]:
+    groups = {"generator": GENERATORS, "design": (*DESIGN, "ohsumed"), "unseen": UNSEEN}
+    problems = {name: problem(name) for names in groups.values() for name in names}
+    runs = {"old": cached(contest)(old, problems, LOSSES), "new": contest(NEW, problems, LOSSES)}
+    return [
+        {"group": group, "dataset": name, "training_rows": len(problems[name].Y)}
+        | {version: mean_loss(problems[name].Y_test, run[name][0]) for version, run in runs.items()}
+        | {f"{version}_seconds": run[name][1] for version, run in runs.items()}
+        for group, names in groups.items()
+        for name in names
+    ]
+
+
+def decoder(_: str) -> list[dict[str, Any]]:
+    rows = []
+    for model, names in ((rivals.logistic, FOR_LOGISTIC), (rivals.boosted, NARROW)):
+        for name in (*GENERATORS, *names):
+            data = problem(name)
+            scores = cached(model)(data)
+            fitted = TverskyDecoder(random_state=0).fit(scores[0], data.Y)
+            rules = {
+                "threshold": [rivals.threshold_and_top(scores, data.Y, **loss) for loss in LOSSES],
+                "decoder": [fitted.set_params(**loss).predict(scores[1]) for loss in LOSSES],
+            }
+            losses = {rule: mean_loss(data.Y_test, labels) for rule, labels in rules.items()}
+            rows.append({"model": model.__name__, "dataset": name, **losses})
+    return rows
+
+
+def emotions_in_text(old: str) -> list[dict[str, Any]]:
+    data, averages = goemotions(), ("samples", "macro", "micro")
+    settings = [{**F1, "average": average} for average in averages]
+    runs = {
+        "old": cached(contest)(old, {"data": data}, [F1])["data"],
+        "new": contest(NEW, {"data": data}, settings)["data"],
+    }
+    return [
+        {"version": version, "average": tuned_for, "cpu_seconds": seconds}
+        | {f"{a}_f1": 1 - tversky_loss(data.Y_test, labels, average=a, **F1) for a in averages}
+        for version, (predictions, seconds) in runs.items()
+        for tuned_for, labels in zip(averages, predictions, strict=False)
+    ]
+
+
+def unknown_labels(_: str) -> list[dict[str, Any]]:
+    X, Y, X_test, Y_test = tox21()
+    known, rows = ~np.isnan(Y_test), []
+    for unknown, labels in (("left unknown", Y), ("read as 0", np.nan_to_num(Y))):
+        p = TverskyClassifier(random_state=0).fit(X, labels).predict_proba(X_test)
+        auc = [roc_auc_score(y[k], q[k]) for y, q, k in zip(Y_test.T, p.T, known.T, strict=True)]
+        scores = {"auc": np.mean(auc), "log_loss": log_loss(Y_test[known], p[known])}
+        rows.append({"unknown": unknown, **scores})
+    return rows
+
+
+def repeats(_: str) -> list[dict[str, Any]]:
+    (X, Y, X_test, Y_test), rng, rows = problem("emotions"), np.random.default_rng(0), []
+    for copies, counts in (("1", 1), ("2", 2), ("1 to 5", rng.integers(1, 6, len(Y)))):
+        model = TverskyClassifier(random_state=0).fit(X.repeat(counts, 0), Y.repeat(counts, 0))
+        risk, loss = model.decide(X_test).risk.mean(), 1 - model.score(X_test, Y_test)
+        rows.append({"copies": copies, "risk": risk, "loss": loss})
+    return rows
+
+
+def start(old: str) -> list[dict[str, Any]]:
+    """Import, compile, fit and predict, with numba's cache empty."""
+    rows = []
+    for version, source in (("old", old), ("new", NEW)):
+        with tempfile.TemporaryDirectory() as empty:
+            seconds = contest(source, {}, [], NUMBA_CACHE_DIR=empty)["first_call"]
+        rows.append({"version": version, "cpu_seconds": seconds})
+    return rows
+
+
+PARTS = {
+    "datasets": datasets,
+    "decoder": decoder,
+    "goemotions": emotions_in_text,
+    "tox21": unknown_labels,
+    "repeats": repeats,
+    "start": start,
+}
+
+if __name__ == "__main__":
+    for part in sys.argv[2:] or PARTS:
+        save(pd.DataFrame(PARTS[part](sys.argv[1])), f"targets_{part}")
