@@ -27,18 +27,34 @@ scenarios:
 - [10, 10]
 - [10, 1]
 - [1, 10]
+against: null
+criteria: []
+criterion_configs: {}
 rank_loss: false
+label_scores: true
 seed: 0
 strict: false
 labels: null
 id_column: null
 group_column: null
 categorical: null
+text: null
+ignore: null
+columns: null
+encoding: null
+separator: null
+decimal: null
+tag_separator: null
+date_order: null
 report: true
 control: proposed
+criterion: ex_tversky
 alpha: 0.05
-n_jobs: -1
+n_jobs: 1
+timeout: null
 base: {_target_: tverskyml.WekaNaiveBayes}
 cv: {kind: kfold, folds: 10, repeats: 1, prefer_dataset_folds: true}
 launcher: {kind: local}
 dataset_files: {}
+rope: 0.01
+display_names: {}
