@@ -34,6 +34,8 @@ _MISPRINTS = [
     "The condition of zero-one loss in equation 8 should be FN + FP > 0.",
     "Section 5 opens by saying that γ = 10 penalises false negatives; by equation 11 it penalises "
     "false positives.",
+    "The first author's later metric code (ptrajdos/MulanTools at 30b6a39) does put its first "
+    "weight on false negatives, so Tables 5 and 6 may have been scored that way.",
 ]
 
 
