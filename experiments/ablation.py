@@ -1,61 +1,82 @@
-"""Where the gain comes from: each posterior under each decoder, on the design datasets."""
+"""What each part contributes: the mean loss over the scenarios with that part left out.
 
-import copy
+Also the default posterior under two simpler decoders, and two simpler posteriors.
+"""
+
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from common import DESIGN, SCENARIOS, save
-from sklearn.model_selection import KFold
+from problems import GENERATORS, Problem, problem
+from sklearn.ensemble import RandomForestRegressor
 
-from tverskyml import WekaNaiveBayes
-from tverskyml.datasets import Dataset, load_dataset
-from tverskyml.decoding import decode_exact
+from tverskyml import TverskyClassifier, WekaNaiveBayes
+from tverskyml.decoding.exact import MAX_NODES, Distribution, decode_distinct
 from tverskyml.decoding.linear import decode_sizes
-from tverskyml.estimators.leaves import Leaves
-from tverskyml.estimators.posterior.reranked import NO_RERANKING, RerankedForest
-from tverskyml.estimators.powerset import Posterior, Powerset
-from tverskyml.estimators.rivals import random_forest
+from tverskyml.estimators.posterior.boosting import BoostedTrees
+from tverskyml.estimators.posterior.labels import LabelModel
+from tverskyml.estimators.posterior.linear import LinearModels
+from tverskyml.estimators.posterior.proposals import IndependentDraws, SeenSets
+from tverskyml.estimators.posterior.protocol import Rows
+from tverskyml.estimators.posterior.ridge import KernelRidge
+from tverskyml.estimators.posterior.stacked import StackedPosterior
 from tverskyml.loss import TverskyLoss
 from tverskyml.metrics import tversky_loss
 
+PARTS = ((KernelRidge,), (LinearModels, BoostedTrees), (SeenSets, IndependentDraws))
+LEFT_OUT = {
+    "default": (),
+    "no kernel": (KernelRidge,),
+    "no logistic": (LinearModels,),
+    "no boosting": (BoostedTrees,),
+    "forest alone": (KernelRidge, LinearModels, BoostedTrees),
+    "no seen sets": (SeenSets,),
+    "no draws": (IndependentDraws,),
+}
+GIVEN = {
+    "random forest": RandomForestRegressor(max_features="sqrt", random_state=0),
+    "naive Bayes": WekaNaiveBayes(),
+}
 
-def posteriors(train: Dataset) -> dict[str, Posterior]:
-    X, Y = train.X, train.Y.astype(bool)
-    ours = RerankedForest(X, Y, random_state=0, n_jobs=None)
-    forest_alone = copy.copy(ours)
-    forest_alone.coefficients = NO_RERANKING
-    return {
-        "naive Bayes": Powerset(WekaNaiveBayes(train.nominal), X, Y),
-        "random forest": Leaves(random_forest(0), X, Y),
-        "our forest alone": forest_alone,
-        "default": ours,
-    }
+
+def without(left_out: tuple[type, ...], data: Problem) -> Distribution:
+    scorers, specialists, proposers = ([p() for p in kind if p not in left_out] for kind in PARTS)
+    posterior = StackedPosterior(LabelModel(scorers, specialists), proposers)
+    posterior.fit(Rows.of(data.X), data.Y.astype(np.float32), np.ones(len(data.Y)), 0, None)
+    return posterior.distribution(Rows.of(data.X_test))
 
 
-def decoded(posterior: Posterior, test: Dataset) -> Iterator[dict[str, Any]]:
-    sets, weights = posterior.sets, posterior.weights(test.X)
-    size = sets.sum(axis=1)
-    sizes = np.unique(size)
-    joint = np.stack([weights @ (sets * (size == s)[:, None]) for s in sizes], axis=1)
-    cardinality = weights @ (size[:, None] == sizes)
-    for gamma, delta in SCENARIOS:
-        predictions = {
-            "mode": sets[weights.argmax(axis=1)],
-            "chord": decode_sizes(joint, cardinality, sizes, TverskyLoss(gamma, delta)),
-            "exact": decode_exact(sets, weights, gamma=gamma, delta=delta).labels,
-        }
-        yield {
-            name: tversky_loss(test.Y, h, gamma=gamma, delta=delta)
-            for name, h in predictions.items()
-        }
+def chord(distribution: Distribution, loss: TverskyLoss) -> np.ndarray:
+    sets, weights = distribution
+    size = np.diff(sets.indptr)
+    sizes = np.unique(size).astype(np.int64)
+    joint = np.stack([(weights @ (sets * (size == s)[:, None])).toarray() for s in sizes], axis=1)
+    return decode_sizes(joint, weights @ (size[:, None] == sizes), sizes, loss)
+
+
+def predictions(data: Problem) -> Iterator[tuple[str, Any]]:
+    """Each variant's prediction in each scenario."""
+    losses, any_size = [TverskyLoss(*weights) for weights in SCENARIOS], (0, data.Y.shape[1])
+    for name, left_out in LEFT_OUT.items():
+        found = without(left_out, data)
+        yield name, [decode_distinct(*found, loss, any_size, MAX_NODES).labels for loss in losses]
+        if not left_out:
+            yield "the paper's chord", [chord(found, loss) for loss in losses]
+            yield "most probable set", [found.sets[found.weights.argmax(axis=1)]] * len(losses)
+    for name, estimator in GIVEN.items():
+        model = TverskyClassifier(estimator).fit(data.X, data.Y)
+        yield name, [model.set_params(gamma=g, delta=d).predict(data.X_test) for g, d in SCENARIOS]
 
 
 if __name__ == "__main__":
-    rows = []
-    for data in map(load_dataset, DESIGN):
-        for train, test in KFold(3, shuffle=True, random_state=0).split(data.Y):
-            for name, posterior in posteriors(data.take(train)).items():
-                rows += [{"posterior": name, **row} for row in decoded(posterior, data.take(test))]
-    save(pd.DataFrame(rows).groupby("posterior", sort=False, as_index=False).mean(), "ablation")
+    table: dict[str, dict[str, float]] = {}
+    for name in (*GENERATORS, *DESIGN, "ohsumed"):
+        data = problem(name)
+        data = data._replace(X=data.X.astype(float), X_test=data.X_test.astype(float))
+        for variant, labels in predictions(data):
+            pairs = zip(labels, SCENARIOS, strict=True)
+            losses = [tversky_loss(data.Y_test, h, gamma=g, delta=d) for h, (g, d) in pairs]
+            table.setdefault(name, {})[variant] = np.mean(losses)
+    save(pd.DataFrame(table).rename_axis("variant").reset_index(), "ablation")

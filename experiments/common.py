@@ -18,7 +18,7 @@ HERE = Path(__file__).resolve().parent
 RECORDED = HERE.parent / "results" / "recorded"
 OUTPUT = HERE.parent / "results" / "measurements"
 
-# The design of TverskyClassifier was chosen on these datasets, and on no other.
+# The design of TverskyClassifier was chosen on these, ohsumed, GoEmotions and generators.
 DESIGN = ("birds", "cal500", "emotions", "enron", "flags", "medical", "sf1", "yeast")
 SCENARIOS = ((1, 1), (10, 10), (10, 1), (1, 10))
 ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}

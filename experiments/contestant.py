@@ -26,4 +26,5 @@ if __name__ == "__main__":
             seconds = time.process_time() - start
             predictions += [model.set_params(**other).predict(X_test) for other in settings[1:]]
         results[name] = predictions, seconds
+        print(f"{name}: {seconds:.1f} s", flush=True)
     Path(sys.argv[1]).write_bytes(pickle.dumps(results))

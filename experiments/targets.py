@@ -28,8 +28,9 @@ from tverskyml import TverskyClassifier, TverskyDecoder
 from tverskyml.metrics import tversky_loss
 
 # One of each family: the other corel16k and rcv1 sets would count the same data again.
+# Delicious is left out because version 0.1 takes too long to decode it.
 UNSEEN = (
-    *("bibtex", "chd_49", "corel16k001", "corel5k", "delicious", "foodtruck", "genbase"),
+    *("bibtex", "chd_49", "corel16k001", "corel5k", "foodtruck", "genbase"),
     *("gpositivepseaac", "langlog", "miml_birds", "miml_image", "miml_reuters", "plantpseaac"),
     *("rcv1subset1", "reutersk500", "scene", "sf2", "slashdot", "stackex_chess", "tmc2007_500"),
     *("viruspseaac", "wq"),
@@ -63,7 +64,7 @@ def mean_loss(Y: np.ndarray, predictions: list[np.ndarray]) -> float:
 def datasets(old: str) -> list[dict[str, Any]]:
     groups = {"generator": GENERATORS, "design": (*DESIGN, "ohsumed"), "unseen": UNSEEN}
     problems = {name: problem(name) for names in groups.values() for name in names}
-    runs = {"old": cached(contest)(old, problems, LOSSES), "new": contest(NEW, problems, LOSSES)}
+    runs = {"new": contest(NEW, problems, LOSSES), "old": cached(contest)(old, problems, LOSSES)}
     return [
         {"group": group, "dataset": name, "training_rows": len(problems[name].Y)}
         | {version: mean_loss(problems[name].Y_test, run[name][0]) for version, run in runs.items()}

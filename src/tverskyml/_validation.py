@@ -78,6 +78,8 @@ def _as_numbers(values: Matrix, name: str, expected: str) -> np.ndarray:
         array = np.asarray(values)
         if array.dtype == object and hasattr(values, "isna"):  # pandas' NA is no float
             array = np.where(values.isna(), np.nan, array)
+        if array.dtype.kind == "c":
+            raise TypeError("it holds complex numbers.")
         return array if array.dtype.kind in "biuf" else array.astype(float)
     except (TypeError, ValueError) as error:
         raise UserError(f"{name} must be {expected}: {error}") from None
