@@ -72,7 +72,7 @@ def predictions(data: Problem) -> Iterator[tuple[str, Any]]:
 
 if __name__ == "__main__":
     table: dict[str, dict[str, float]] = {}
-    for name in (*GENERATORS, *DESIGN, "ohsumed"):
+    for name in (*GENERATORS, *DESIGN):
         data = problem(name)
         data = data._replace(X=data.X.astype(float), X_test=data.X_test.astype(float))
         for variant, labels in predictions(data):

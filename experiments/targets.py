@@ -2,10 +2,10 @@
 
 python experiments/targets.py OLD [PART ...]
 
-The parts are datasets, decoder, goemotions, tox21, repeats and start.
+The parts are datasets, small, decoder, goemotions, goemotions_old, tox21, repeats and start.
 
 OLD is the src folder of version 0.1: `git worktree add ../old 28d9e42` makes ../old/src.
-Its results and the rivals' are kept in results/measurements/cache. The parts goemotions and
+Most of its results, and the rivals', are kept in results/measurements/cache. The parts goemotions and
 tox21 read the publishers' files, gzipped, from raw/ in TVERSKYML_DATA_MIRROR.
 """
 
@@ -37,7 +37,10 @@ UNSEEN = (
 )
 # The boosted rival is slow on wide data.
 NARROW = ("chd_49", "foodtruck", "miml_image", "miml_reuters", "sf2", "wq")
-FOR_LOGISTIC = (*NARROW, "langlog", "plantpseaac", "scene", "slashdot", "tmc2007_500")
+FOR_RIVAL = {
+    rivals.boosted: (*GENERATORS, *NARROW),
+    rivals.logistic: (*GENERATORS, *NARROW, "plantpseaac", "scene", "slashdot", "tmc2007_500"),
+}
 
 LOSSES = [{"gamma": gamma, "delta": delta} for gamma, delta in SCENARIOS]
 F1 = {"gamma": 0.5, "delta": 0.5}
@@ -45,7 +48,7 @@ NEW = str(HERE.parent / "src")
 cached = Memory(OUTPUT / "cache", verbose=0).cache
 
 
-def contest(source: str, problems: dict[str, Problem], settings: list, **environment: str) -> dict:
+def contest(source: str, problems: dict[Any, Problem], settings: list, **environment: str) -> dict:
     """Each problem's predictions and CPU seconds, from the version of tverskyml in ``source``."""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "exchange.pickle"
@@ -76,8 +79,8 @@ def datasets(old: str) -> list[dict[str, Any]]:
 
 def decoder(_: str) -> list[dict[str, Any]]:
     rows = []
-    for model, names in ((rivals.logistic, FOR_LOGISTIC), (rivals.boosted, NARROW)):
-        for name in (*GENERATORS, *names):
+    for model, names in FOR_RIVAL.items():
+        for name in names:
             data = problem(name)
             scores = cached(model)(data)
             fitted = TverskyDecoder(random_state=0).fit(scores[0], data.Y)
@@ -90,17 +93,25 @@ def decoder(_: str) -> list[dict[str, Any]]:
     return rows
 
 
-def emotions_in_text(old: str) -> list[dict[str, Any]]:
-    data, averages = goemotions(), ("samples", "macro", "micro")
-    settings = [{**F1, "average": average} for average in averages]
-    runs = {
-        "old": cached(contest)(old, {"data": data}, [F1])["data"],
-        "new": contest(NEW, {"data": data}, settings)["data"],
-    }
+def small(old: str) -> list[dict[str, Any]]:
+    """Eight more splits of the datasets on which the first split fell furthest behind."""
+    names = ("foodtruck", "miml_birds")
+    splits = {(name, seed): problem(name, seed) for name in names for seed in range(1, 9)}
+    runs = {"new": contest(NEW, splits, LOSSES), "old": cached(contest)(old, splits, LOSSES)}
     return [
-        {"version": version, "average": tuned_for, "cpu_seconds": seconds}
+        {"dataset": name, "seed": seed}
+        | {version: mean_loss(data.Y_test, run[name, seed][0]) for version, run in runs.items()}
+        for (name, seed), data in splits.items()
+    ]
+
+
+def emotions_in_text(source: str) -> list[dict[str, Any]]:
+    data, averages = goemotions(), ("samples", "macro", "micro")
+    settings = [F1] if source != NEW else [{**F1, "average": average} for average in averages]
+    predictions, seconds = contest(source, {"goemotions": data}, settings)["goemotions"]
+    return [
+        {"average": tuned_for, "cpu_seconds": seconds}
         | {f"{a}_f1": 1 - tversky_loss(data.Y_test, labels, average=a, **F1) for a in averages}
-        for version, (predictions, seconds) in runs.items()
         for tuned_for, labels in zip(averages, predictions, strict=False)
     ]
 
@@ -138,7 +149,9 @@ def start(old: str) -> list[dict[str, Any]]:
 PARTS = {
     "datasets": datasets,
     "decoder": decoder,
-    "goemotions": emotions_in_text,
+    "small": small,
+    "goemotions": lambda _: emotions_in_text(NEW),
+    "goemotions_old": emotions_in_text,
     "tox21": unknown_labels,
     "repeats": repeats,
     "start": start,

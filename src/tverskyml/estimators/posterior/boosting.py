@@ -46,6 +46,8 @@ class _Histograms(NamedTuple):
 
 
 class BoostedTrees:
+    """A ``Specialist``. All labels' trees lie in one array, with ``label_of_tree`` beside it."""
+
     name = "boosted trees"
 
     def prepare(self, examples: Examples, n_jobs: int | None) -> _Binned:
@@ -65,15 +67,12 @@ class BoostedTrees:
         centred = binned.filled.copy()
         centred.data -= np.repeat(zero + 1, np.diff(centred.indptr))
         ranked = np.argsort(-relevance(centred, truth, weight), axis=0, kind="stable")
-
         n_features = np.clip(len(truth) // 8, *_MOST_FEATURES)
 
         def boost(i: int, label: int) -> tuple[IntArray, FloatArray, FloatArray]:
             features = np.sort(ranked[:n_features, i])
-            first_bin, rows = (
-                np.r_[0, np.cumsum(n_bins[features])],
-                binned.filled[:, features].tocsr(),
-            )
+            first_bin = np.r_[0, np.cumsum(n_bins[features])]
+            rows = binned.filled[:, features].tocsr()
             row_bins = (first_bin[rows.indices] + rows.data - 1).astype(np.uint32)
             starts = rows.indptr.astype(np.int64)
             layout = _Histograms(features, first_bin, zero[features], starts, row_bins)
@@ -108,10 +107,8 @@ def _boost(
     truth, weight = (a[:, label].astype(float) for a in (examples.truth, examples.cell_weight))
     held_weight, offset = weight[fold], logit(examples.prior[label])
     weight[fold] = 0
-    nodes, values = (
-        np.zeros((_MOST_ROUNDS, _N_NODES, 3), np.int32),
-        np.zeros((_MOST_ROUNDS, _N_NODES)),
-    )
+    nodes = np.zeros((_MOST_ROUNDS, _N_NODES, 3), np.int32)
+    values = np.zeros((_MOST_ROUNDS, _N_NODES))
     logits, n_trees = np.full((1, len(truth)), offset), 0
     n_kept, best = 0, logits[0, fold]
     can_learn = min(weight @ truth, weight @ (1 - truth)) >= _LEAST_POSITIVES

@@ -31,18 +31,12 @@ class KernelRidge:
     def fit(self, examples: Examples, rng: np.random.RandomState) -> FloatArray:
         """Returns the ``features`` of the held-out examples, each as if it had been left out."""
         self.scale, self.mean = Units(examples.X, power=1, evenness=1), examples.prior
-        weight, held = examples.weight, examples.held_out
+        weight = examples.weight
         known = examples.cell_weight / weight[:, None]
         targets = (examples.truth - self.mean) * known / known.mean(axis=0).clip(0.01)
         shuffled, plain = rng.permutation(len(weight)), self.scale(examples.X)
 
-        # A row must not help to weigh the features by which it is then predicted.
-        n_groups = (
-            math.ceil(len(held) / (_HIDDEN_SHARE * len(weight))) if sparse.issparse(plain) else 1
-        )
-        groups = np.array_split(held, min(n_groups, len(held)))
-        if sparse.issparse(plain) and len(held) > len(weight) / 5:
-            groups.append(held[:0])  # for the final model, which may use every row
+        groups = _hidden_in_turn(examples) if sparse.issparse(plain) else [examples.held_out]
         held_out: list[FloatArray] = []
         for rows in groups:
             if sparse.issparse(plain):
@@ -68,9 +62,8 @@ class KernelRidge:
         return self._features(self.predict(X))
 
     def _features(self, scores: FloatArray) -> FloatArray:
-        return np.array(
-            [soft_logit(scores, 0.02) - soft_logit(self.mean, 0.02), 4 * (scores - self.mean)]
-        )
+        logits = soft_logit(scores, 0.02) - soft_logit(self.mean, 0.02)
+        return np.array([logits, 4 * (scores - self.mean)])
 
     def _solve_exactly(
         self, X: Matrix, targets: FloatArray, noise: FloatArray, rows: IntArray
@@ -110,6 +103,16 @@ class KernelRidge:
         return (held @ self.coefficients - leverage * targets[rows]) / (1 - leverage)
 
 
+def _hidden_in_turn(examples: Examples) -> list[IntArray]:
+    """The held-out rows in groups: none may help to weigh the features that then predict it.
+
+    Where that hides many rows, a last, empty group gives a final model that uses them all.
+    """
+    held, n_rows = examples.held_out, len(examples.weight)
+    groups = np.array_split(held, min(math.ceil(len(held) / (_HIDDEN_SHARE * n_rows)), len(held)))
+    return [*groups, held[:0]] if len(held) > n_rows / 5 else groups
+
+
 def _emphasis(X: Matrix, examples: Examples, hidden: IntArray) -> FloatArray:
     """Each feature's relevance to the labels at large, times its inverse document frequency."""
     spread, mean_square = examples.prior * (1 - examples.prior), np.zeros(X.shape[1])
@@ -136,7 +139,7 @@ def _tune(X: Matrix, targets: FloatArray, weight: FloatArray) -> tuple[float, fl
 
 
 def _distances(X: Matrix, landmarks: Matrix) -> FloatArray:
-    """Squared distances, rows × landmarks."""
+    """Squared distances, rows × landmarks. Dense products are faster from 1% of cells filled."""
     if not sparse.issparse(X) or landmarks.nnz < 0.01 * math.prod(landmarks.shape):
         products = safe_sparse_dot(X, landmarks.T, dense_output=True)
     elif X is landmarks and X.shape[1] < X.shape[0]:

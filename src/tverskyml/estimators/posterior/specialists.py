@@ -44,17 +44,14 @@ def fit_if_useful(
 
     def loss(features: FloatArray) -> float:
         cells = examples.truth[fold][:, tried], examples.cell_weight[fold][:, tried]
-        return log_losses(
-            Blend(examples.prior[tried]).fit(features[..., tried], *cells), *cells
-        ).sum()
+        logits = Blend(examples.prior[tried]).fit(features[..., tried], *cells)
+        return log_losses(logits, *cells).sum()
 
     before = loss(others[:, : len(fold)])
     gain = before - loss(np.r_[others[:, : len(fold)], scores[None]])
     is_useful = gain > _LEAST_GAIN * before + _LEAST_NATS
-    verdict = "kept" if is_useful else "left out"
-    report(
-        f"{specialist.name}: {gain / (before + 1e-9):.1%} off the log loss in a trial; {verdict}"
-    )
+    share, verdict = gain / (before + 1e-9), "kept" if is_useful else "left out"
+    report(f"{specialist.name}: {share:.1%} off the log loss in a trial; {verdict}")
     if not is_useful:
         return None
     held_out = [scores, *(np.zeros((len(rows), len(labels))) for rows in later_folds)]
@@ -71,6 +68,5 @@ def _trial_labels(prior: FloatArray) -> IntArray:
         return np.arange(len(prior))
     order = np.argsort(-prior, kind="stable")
     share = np.cumsum(prior[order]) / prior.sum()
-    return np.unique(
-        order[np.searchsorted(share, (np.arange(_TRIAL_LABELS) + 0.5) / _TRIAL_LABELS)]
-    )
+    marks = (np.arange(_TRIAL_LABELS) + 0.5) / _TRIAL_LABELS
+    return np.unique(order[np.searchsorted(share, marks)])

@@ -29,6 +29,7 @@ class Units:
             self.length = 1.0
             self.length = float(np.sqrt(row_norms(self(X), squared=True).mean())) or 1.0
 
+    @np.errstate(over="ignore")
     def __call__(self, X: Matrix) -> Matrix:
         if not self.scaler.is_sparse:
             return self.scaler(X)
@@ -36,9 +37,8 @@ class Units:
         factor = self.scaler.factor.copy()
         factor[self.numbers] = 0
         values = (np.nan_to_num(X.data) * factor[X.indices]).clip(-_OUTLIER, _OUTLIER)
-        scaled = sparse.csr_array(
-            (np.sign(values) * abs(values) ** self.power, X.indices, X.indptr), X.shape
-        )
+        values = np.sign(values) * abs(values) ** self.power
+        scaled = sparse.csr_array((values, X.indices, X.indptr), X.shape)
         if self.standardise:
             places = sparse.eye_array(X.shape[1], format="csr")[self.numbers]
             scaled = scaled + sparse.csr_array(self.standardise(X[:, self.numbers])) @ places
