@@ -36,9 +36,7 @@ def decoding(folder: Path) -> Iterator[Row]:
         )
         others = np.fft.fft(factors.prod(axis=1, keepdims=True) / factors).real / factors.shape[2]
         joint = p[..., None] * others[..., :n_labels]
-        peer = run_peer(
-            "f1_maximizer", "decode_f1", folder, joint=joint, empty=(1 - p).prod(axis=1)
-        )
+        peer = run_peer(folder, joint=joint, empty=(1 - p).prod(axis=1))
         labels, seconds = timed(partial(decode_independent, p, gamma=0.5, delta=0.5), 5)
         np.testing.assert_array_equal(labels, peer["labels"])
         yield f"F1 decoding, {n_labels} labels", "f1-maximizer", seconds, float(peer["seconds"])

@@ -23,23 +23,17 @@ DESIGN = ("birds", "cal500", "emotions", "enron", "flags", "medical", "sf1", "ye
 SCENARIOS = ((1, 1), (10, 10), (10, 1), (1, 10))
 ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
-# Their requirements clash with ours and with each other's: (Python, packages).
-_PEERS = {
-    "boomer": ("python3.12", ["mlrl-boomer==0.15.6", "xcolumns==0.0.2"]),
-    "f1_maximizer": ("python3.11", ["example-wise-f1-maximizer==0.1.5", "numpy<2"]),
-}
 
-
-def run_peer(environment: str, task: str, folder: Path, **arrays: Any) -> dict[str, np.ndarray]:
-    """Run a task of peer_tasks.py in its own environment, which is made on first use."""
-    home = HERE.parent / ".peers" / environment
+def run_peer(folder: Path, **arrays: Any) -> dict[str, np.ndarray]:
+    """Run peer_decoder.py. It needs NumPy 1, so its own environment is made on first use."""
+    home = HERE.parent / ".peers" / "f1_maximizer"
     if not (home / "ready").exists():
-        python, packages = _PEERS[environment]
-        subprocess.run([python, "-m", "venv", home], check=True)
+        packages = ["example-wise-f1-maximizer==0.1.5", "numpy<2"]
+        subprocess.run(["python3.11", "-m", "venv", home], check=True)
         subprocess.run([home / "bin/pip", "install", "--quiet", *packages], check=True)
         (home / "ready").touch()
     np.savez(folder / "in.npz", **arrays)
-    command = [home / "bin/python", HERE / "peer_tasks.py", task, folder]
+    command = [home / "bin/python", HERE / "peer_decoder.py", folder]
     subprocess.run(command, check=True, env=ONE_THREAD)
     return dict(np.load(folder / "out.npz"))
 
