@@ -3,6 +3,7 @@
 Each model gives out-of-fold scores for the training rows and scores for the test rows.
 """
 
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -44,18 +45,16 @@ def boosted(problem: Problem) -> Scores:
     return _out_of_fold(model, X, problem.Y), _per_label(model, X, problem.Y, X_test)
 
 
-def threshold_and_top(scores: Scores, Y: np.ndarray, gamma: float, delta: float) -> np.ndarray:
-    """The labels above the best threshold, with the top label too wherever that rule is better."""
+def thresholded(
+    scores: Scores, Y: np.ndarray, top: tuple[bool, ...], gamma: float, delta: float
+) -> np.ndarray:
+    """The labels above the best threshold. ``top`` holds the choices for adding the top label."""
 
     def rule(p: np.ndarray, threshold: float, keep_top: bool) -> np.ndarray:
         return (p > threshold) | keep_top & (np.arange(p.shape[1]) == p.argmax(axis=1)[:, None])
 
     best = min(
-        (
-            (threshold, keep_top)
-            for threshold in np.arange(1, 50) / 50
-            for keep_top in (True, False)
-        ),
+        product(np.arange(1, 50) / 50, top),
         key=lambda choice: tversky_loss(Y, rule(scores[0], *choice), gamma=gamma, delta=delta),
     )
     return rule(scores[1], *best)

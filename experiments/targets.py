@@ -25,6 +25,7 @@ from problems import GENERATORS, Problem, goemotions, problem, tox21
 from sklearn.metrics import log_loss, roc_auc_score
 
 from tverskyml import TverskyClassifier, TverskyDecoder
+from tverskyml.estimators.sharing import shared_estimates
 from tverskyml.metrics import tversky_loss
 
 # One of each family: the other corel16k and rcv1 sets would count the same data again.
@@ -85,9 +86,11 @@ def decoder(_: str) -> list[dict[str, Any]]:
             scores = cached(model)(data)
             fitted = TverskyDecoder(random_state=0).fit(scores[0], data.Y)
             rules = {
-                "threshold": [rivals.threshold_and_top(scores, data.Y, **loss) for loss in LOSSES],
-                "decoder": [fitted.set_params(**loss).predict(scores[1]) for loss in LOSSES],
+                rule: [rivals.thresholded(scores, data.Y, top, **loss) for loss in LOSSES]
+                for rule, top in (("always_top", (True,)), ("top_if_better", (True, False)))
             }
+            with shared_estimates():
+                rules["decoder"] = [fitted.set_params(**loss).predict(scores[1]) for loss in LOSSES]
             losses = {rule: mean_loss(data.Y_test, labels) for rule, labels in rules.items()}
             rows.append({"model": model.__name__, "dataset": name, **losses})
     return rows

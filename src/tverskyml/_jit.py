@@ -12,13 +12,18 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """Compile on first use, to run without the GIL, and keep the result on disk if possible."""
 
     def decorate(function: Callable[..., Any]) -> Any:
-        compiled = njit(nogil=True, **options)(function)
+        compiled = njit(nogil=True, no_cfunc_wrapper=True, **options)(function)
         with suppress(RuntimeError):  # no folder can be written to
             # This is all that `cache=True` does. No option of numba's forgives a failed write.
             compiled._cache = _ForgivingCache(function)
         return compiled
 
     return decorate
+
+
+def helper(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """For a function that only kernels may call. It is stored with them, and compiles faster."""
+    return njit(nogil=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
 
 
 class _ForgivingCache(FunctionCache):

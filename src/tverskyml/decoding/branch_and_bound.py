@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tverskyml._jit import kernel
+from tverskyml._jit import helper, kernel
 from tverskyml._typing import FloatArray, IntArray
 from tverskyml.decoding.linear import TIE, best_under_chord, resort
 
@@ -107,7 +107,7 @@ def solve_rows(
         risk[r], lower_bound[r] = max(0.0, 1 - utility), max(0.0, 1 - ceiling)
 
 
-@kernel()
+@helper()
 def _search(
     row: _Row, best: IntArray, utility: float, limits: tuple[int, int], max_nodes: int
 ) -> tuple[IntArray, float, float]:
@@ -161,7 +161,7 @@ def _search(
     return best, utility, ceiling
 
 
-@kernel(error_model="numpy")
+@helper(error_model="numpy")
 def _relax(
     row: _Row, state: IntArray, k: int, best_hits: FloatArray
 ) -> tuple[float, FloatArray, IntArray, int]:
@@ -203,7 +203,7 @@ def _relax(
     return bound + gained, gain, order, n_chosen
 
 
-@kernel()
+@helper()
 def _settle(state: IntArray, gain: FloatArray, order: IntArray, n_chosen: int, slack: float) -> int:
     """Fix the labels whose change of side would cost the bound all its slack over the best.
 
@@ -221,7 +221,7 @@ def _settle(state: IntArray, gain: FloatArray, order: IntArray, n_chosen: int, s
     return -1
 
 
-@kernel()
+@helper()
 def _climb(row: _Row, chosen: IntArray, limits: tuple[int, int]) -> float:
     """Add or drop the best single label, in place, while that helps. Returns the utility."""
     weight, size, starts, holders, gamma, delta = row
@@ -251,7 +251,7 @@ def _climb(row: _Row, chosen: IntArray, limits: tuple[int, int]) -> float:
         chosen[flip], utility = _IN - chosen[flip], reached
 
 
-@kernel()
+@helper()
 def _utility(row: _Row, chosen: IntArray) -> float:
     (hits, k), utility = _hits(row, chosen), 0.0
     for s in range(len(hits)):
@@ -261,7 +261,7 @@ def _utility(row: _Row, chosen: IntArray) -> float:
     return utility
 
 
-@kernel()
+@helper()
 def _utility_ceiling(row: _Row, k: int) -> float:
     """No prediction of k or more labels beats one that holds every true label."""
     ceiling = 0.0
@@ -271,7 +271,7 @@ def _utility_ceiling(row: _Row, k: int) -> float:
     return ceiling
 
 
-@kernel()
+@helper()
 def _hits(row: _Row, state: IntArray) -> tuple[FloatArray, int]:
     """How many labels are in: of each set, and in all."""
     hits, n_in = np.zeros(len(row.weight)), 0
@@ -283,12 +283,12 @@ def _hits(row: _Row, state: IntArray) -> tuple[FloatArray, int]:
     return hits, n_in
 
 
-@kernel(error_model="numpy")
+@helper(error_model="numpy")
 def _worth(weight: float, hits: float, k: float, size: float, gamma: float, delta: float) -> float:
     return weight * hits / _total(hits, k, size, gamma, delta) if hits > 0 else 0.0
 
 
-@kernel()
+@helper()
 def _total(hits: float, k: float, size: float, gamma: float, delta: float) -> float:
     """TP + γ·FP + δ·FN."""
     return hits + gamma * (k - hits) + delta * (size - hits)

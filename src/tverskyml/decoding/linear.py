@@ -3,7 +3,7 @@
 import numpy as np
 
 from tverskyml._errors import UserError
-from tverskyml._jit import kernel
+from tverskyml._jit import helper, kernel
 from tverskyml._typing import FloatArray, IntArray, Matrix
 from tverskyml._validation import as_probabilities
 from tverskyml.loss import TverskyLoss
@@ -79,7 +79,7 @@ def _decode_rows(
     return predictions
 
 
-@kernel()
+@helper()
 def best_under_chord(
     joint: FloatArray,
     cardinality: FloatArray,
@@ -120,7 +120,7 @@ def best_under_chord(
     return best
 
 
-@kernel()
+@helper()
 def resort(order: IntArray, gain: FloatArray) -> None:
     """Sort labels by falling gain, then index. By insertion, as the order is nearly right."""
     for end in range(1, len(order)):

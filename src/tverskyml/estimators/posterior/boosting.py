@@ -11,7 +11,7 @@ from joblib import Parallel, delayed
 from scipy import sparse
 from scipy.special import logit
 
-from tverskyml._jit import kernel
+from tverskyml._jit import helper, kernel
 from tverskyml._typing import FloatArray, IntArray, Matrix
 from tverskyml.estimators.posterior.binning import Binner
 from tverskyml.estimators.posterior.examples import Examples, log_losses, relevance
@@ -155,7 +155,7 @@ def _add_rounds(
         _add_trees(nodes[tree : tree + 1], values[tree : tree + 1], only_label, bins, logits)
 
 
-@kernel(error_model="numpy")
+@helper(error_model="numpy")
 def _grow_tree(
     bins: IntArray,
     layout: _Histograms,
@@ -198,7 +198,7 @@ def _grow_tree(
         values[node] = _RATE * max(-_LONGEST_STEP, min(step, _LONGEST_STEP))
 
 
-@kernel()
+@helper()
 def _partition(rows: IntArray, column: IntArray, threshold: int) -> int:
     """Move the rows that are at most ``threshold`` to the front, and count them."""
     n_left = 0
@@ -210,7 +210,7 @@ def _partition(rows: IntArray, column: IntArray, threshold: int) -> int:
     return n_left
 
 
-@kernel()
+@helper()
 def _fill(
     sums: FloatArray, layout: _Histograms, rows: IntArray, slopes: FloatArray
 ) -> tuple[float, float]:
@@ -227,7 +227,7 @@ def _fill(
     return gradient, curvature
 
 
-@kernel(error_model="numpy")
+@helper(error_model="numpy")
 def _best_cut(
     sums: FloatArray, layout: _Histograms, gradient: float, curvature: float
 ) -> tuple[float, int, int]:

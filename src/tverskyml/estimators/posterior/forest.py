@@ -11,7 +11,7 @@ from joblib import Parallel, delayed
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from tverskyml._jit import kernel
+from tverskyml._jit import helper, kernel
 from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
 from tverskyml.estimators.posterior.binning import Binner
 from tverskyml.estimators.posterior.examples import Examples
@@ -156,7 +156,7 @@ def _grow(
     return n_nodes
 
 
-@kernel()
+@helper()
 def _line_up(rows: IntArray, n_rows: int) -> _Line:
     places = np.zeros(n_rows, np.uint32)
     for row in range(n_rows):
@@ -166,7 +166,7 @@ def _line_up(rows: IntArray, n_rows: int) -> _Line:
     return rows, places
 
 
-@kernel()
+@helper()
 def _add_rows(table: _Table, rows: IntArray, sign: float, total: FloatArray) -> tuple[float, float]:
     """Add the rows' targets to ``total``. Returns their weight and their sum of squares."""
     mass = squares = 0.0
@@ -178,7 +178,7 @@ def _add_rows(table: _Table, rows: IntArray, sign: float, total: FloatArray) -> 
     return mass, squares
 
 
-@kernel()
+@helper()
 def _part(
     table: _Table, line: _Line, start: int, stop: int, feature: int, threshold: int, found: IntArray
 ) -> int:
@@ -200,7 +200,7 @@ def _part(
     return stop
 
 
-@kernel(error_model="numpy")
+@helper(error_model="numpy")
 def _split(
     table: _Table,
     line: _Line,
@@ -302,7 +302,7 @@ def _weigh(
         starts[row + 1] = end
 
 
-@kernel()
+@helper()
 def _descend(
     nodes: IntArray, root: int, bins: IntArray, n_excluded: int, at_scale: IntArray
 ) -> None:
