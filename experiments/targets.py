@@ -2,11 +2,10 @@
 
 python experiments/targets.py OLD [PART ...]
 
-The parts are datasets, small, decoder, goemotions, goemotions_old, tox21, repeats and start.
-
-OLD is the src folder of version 0.1: `git worktree add ../old 28d9e42` makes ../old/src.
-Most of its results, and the rivals', are kept in results/measurements/cache. The parts goemotions and
-tox21 read the publishers' files, gzipped, from raw/ in TVERSKYML_DATA_MIRROR.
+The parts are the keys of PARTS. OLD is the src folder of version 0.1, which
+`git worktree add ../old 28d9e42` puts at ../old/src. Most of its results, and the rivals', are kept
+in results/measurements/cache. GoEmotions and Tox21 are read from their publishers' files, gzipped,
+under raw/ in TVERSKYML_DATA_MIRROR.
 """
 
 import pickle
