@@ -171,10 +171,10 @@ def test_weights(write):
 
 
 def test_encodings(write):
-    text = "BMI,город,y\n20,Омск,1\n30,Тула,1\n"
+    text = "x,город,y\n20,Омск,1\n30,Тула,1\n"
     path = write("d.csv", text.encode("cp1251"))
     with pytest.warns(UnicodeWarning, match="not UTF-8.*Windows-1252.*--encoding"):
-        assert read_dataset(path, "y").feature_names[0] == "BMI"
+        assert read_dataset(path, "y").feature_names[0] == "x"
     train = read_dataset(path, "y", encoding="cp1251")
     assert train.categories == {1: ("Омск", "Тула")}
     for encoding in ("cp1251", "utf-8"):
@@ -182,6 +182,13 @@ def test_encodings(write):
         assert new.checksum == train.checksum
     with pytest.raises(UserError, match="unknown encoding 'klingon'"):
         read_dataset(path, "y", encoding="klingon")
+
+
+def test_a_header_that_starts_like_a_bitmap_is_never_misread(write):
+    text = "BMI,drink,y\n20,café,1\n30,thé,0\n"
+    assert read_dataset(write("d.csv", text.encode()), "y").categories == {1: ("café", "thé")}
+    with pytest.raises(UserError, match="--encoding"):
+        read_dataset(write("d.csv", text.encode("cp1252")), "y")
 
 
 def test_dataset_pickled_by_version_0_1(write):

@@ -23,8 +23,7 @@ COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)
 _BLOCK = 2**20
-_DETECTED = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
-_PLAIN = bytes([*b"\t\n\r", *range(32, 127)])
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _NOT_TEXT = (
     "{path}: this is not text in {encoding}. Name its encoding with --encoding, "
     "or name the file .xlsx or .parquet if that is what it is."
@@ -63,19 +62,24 @@ def read_lines(path: Path, encoding: str | None = None, usual: str | None = None
 
     Unless ``encoding`` is given, a file that is not Unicode is in the ``usual`` one.
     """
-    sample = _survey(path)
-    used = encoding or _detect(sample, usual)
+    _check_limits(path)
+    with open_bytes(path) as file:
+        data = file.read()
+    used, candidates = encoding, (*_UNICODE, usual or "cp1252")
     try:
-        with open_bytes(path) as file, io.TextIOWrapper(file, used) as text:
-            lines = [line.removesuffix("\n") for line in text] or [""]
+        if not used:
+            found = chardet.detect(data, include_encodings=candidates, max_bytes=len(data) + 1)
+            used = found["encoding"] or "utf-8"  # it names none after a header such as "BMI"
+        text = io.TextIOWrapper(io.BytesIO(data), used)
+        lines = [line.removesuffix("\n") for line in text] or [""]
     except LookupError as error:
         raise UserError(f"unknown encoding {used!r}. Name one such as cp1251 or gbk.") from error
-    except UnicodeError as error:
-        raise UserError(_NOT_TEXT.format(path=path, encoding=used)) from error
+    except ValueError as error:
+        raise UserError(_NOT_TEXT.format(path=path, encoding=used or "a known encoding")) from error
     if number := next((n for n, line in enumerate(lines, 1) if "\0" in line), 0):
         place = f"{path}, line {number}, has a NUL character"
         raise UserError(_NOT_TEXT.format(path=place, encoding=used))
-    if used not in (encoding, usual) and not used.lower().startswith("utf-8"):
+    if not (encoding or usual or used.lower().startswith(("ascii", "utf-8"))):
         advice = "If it is in another encoding, name that with --encoding."
         message = f"{path}: this is not UTF-8, so it is read as {used}. {advice}"
         warnings.warn(message, UnicodeWarning, stacklevel=2)
@@ -83,14 +87,12 @@ def read_lines(path: Path, encoding: str | None = None, usual: str | None = None
     return lines
 
 
-def _survey(path: Path) -> bytes:
-    """Enforce the limits before anything is kept, and sample what is not plain ASCII."""
-    sample, size, open_line = b"", 0, 0
+def _check_limits(path: Path) -> None:
+    """In a pass that keeps nothing, so that a huge file is refused before it fills the memory."""
+    size = open_line = 0
     counts: Counter[str] = Counter()
     with open_bytes(path) as file:
         while block := file.read(_BLOCK):
-            if len(sample) <= _BLOCK and (sample or not block.isascii() or b"\0" in block):
-                sample += block
             size += len(block)
             codes = np.frombuffer(block, np.uint8)
             counts.update({mark: np.count_nonzero(codes == ord(mark)) for mark in "\n\r,;\t:"})
@@ -100,14 +102,3 @@ def _survey(path: Path) -> bytes:
             check_limit(path, max(counts[mark] for mark in "\n\r"), "lines")
             check_limit(path, max(counts[mark] for mark in ",;\t:"), "cells")
             check_limit(path, open_line, "bytes in a line")
-    return sample
-
-
-def _detect(sample: bytes, usual: str | None) -> str:
-    # chardet misses UTF-16 with no byte-order mark if it is mostly digits, as tables are.
-    if 0 in sample[:2]:
-        return "utf-16-le" if sample[0] else "utf-16-be"
-    # It would also take a header such as "BMI" for a bitmap's.
-    found = chardet.detect(sample.lstrip(_PLAIN), include_encodings=_DETECTED, max_bytes=_BLOCK)
-    encoding = found["encoding"] or "utf-8"
-    return encoding if encoding.lower().startswith("utf") else usual or encoding
