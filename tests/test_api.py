@@ -234,6 +234,27 @@ def test_only_the_new_method_is_fitted_against_earlier_results(study, learnable)
         study(methods, against=earlier, datasets=None)
 
 
+def test_a_difference_deep_in_an_array_parameter_is_refused(study):
+    class Weighted(Everything):
+        def __init__(self, weights):
+            self.weights = weights
+
+    earlier = study({"mine": Weighted(np.arange(5000))})
+    changed = np.where(np.arange(5000) == 2500, 0, np.arange(5000))
+    with pytest.raises(UserError, match="'mine': weights is"):
+        study({"mine": Weighted(changed)}, against=earlier)
+
+
+def test_a_merge_gives_a_criterion_to_the_side_that_lacked_it(study):
+    both = study(criteria=["ma_f1"]).merge(study({"all": Everything()}))
+    assert set(both.compare("ma_f1").ranks.index) == {"knn", "all"}
+
+
+def test_folds_that_test_their_training_rows_get_a_warning(study):
+    with pytest.warns(UserWarning, match="tests rows of toy that it trains on"):
+        study(cv=[(np.arange(100), np.arange(90, 200))])
+
+
 def test_results_without_a_folder_leave_nothing_behind(study, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     part = study().select(methods=["knn"])

@@ -57,3 +57,7 @@ def test_format_1_says_when_its_data_is_not_at_hand(tmp_path):
     config.write_text(config.read_text().replace("files: {}", "files: {synthetic_xor: gone.csv}"))
     with pytest.raises(UserError, match=r"only with the data at hand: .*gone\.csv"):
         load_results(tmp_path).predictions("synthetic_xor", "br")
+    with pytest.raises(UserError, match="would lose predictions"):
+        load_results(tmp_path).save(tmp_path)
+    with pytest.warns(UserWarning, match="saved without predictions"):
+        load_results(tmp_path).save(tmp_path / "copy")

@@ -93,6 +93,15 @@ def test_faulty_predictions_are_refused_with_their_place(lab, theirs, capsys, sp
     assert not lab.fits("first")
 
 
+def test_new_predictions_under_a_rivals_name_are_refused(lab, theirs, capsys):
+    words = "methods=[theirs]", "against=out", "output=later"
+    theirs.to_csv("theirs/songs.csv", index=False)
+    assert lab.run(words[0]) == lab.run(*words) == 0
+    theirs.assign(happy=1).to_csv("theirs/songs.csv", index=False)
+    assert lab.run(*words) != 0
+    assert "different scores for 'theirs'" in capsys.readouterr().err
+
+
 def test_probabilities_need_a_threshold(lab, theirs, capsys):
     theirs.to_csv("theirs/songs.csv", index=False)
     assert lab.run("methods=[theirs]", "method_configs.theirs.threshold=null") == 2

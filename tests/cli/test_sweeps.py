@@ -47,6 +47,16 @@ def test_variants_are_named_after_the_keys_that_change_them(shown):
     assert "Logistic" in config["method_configs"]["br[base=logistic]"]["estimator"]["_target_"]
 
 
+def test_variants_keep_their_display_name(shown):
+    config = shown("-m", "methods=[ssvm]", "method_configs.ssvm.C=1,2", "display_names.ssvm=SVM")
+    assert config["display_names"]["ssvm[C=2]"] == "SVM[C=2]"
+
+
+def test_a_change_to_a_method_that_is_not_run_is_pointed_out(lab, capsys):
+    assert lab.run("--cfg", "job", "method_configs.ssvm.C=1") == 0
+    assert "method_configs.ssvm changes a method that is not run" in capsys.readouterr().err
+
+
 def test_a_sweep_over_another_key_gives_a_folder_for_each(lab):
     assert lab.run("-m", "seed=1,2") == 0
     assert sorted(path.name for path in Path("out").iterdir()) == ["seed=1", "seed=2"]

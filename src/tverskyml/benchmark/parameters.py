@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from numbers import Real
 from typing import Any
 
+import joblib
 import numpy as np
 
 
@@ -24,6 +25,8 @@ def plain(value: Any) -> Any:
         return {"_target_": _path(type(value)), **plain(value.get_params(deep=False))}
     if hasattr(value, "fit"):
         return {"_target_": _path(type(value)), **plain(getattr(value, "__dict__", {}))}
+    if hasattr(value, "shape"):  # the repr of an array or a frame may leave values out
+        return f"{type(value).__name__}{value.shape} {joblib.hash(value)[:12]}"
     text = str(sorted(map(repr, value))) if isinstance(value, set | frozenset) else repr(value)
     return re.sub(r" at 0x\w+", "", " ".join(text.split()))
 

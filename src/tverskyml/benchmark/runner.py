@@ -66,7 +66,8 @@ def _joined(results: Results, rivals: Results, study: Study) -> Results:
     rivals = rivals.select(datasets=study.data, scenarios=study.scenarios)
     # A rival whose predictions are not at hand is marked as lacking the criterion.
     rivals = with_criteria(rivals, study.criteria, lambda row, error: None)
-    provenance = {**rivals.provenance, "missing_datasets": {}}
+    failures = [each | {"traceback": None} for each in rivals.provenance["failures"]]
+    provenance = {**rivals.provenance, "missing_datasets": {}, "failures": failures}
     union = results.merge(replace(rivals, criteria=results.criteria, provenance=provenance))
     return replace(union, view=study.view, config=study.config)
 

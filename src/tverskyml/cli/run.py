@@ -52,7 +52,8 @@ def _run(plan: Plan, command: str) -> int:
             say(f"{name}: {folds.dataset.reading()}")
     with claim(plan.output):
         results = run(study, Store(plan.output), command=command, say=say)
-        failed = len(results.provenance["failures"])
+        own = [method.name for method in study.methods]
+        failed = sum(each["method"] in own for each in results.provenance["failures"])
         try:
             if plan.wants_report:
                 _report(results, plan, compare=study.rivals is None)

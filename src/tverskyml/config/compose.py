@@ -1,5 +1,6 @@
 """From overrides to resolved settings, by Hydra's compose API."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
 from pathlib import Path
@@ -59,6 +60,9 @@ def compose_settings(
     for key in ("datasets", "methods", "criteria"):
         settings[key] = [str(name) for name in settings[key]]
     _apply_implied(settings, overrides.typed, groups)
+    changed = {key.split(".")[1] for key in overrides.typed if key.startswith("method_configs.")}
+    if settings["methods"] and (idle := sorted(changed - set(settings["methods"]))):
+        warnings.warn(f"method_configs.{idle[0]} changes a method that is not run.", stacklevel=2)
     return dict(settings)
 
 

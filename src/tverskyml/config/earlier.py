@@ -13,7 +13,8 @@ from tverskyml.config.overrides import FILE_KEYS, Overrides
 from tverskyml.results import Results
 from tverskyml.results.folder import find_folder, settings_of
 
-_MAY_CHANGE = ("output", "n_jobs", "launcher", "report", "timeout")
+_NOT_REPEATED = ("output", "n_jobs", "launcher", "report")
+_MAY_CHANGE = (*_NOT_REPEATED, "timeout", "against")
 _ESSENTIAL = {"datasets", "dataset_files", "methods", "method_configs", "scenarios", "cv", "seed"}
 
 
@@ -39,7 +40,7 @@ def repeated(source: Path, overrides: Overrides, groups: Groups) -> Settings:
         )
     settings = current | earlier | {"cv": current["cv"] | earlier["cv"], "strict": True}
     files = settings.pop("dataset_files")
-    kept = (key for key in _MAY_CHANGE if key in overrides.typed or key != "timeout")
+    kept = (key for key in _MAY_CHANGE if key in (*overrides.typed, *_NOT_REPEATED))
     return settings | {
         **{key: current[key] for key in kept},
         "datasets": [files.get(name, name) for name in earlier["datasets"]],

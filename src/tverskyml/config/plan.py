@@ -27,7 +27,7 @@ from tverskyml.results.compatibility import check_methods
 from tverskyml.results.folder import find_folder, read_folder
 from tverskyml.results.merging import chosen
 from tverskyml.results.results import as_scenarios
-from tverskyml.results.schema import DEFAULT_CRITERION, Measure, View
+from tverskyml.results.schema import DEFAULT_CRITERION, Definition, Measure, View
 
 _SHOWN = ("control", "criterion", "alpha", "rope", "display_names")
 
@@ -131,7 +131,7 @@ class Plan:
         return criteria
 
     def _build_methods(self) -> tuple[Method | OutsidePredictions, ...]:
-        """All but those that the rivals already have."""
+        """All but those that the rivals have fitted."""
         settings = self.settings
         recorded = self._rivals.methods if self._rivals else {}
         methods = []
@@ -139,7 +139,7 @@ class Plan:
             config = settings["method_configs"].get(name)
             if name in self._objects.methods:
                 method: Any = Method.from_estimator(name, self._objects.methods[name])
-            elif name in recorded and recorded[name].config == config and not recorded[name].code:
+            elif name in recorded and _is_settled(recorded[name], config):
                 continue  # its library need not even be installed
             elif config is None:
                 raise UserError(f"method {name!r} has no config. Run the code that defined it.")
@@ -147,7 +147,8 @@ class Plan:
                 method = build_method(name, config)
             if name in recorded:
                 check_methods({name: method.definition}, recorded, AGAINST)
-                continue
+                if isinstance(method, Method):
+                    continue
             variant = settings.get("variants", {}).get(name, {})
             methods.append(replace(method, definition=replace(method.definition, **variant)))
         return tuple(methods)
@@ -183,4 +184,14 @@ class Plan:
 def rivals_of(settings: Settings, objects: Objects) -> Results | None:
     if objects.rivals is not None or settings["against"] is None:
         return objects.rivals
-    return read_folder(find_folder(str(settings["against"])))
+    try:
+        return read_folder(find_folder(str(settings["against"])))
+    except UserError as error:
+        raise UserError(f"against={error}") from None
+
+
+def _is_settled(recorded: Definition, config: Mapping[str, Any] | None) -> bool:
+    """Whether the config is the recorded one, and names no code or files that may have changed."""
+    predictions = (config or {}).get("predictions")
+    has_files = predictions is not None and Path(str(predictions)).expanduser().is_dir()
+    return recorded.config == config and not recorded.code and not has_files

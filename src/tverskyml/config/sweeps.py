@@ -66,6 +66,7 @@ def _with_variants(
     if not sweeps:
         return settings
     configs, variants, used = {}, {}, set()
+    shown = dict(settings["display_names"])
     for method in settings["methods"]:
         grid = [each["method_configs"][method] for each in composed]
         keys = [key for key in sweeps if _matters(key, points, grid)]
@@ -77,6 +78,8 @@ def _with_variants(
             if varied:
                 values = {key: _parsed(text) for key, text in varied.items()}
                 variants[name] = {"variant_of": method, "varied": values}
+                if method in shown:
+                    shown[name] = shown[method] + name.removeprefix(method)
     if idle := [key for key in sweeps if key not in used and len(sweeps[key]) > 1]:
         raise UserError(
             f"the sweep over {idle[0]} changes none of the methods "
@@ -85,7 +88,7 @@ def _with_variants(
     control = settings["control"]
     control = next((n for n, each in variants.items() if each["variant_of"] == control), control)
     changes = {"methods": list(configs), "method_configs": configs, "control": control}
-    return settings | changes | {"variants": variants}
+    return settings | changes | {"variants": variants, "display_names": shown}
 
 
 def _matters(key: str, points: Sequence[Mapping[str, str]], configs: Sequence[Any]) -> bool:

@@ -1,6 +1,7 @@
 """Which rows each fold trains and tests on."""
 
 import copy
+import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -79,6 +80,9 @@ def from_splitter(dataset: Dataset, splitter: Any, seed: int) -> Folds:
         raise UserError(f"cv: {kind} cannot split {dataset.name}: {error}") from error
     if not pairs or not all(len(part) for pair in pairs for part in pair):
         raise UserError(f"cv: {kind} leaves a fold of {dataset.name} without rows.")
+    if any(np.isin(test, train).any() for train, test in pairs):
+        message = f"cv: {kind} tests rows of {dataset.name} that it trains on, which flatters."
+        warnings.warn(message, stacklevel=2)
     trains, tests = zip(*pairs, strict=True)
     return Folds(dataset, tests, {"kind": kind, "folds": len(tests), "seed": seed}, trains)
 

@@ -1,8 +1,9 @@
 """Read a result folder, refusing one that cannot be trusted, and write one whole."""
 
 import json
+import warnings
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -166,12 +167,21 @@ def _provenance(results: Results) -> dict[str, Any]:
 def _gather_tasks(store: Store, references: Mapping[RowKey, Reference]) -> dict[RowKey, Reference]:
     """Copy in the tasks that lie elsewhere. A row whose task cannot be read keeps its scores."""
     gathered: dict[RowKey, Reference] = {}
+    lost = []
     for row, reference in references.items():
-        with suppress(UserError):
-            if not (isinstance(reference, InStore) and reference.store.folder == store.folder):
+        if reference.key is None:
+            continue
+        try:
+            if not (isinstance(reference, InStore) and reference.folder == store.folder):
                 task = reference.task()
                 store.save(task, reference.label_scores(task))
-            gathered[row] = InStore(store, str(reference.key), reference.chosen)
+            gathered[row] = InStore(store, reference.key, reference.chosen)
+        except UserError as error:
+            if reference.folder == store.folder:
+                raise UserError(f"saving over it would lose predictions. {error}") from error
+            lost.append(error)
+    if lost:
+        warnings.warn(f"{len(lost)} rows are saved without predictions: {lost[0]}", stacklevel=2)
     return gathered
 
 

@@ -107,6 +107,10 @@ class _InOldFolder:
     chosen: Mapping[str, Any] = field(default_factory=dict)
 
     @property
+    def folder(self) -> Path:
+        return self.old.folder
+
+    @property
     def key(self) -> str | None:
         return self.old.paths[self.row].stem if self.row in self.old.paths else None
 

@@ -49,6 +49,9 @@ def part(
     ]
     if len(datasets) < len(results.datasets):
         provenance["missing_datasets"] = {}
+    config = dict(results.config)
+    if len(methods) < len(results.methods) and config.get("against"):
+        config["against"] = None  # or a repeat would bring every rival back
     control, references = results.view.control, results.references
     return replace(
         results,
@@ -57,6 +60,7 @@ def part(
         methods={name: results.methods[name] for name in methods},
         scenarios=tuple(scenarios),
         view=replace(results.view, control=control if control in methods else methods[0]),
+        config=config,
         provenance=provenance,
         references={row: references[row] for row in rows_of(scores) if row in references},
     )

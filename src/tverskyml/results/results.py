@@ -12,7 +12,7 @@ from tverskyml import metrics
 from tverskyml._errors import UserError
 from tverskyml._words import listing
 from tverskyml.loss import TverskyLoss
-from tverskyml.metrics.criterion import Criterion, as_criteria
+from tverskyml.metrics.criterion import BUILT_IN, Criterion, as_criteria
 from tverskyml.results.merging import chosen, part, union
 from tverskyml.results.ownership import claim
 from tverskyml.results.predictions import Predictions, gather
@@ -111,6 +111,9 @@ class Results:
             if lacking.any():
                 names = listing(rescored.scores["method"][lacking].unique(), 8)
                 warnings.warn(f"{criterion.name} is lacking for {names}. {cause}", stacklevel=2)
+        if own := [each.name for each in wanted if each.name not in BUILT_IN]:
+            objects = list(dict.fromkeys([*self.config.get("objects", ()), *own]))
+            return replace(rescored, config={**self.config, "objects": objects})
         return rescored
 
     def select(
@@ -224,11 +227,15 @@ def viewed_as(
     if control is not None:
         (control,) = chosen("method", control, results.methods)
         results = replace(results, view=replace(results.view, control=control))
-    if criterion is None:
-        return results
-    if not (isinstance(criterion, str) and criterion in results.criteria):
-        results = results.rescore([criterion])
-    name = criterion if isinstance(criterion, str) else criterion.name
-    if results.scores[name].isna().all():
-        raise UserError(f"no method has {name}, which needs a score for each label.")
-    return replace(results, view=replace(results.view, criterion=name))
+    if criterion is not None:
+        if not (isinstance(criterion, str) and criterion in results.criteria):
+            results = results.rescore([criterion])
+        name = criterion if isinstance(criterion, str) else criterion.name
+        results = replace(results, view=replace(results.view, criterion=name))
+    # After a merge, one side may lack a criterion that its stored predictions can give.
+    view = results.view
+    shown = [name for name in (view.criterion, *view.criteria) if name in BUILT_IN]
+    results = with_criteria(results, as_criteria(dict.fromkeys(shown)), lambda row, error: None)
+    if criterion is not None and results.scores[view.criterion].isna().all():
+        raise UserError(f"no method has {view.criterion}, which needs a score for each label.")
+    return replace(results, view=view)

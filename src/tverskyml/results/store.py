@@ -114,6 +114,9 @@ class Reference(Protocol):
     """Leads from a row of scores to its task."""
 
     @property
+    def folder(self) -> Path: ...
+
+    @property
     def key(self) -> str | None: ...
 
     @property
@@ -129,6 +132,10 @@ class InStore:
     store: Store
     key: str
     chosen: Mapping[str, Any]
+
+    @property
+    def folder(self) -> Path:
+        return self.store.folder
 
     def task(self) -> StoredTask:
         if (task := self.store.load(self.key)) is None:
