@@ -1,7 +1,6 @@
 """Example-based F1 beside Table 2 of Dembczyński et al., ICML 2013.
 
-Scene has its original split; the others get five random splits of the published sizes. Two variants
-explain the differences: never predicting the empty set, and leaving the features unscaled.
+Scene has its original split; the others get five random splits of the published sizes.
 """
 
 from typing import Any
@@ -9,9 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from common import save
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import log_loss
-from sklearn.model_selection import ShuffleSplit, train_test_split
+from sklearn.model_selection import ShuffleSplit
 
 from tverskyml import BinaryRelevanceClassifier, GeneralFMeasureClassifier, TverskyClassifier
 from tverskyml.datasets import Dataset, load_dataset
@@ -29,34 +26,19 @@ PUBLISHED = {
 F1 = {"gamma": 0.5, "delta": 0.5}
 
 
-def unscaled_logistic(train: Dataset) -> LogisticRegression:
-    X, X_held, Y, Y_held = train_test_split(train.X, train.Y, random_state=0)
-
-    def held_out_loss(base: LogisticRegression) -> float:
-        marginals = BinaryRelevanceClassifier(base).fit(X, Y).predict_proba(X_held)
-        return log_loss(Y_held.ravel(), marginals.ravel())
-
-    return min(
-        (LogisticRegression(C=C, solver="liblinear") for C in (0.1, 1, 10)), key=held_out_loss
-    )
-
-
-def predictions(train: Dataset, X: Any) -> dict[tuple[str, str], np.ndarray]:
+def predictions(train: Dataset, X: Any) -> dict[str, np.ndarray]:
     def fitted(model: Any) -> Any:
         return model.fit(train.X, train.Y)
 
-    tuned = TunedLogistic(random_state=0)
-    found = {
-        ("exact", ""): fitted(TverskyClassifier(random_state=0, **F1)).predict(X),
-        ("dembczynski", ""): fitted(GeneralFMeasureClassifier(tuned, **F1)).predict(X),
+    base = TunedLogistic(random_state=0)
+    marginals = fitted(BinaryRelevanceClassifier(base)).predict_proba(X)
+    return {
+        "br": marginals > 0.5,
+        "jansche": decode_independent(marginals, **F1),
+        "jansche, never empty": decode_independent(marginals, min_labels=1, **F1),
+        "dembczynski": fitted(GeneralFMeasureClassifier(base, **F1)).predict(X),
+        "exact": fitted(TverskyClassifier(random_state=0, **F1)).predict(X),
     }
-    for variant, base in (("", tuned), ("unscaled", unscaled_logistic(train))):
-        marginals = fitted(BinaryRelevanceClassifier(base)).predict_proba(X)
-        found["br", variant] = marginals > 0.5
-        found["jansche", variant] = labels = decode_independent(marginals, **F1)
-        top = marginals == marginals.max(axis=1, keepdims=True)
-        found["jansche", f"{variant} never empty".strip()] = labels | top
-    return found
 
 
 if __name__ == "__main__":
@@ -68,10 +50,8 @@ if __name__ == "__main__":
         for train, test in original if name == "scene" else shuffled:
             with shared_estimates():
                 found = predictions(data.take(train), data.X[test])
-            for (method, variant), labels in found.items():
+            for method, labels in found.items():
                 f1 = 100 * (1 - tversky_loss(data.Y[test], labels, **F1))
-                rows.append(
-                    (name, method, variant, f1, published.get(method, max(published.values())))
-                )
-    table = pd.DataFrame(rows, columns=["dataset", "method", "variant", "f1", "published"])
-    save(table.groupby(["dataset", "method", "variant"], sort=False, as_index=False).mean(), "icml")
+                rows.append((name, method, f1, published.get(method, np.nan)))
+    table = pd.DataFrame(rows, columns=["dataset", "method", "f1", "published"])
+    save(table.groupby(["dataset", "method"], sort=False, as_index=False).mean(), "icml")
