@@ -1,0 +1,47 @@
+name: leaderboard
+output: results/lb_exact
+datasets: [bibtex, birds, cal500, chd_49, corel16k001, corel5k, emotions, enron, flags,
+  foodtruck, genbase, gpositivepseaac, langlog, medical, miml_birds, miml_image, miml_reuters,
+  ohsumed, plantpseaac, rcv1subset1, scene, sf1, sf2, slashdot, stackex_chess, tmc2007_500,
+  viruspseaac, wq, yeast]
+preprocessing: {}
+methods: [exact]
+method_configs:
+  exact: {_target_: tverskyml.TverskyClassifier}
+scenarios:
+- [1, 1]
+- [10, 10]
+- [10, 1]
+- [1, 10]
+- [0.5, 0.5]
+against: null
+criteria: []
+criterion_configs: {}
+rank_loss: false
+label_scores: false
+seed: 0
+strict: false
+labels: null
+id_column: null
+group_column: null
+categorical: null
+text: null
+ignore: null
+columns: null
+encoding: null
+separator: null
+decimal: null
+tag_separator: null
+date_order: null
+report: false
+control: exact
+criterion: ex_tversky
+alpha: 0.05
+rope: 0.01
+display_names: {}
+n_jobs: 1
+timeout: null
+base: {_target_: tverskyml.WekaNaiveBayes}
+cv: {kind: kfold, folds: 3, repeats: 1, prefer_dataset_folds: true}
+launcher: {kind: local}
+dataset_files: {}
