@@ -5,7 +5,6 @@ FOLDER holds goemotions/{train,dev,test}.tsv.gz, goemotions/labels.txt.gz and to
 """
 
 import gzip
-import os
 import subprocess
 import sys
 from functools import partial
@@ -28,14 +27,20 @@ COMMENTS = ["--columns", "text,tags,id", "--labels", "tags", "--id-column", "id"
 F1 = ["--gamma", "0.5", "--delta", "0.5"]
 
 
+# A child inherits its parent's peak memory, so a small process stands between.
+MEASURE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr)
+print(*resource.getrusage(resource.RUSAGE_CHILDREN)[:3])
+"""
+
+
 def command(*words: object) -> dict[str, float]:
     """Run tverskyml, and return its CPU seconds and its peak memory (on Linux)."""
-    arguments = [sys.executable, "-m", "tverskyml", *map(str, words)]
-    process = subprocess.Popen(arguments, env={**ONE_THREAD, "LOKY_MAX_CPU_COUNT": "1"})
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"failed: {arguments}")
-    return {"seconds": usage.ru_utime + usage.ru_stime, "peak_mib": usage.ru_maxrss / 1024}
+    arguments = [sys.executable, "-c", MEASURE, sys.executable, "-m", "tverskyml", *map(str, words)]
+    usage = subprocess.check_output(arguments, env={**ONE_THREAD, "LOKY_MAX_CPU_COUNT": "1"})
+    user, system, peak = map(float, usage.split())
+    return {"seconds": user + system, "peak_mib": peak / 1024}
 
 
 def reading(_: Path, scratch: Path) -> list[dict[str, Any]]:
