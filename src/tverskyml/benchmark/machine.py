@@ -13,12 +13,19 @@ import joblib
 @cache
 def hardware() -> dict[str, Any]:
     info = Path("/proc/cpuinfo")
-    model = re.search(r"model name\s*: (.+)", info.read_text()) if info.exists() else None
     return {
-        "cpu": model[1] if model else platform.processor() or platform.machine(),
+        "cpu": processor(info.read_text() if info.exists() else ""),
         "cores": joblib.cpu_count(),
         "system": f"{platform.system()} {platform.machine()}",
     }
+
+
+def processor(cpuinfo: str) -> str:
+    """With its generation, since cloud machines of very different speeds share one name."""
+    found = re.search(r"cpu family\s*: (\d+)\nmodel\s*: (\d+)\nmodel name\s*: (.+)", cpuinfo)
+    if not found:
+        return platform.processor() or platform.machine()
+    return f"{found[3]} (family {found[1]}, model {found[2]})"
 
 
 def peak_memory() -> int:

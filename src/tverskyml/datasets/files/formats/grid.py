@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from tverskyml._errors import UserError
 from tverskyml._typing import BoolArray, IntArray
+from tverskyml._words import counted
 from tverskyml.datasets.files.columns import NO_HEADER, fold
 from tverskyml.datasets.files.formats.cells import cell_text
 from tverskyml.datasets.files.numerals import parse_number
@@ -103,7 +104,7 @@ def _layout(sheet: Sheet, layouts: Sequence[Sequence[str]], sample: list[list[st
         return list(fitting)
     if width < len(layouts[0]) and sheet.widths is not None:
         raise UserError(
-            f"{sheet.path}: its first row has {width} cells, but --columns names "
+            f"{sheet.path}: its first row has {counted(width, 'cell')}, but --columns names "
             f"{len(layouts[0])}: {', '.join(layouts[0])}."
         )
     return list(layouts[0])
@@ -186,6 +187,6 @@ def _check_widths(sheet: Sheet, body: IntArray, heading: list[str]) -> None:
             column = repr(heading[len(cells)]) if is_short else width + 1
             raise UserError(
                 f"{sheet.path}, line {sheet.lines[row]}, column {column}: the row has "
-                f"{len(cells)} cells, but {width} columns are named. "
+                f"{counted(len(cells), 'cell')}, but {width} columns are named. "
                 "Look for a missing or stray separator or quote."
             )
