@@ -80,6 +80,7 @@ def goemotions(folder: Path, scratch: Path) -> list[dict[str, Any]]:
     names = ["--tag-names", folder / "goemotions/labels.txt.gz"]
     cost = command("fit", paths[0], *COMMENTS, *names, *F1, "-o", model)
     command("predict", "--model", model, paths[2], "-o", output)
+    command("evaluate", "--model", model, paths[2])
     ours = score(Y_test, pd.read_csv(output).iloc[:, 1:29])
     rows = [{"method": "tverskyml fit", "f1": ours, **cost}]
 
