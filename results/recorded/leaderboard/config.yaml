@@ -1,13 +1,12 @@
 name: leaderboard
-output: results/lb_exact
 datasets: [bibtex, birds, cal500, chd_49, corel16k001, corel5k, emotions, enron, flags,
   foodtruck, genbase, gpositivepseaac, langlog, medical, miml_birds, miml_image, miml_reuters,
   ohsumed, plantpseaac, rcv1subset1, scene, sf1, sf2, slashdot, stackex_chess, tmc2007_500,
   viruspseaac, wq, yeast]
 preprocessing: {}
-methods: [exact]
 method_configs:
   exact: {_target_: tverskyml.TverskyClassifier}
+  lightgbm_threshold: {_target_: tverskyml.estimators.rivals.LightGBMThreshold}
 scenarios:
 - [1, 1]
 - [10, 10]
@@ -15,7 +14,6 @@ scenarios:
 - [1, 10]
 - [0.5, 0.5]
 against: null
-criteria: []
 criterion_configs: {}
 rank_loss: false
 label_scores: false
@@ -34,7 +32,6 @@ decimal: null
 tag_separator: null
 date_order: null
 report: false
-control: exact
 criterion: ex_tversky
 alpha: 0.05
 rope: 0.01
@@ -45,3 +42,6 @@ base: {_target_: tverskyml.WekaNaiveBayes}
 cv: {kind: kfold, folds: 3, repeats: 1, prefer_dataset_folds: true}
 launcher: {kind: local}
 dataset_files: {}
+control: exact
+criteria: []
+methods: [exact, lightgbm_threshold]
