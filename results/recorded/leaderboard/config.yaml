@@ -1,4 +1,5 @@
 name: leaderboard
+output: results/lb_logistic
 datasets: [bibtex, birds, cal500, chd_49, corel16k001, corel5k, emotions, enron, flags,
   foodtruck, genbase, gpositivepseaac, langlog, medical, miml_birds, miml_image, miml_reuters,
   ohsumed, plantpseaac, rcv1subset1, scene, sf1, sf2, slashdot, stackex_chess, tmc2007_500,
@@ -7,6 +8,16 @@ preprocessing: {}
 method_configs:
   exact: {_target_: tverskyml.TverskyClassifier}
   lightgbm_threshold: {_target_: tverskyml.estimators.rivals.LightGBMThreshold}
+  proposed_logistic:
+    _target_: tverskyml.LinearizedTverskyClassifier
+    estimator: {_target_: tverskyml.estimators.logistic.TunedLogistic}
+  dembczynski_logistic:
+    _target_: tverskyml.GeneralFMeasureClassifier
+    estimator: {_target_: tverskyml.estimators.logistic.TunedLogistic}
+  jansche_logistic:
+    _target_: tverskyml.IndependentTverskyClassifier
+    estimator: {_target_: tverskyml.estimators.logistic.TunedLogistic}
+  logistic_threshold: {_target_: tverskyml.estimators.rivals.LogisticThreshold}
 scenarios:
 - [1, 1]
 - [10, 10]
@@ -44,4 +55,5 @@ launcher: {kind: local}
 dataset_files: {}
 control: exact
 criteria: []
-methods: [exact, lightgbm_threshold]
+methods: [exact, lightgbm_threshold, proposed_logistic, dembczynski_logistic, jansche_logistic,
+  logistic_threshold]
