@@ -22,7 +22,8 @@ name, *folders = sys.argv[1:]
 home = RECORDED / name
 results = reduce(Results.merge, (load_results(folder) for folder in folders))
 view, order = results.view, list(results.methods)
-results = results.rescore(FURTHER)
+if unscored := [criterion for criterion in FURTHER if criterion not in results.criteria]:
+    results = results.rescore(unscored)
 if (home / "scores.csv").exists():
     earlier = load_results(home)
     view, order = earlier.view, list(dict.fromkeys([*earlier.methods, *order]))
