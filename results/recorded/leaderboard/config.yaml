@@ -1,5 +1,4 @@
 name: leaderboard
-output: results/lb_logistic
 datasets: [bibtex, birds, cal500, chd_49, corel16k001, corel5k, emotions, enron, flags,
   foodtruck, genbase, gpositivepseaac, langlog, medical, miml_birds, miml_image, miml_reuters,
   ohsumed, plantpseaac, rcv1subset1, scene, sf1, sf2, slashdot, stackex_chess, tmc2007_500,
@@ -18,6 +17,7 @@ method_configs:
     _target_: tverskyml.IndependentTverskyClassifier
     estimator: {_target_: tverskyml.estimators.logistic.TunedLogistic}
   logistic_threshold: {_target_: tverskyml.estimators.rivals.LogisticThreshold}
+  boomer: {predictions: results/boomer}
 scenarios:
 - [1, 1]
 - [10, 10]
@@ -56,4 +56,4 @@ dataset_files: {}
 control: exact
 criteria: []
 methods: [exact, lightgbm_threshold, proposed_logistic, dembczynski_logistic, jansche_logistic,
-  logistic_threshold]
+  logistic_threshold, boomer]
