@@ -18,6 +18,7 @@ import numpy as np
 import pandas as pd
 from mlrl.boosting import BoomerClassifier
 from sklearn.datasets import load_svmlight_file
+from sklearn.feature_selection import VarianceThreshold
 from sklearn.model_selection import train_test_split
 
 SCENARIOS = ((1, 1), (10, 10), (10, 1), (1, 10), (0.5, 0.5))
@@ -26,6 +27,9 @@ THRESHOLDS = 1 / (1 + np.exp(-np.linspace(-7, 5, 49)))
 
 def candidates(X: Any, Y: Any, X_new: Any) -> dict[Any, np.ndarray]:
     """The predictions of each way to decide."""
+    # BOOMER stops at the first rule whose sampled features are all constant.
+    varying = VarianceThreshold().fit(X)
+    X, X_new = varying.transform(X), varying.transform(X_new)
     model = BoomerClassifier(
         binary_predictor="gfm",
         prediction_format="dense",
