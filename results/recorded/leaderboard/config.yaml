@@ -1,4 +1,5 @@
 name: leaderboard
+output: results/lb_boomer
 datasets: [bibtex, birds, cal500, chd_49, corel16k001, corel5k, emotions, enron, flags,
   foodtruck, genbase, gpositivepseaac, langlog, medical, miml_birds, miml_image, miml_reuters,
   ohsumed, plantpseaac, rcv1subset1, scene, sf1, sf2, slashdot, stackex_chess, tmc2007_500,
