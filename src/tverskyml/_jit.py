@@ -7,12 +7,15 @@ from typing import Any
 from numba import njit
 from numba.core.caching import FunctionCache
 
+# numba's type stubs leave out the options that skip unused wrappers, so they go in a mapping.
+_OPTIONS: dict[str, Any] = {"nogil": True, "no_cfunc_wrapper": True}
+
 
 def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """Compile on first use, to run without the GIL, and keep the result on disk if possible."""
 
     def decorate(function: Callable[..., Any]) -> Any:
-        compiled = njit(nogil=True, no_cfunc_wrapper=True, **options)(function)
+        compiled = njit(**_OPTIONS, **options)(function)
         with suppress(RuntimeError):  # no folder can be written to
             # This is all that `cache=True` does. No option of numba's forgives a failed write.
             compiled._cache = _ForgivingCache(function)
@@ -23,7 +26,8 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
 
 def helper(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """For a function that only kernels may call. It is stored with them, and compiles faster."""
-    return njit(nogil=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
+    options["no_cpython_wrapper"] = True
+    return njit(**_OPTIONS, **options)
 
 
 class _ForgivingCache(FunctionCache):
