@@ -1,5 +1,4 @@
 name: leaderboard
-output: results/lb_boomer
 datasets: [bibtex, birds, cal500, chd_49, corel16k001, corel5k, emotions, enron, flags,
   foodtruck, genbase, gpositivepseaac, langlog, medical, miml_birds, miml_image, miml_reuters,
   ohsumed, plantpseaac, rcv1subset1, scene, sf1, sf2, slashdot, stackex_chess, tmc2007_500,
@@ -19,6 +18,23 @@ method_configs:
     estimator: {_target_: tverskyml.estimators.logistic.TunedLogistic}
   logistic_threshold: {_target_: tverskyml.estimators.rivals.LogisticThreshold}
   boomer: {predictions: results/boomer}
+  proposed:
+    _target_: tverskyml.LinearizedTverskyClassifier
+    estimator: {_target_: tverskyml.WekaNaiveBayes}
+  dembczynski:
+    _target_: tverskyml.GeneralFMeasureClassifier
+    estimator: {_target_: tverskyml.WekaNaiveBayes}
+  jansche:
+    _target_: tverskyml.IndependentTverskyClassifier
+    estimator: {_target_: tverskyml.WekaNaiveBayes}
+  pillai:
+    _target_: tverskyml.ThresholdTverskyClassifier
+    estimator: {_target_: tverskyml.WekaNaiveBayes}
+  ssvm: {_target_: tverskyml.StructuredSVMClassifier}
+  br:
+    _target_: tverskyml.BinaryRelevanceClassifier
+    estimator: {_target_: tverskyml.WekaNaiveBayes}
+  mlknn: {_target_: tverskyml.estimators.rivals.MLkNN}
 scenarios:
 - [1, 1]
 - [10, 10]
@@ -57,4 +73,4 @@ dataset_files: {}
 control: exact
 criteria: []
 methods: [exact, lightgbm_threshold, proposed_logistic, dembczynski_logistic, jansche_logistic,
-  logistic_threshold, boomer]
+  logistic_threshold, boomer, proposed, dembczynski, jansche, pillai, ssvm, br, mlknn]
