@@ -1,4 +1,5 @@
 name: leaderboard
+output: results/lb_rakel
 datasets: [bibtex, birds, cal500, chd_49, corel16k001, corel5k, emotions, enron, flags,
   foodtruck, genbase, gpositivepseaac, langlog, medical, miml_birds, miml_image, miml_reuters,
   ohsumed, plantpseaac, rcv1subset1, scene, sf1, sf2, slashdot, stackex_chess, tmc2007_500,
@@ -35,6 +36,7 @@ method_configs:
     _target_: tverskyml.BinaryRelevanceClassifier
     estimator: {_target_: tverskyml.WekaNaiveBayes}
   mlknn: {_target_: tverskyml.estimators.rivals.MLkNN}
+  rakel_ensemble: {_target_: tverskyml.estimators.rivals.RakelEnsemble}
 scenarios:
 - [1, 1]
 - [10, 10]
@@ -73,4 +75,5 @@ dataset_files: {}
 control: exact
 criteria: []
 methods: [exact, lightgbm_threshold, proposed_logistic, dembczynski_logistic, jansche_logistic,
-  logistic_threshold, boomer, proposed, dembczynski, jansche, pillai, ssvm, br, mlknn]
+  logistic_threshold, boomer, proposed, dembczynski, jansche, pillai, ssvm, br, mlknn,
+  rakel_ensemble]
