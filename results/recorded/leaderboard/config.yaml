@@ -1,5 +1,4 @@
 name: leaderboard
-output: results/lb_rakel
 datasets: [bibtex, birds, cal500, chd_49, corel16k001, corel5k, emotions, enron, flags,
   foodtruck, genbase, gpositivepseaac, langlog, medical, miml_birds, miml_image, miml_reuters,
   ohsumed, plantpseaac, rcv1subset1, scene, sf1, sf2, slashdot, stackex_chess, tmc2007_500,
@@ -37,6 +36,7 @@ method_configs:
     estimator: {_target_: tverskyml.WekaNaiveBayes}
   mlknn: {_target_: tverskyml.estimators.rivals.MLkNN}
   rakel_ensemble: {_target_: tverskyml.estimators.rivals.RakelEnsemble}
+  neural_threshold: {_target_: tverskyml.estimators.rivals.NeuralThreshold}
 scenarios:
 - [1, 1]
 - [10, 10]
@@ -76,4 +76,4 @@ control: exact
 criteria: []
 methods: [exact, lightgbm_threshold, proposed_logistic, dembczynski_logistic, jansche_logistic,
   logistic_threshold, boomer, proposed, dembczynski, jansche, pillai, ssvm, br, mlknn,
-  rakel_ensemble]
+  rakel_ensemble, neural_threshold]
