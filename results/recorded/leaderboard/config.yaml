@@ -1,4 +1,5 @@
 name: leaderboard
+output: results/lb_forest
 datasets: [bibtex, birds, cal500, chd_49, corel16k001, corel5k, emotions, enron, flags,
   foodtruck, genbase, gpositivepseaac, langlog, medical, miml_birds, miml_image, miml_reuters,
   ohsumed, plantpseaac, rcv1subset1, scene, sf1, sf2, slashdot, stackex_chess, tmc2007_500,
@@ -37,6 +38,11 @@ method_configs:
   mlknn: {_target_: tverskyml.estimators.rivals.MLkNN}
   rakel_ensemble: {_target_: tverskyml.estimators.rivals.RakelEnsemble}
   neural_threshold: {_target_: tverskyml.estimators.rivals.NeuralThreshold}
+  forest_threshold: {_target_: tverskyml.estimators.rivals.ForestThreshold}
+  forest_powerset: {_target_: tverskyml.estimators.rivals.ForestPowerset}
+  exact_forest:
+    _target_: tverskyml.estimators.rivals.DecodedRival
+    rival: {_target_: tverskyml.estimators.rivals.ForestThreshold}
 scenarios:
 - [1, 1]
 - [10, 10]
@@ -76,4 +82,4 @@ control: exact
 criteria: []
 methods: [exact, lightgbm_threshold, proposed_logistic, dembczynski_logistic, jansche_logistic,
   logistic_threshold, boomer, proposed, dembczynski, jansche, pillai, ssvm, br, mlknn,
-  rakel_ensemble, neural_threshold]
+  rakel_ensemble, neural_threshold, forest_threshold, forest_powerset, exact_forest]
