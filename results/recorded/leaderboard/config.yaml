@@ -1,5 +1,4 @@
 name: leaderboard
-output: results/lb_forest
 datasets: [bibtex, birds, cal500, chd_49, corel16k001, corel5k, emotions, enron, flags,
   foodtruck, genbase, gpositivepseaac, langlog, medical, miml_birds, miml_image, miml_reuters,
   ohsumed, plantpseaac, rcv1subset1, scene, sf1, sf2, slashdot, stackex_chess, tmc2007_500,
@@ -43,6 +42,7 @@ method_configs:
   exact_forest:
     _target_: tverskyml.estimators.rivals.DecodedRival
     rival: {_target_: tverskyml.estimators.rivals.ForestThreshold}
+  chain_ensemble: {_target_: tverskyml.estimators.rivals.ChainEnsemble}
 scenarios:
 - [1, 1]
 - [10, 10]
@@ -82,4 +82,5 @@ control: exact
 criteria: []
 methods: [exact, lightgbm_threshold, proposed_logistic, dembczynski_logistic, jansche_logistic,
   logistic_threshold, boomer, proposed, dembczynski, jansche, pillai, ssvm, br, mlknn,
-  rakel_ensemble, neural_threshold, forest_threshold, forest_powerset, exact_forest]
+  rakel_ensemble, neural_threshold, forest_threshold, forest_powerset, exact_forest,
+  chain_ensemble]
