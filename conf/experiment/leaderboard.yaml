@@ -51,6 +51,7 @@ methods:
   - rakel_ensemble
   - mlknn
   - exact_forest
+  - exact_neural
 scenarios: [[1, 1], [10, 10], [10, 1], [1, 10], [0.5, 0.5]]
 criteria: [
   ex_f1, ex_jaccard, ex_precision, ex_recall,
