@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.axes import Axes
 
+from tverskyml._typing import FloatArray
 from tverskyml._words import counted
 from tverskyml.analysis.evidence import Chances
 from tverskyml.analysis.leaderboard import leaderboard
@@ -67,7 +69,7 @@ def chance_tables(standings: Standings) -> list[ReportTable]:
         f"within {standings.results.view.rope:g}. Bold marks 95% or more."
     )
     columns = [("", "Rival"), *((s, word) for s in found for word in ("better", "equiv.", "worse"))]
-    title = f"Is {standings.control} better than each rival?"
+    title = f"The chances that {standings.control} is better than each rival"
     return [ReportTable("chances", title, caption, columns, body)]
 
 
@@ -87,9 +89,7 @@ def cost_plots(standings: Standings, looks: Looks) -> Sequence[Plot]:
         axes = figure.subplots()
         entries = []
         for place, method in enumerate(methods, start=1):
-            point = total[method], means[method]
-            (marker,) = axes.plot(*point, linestyle="", **looks[method])
-            axes.annotate(str(place), point, (4, 3), textcoords="offset points", size=7)
+            (marker,) = axes.plot(total[method], means[method], linestyle="", **looks[method])
             entries.append((marker, f"{place} {label(method)}{'†' * (method in away)}"))
         # In the order of their values, the methods that are faster than all before them.
         times = total[methods].to_numpy()
@@ -97,6 +97,7 @@ def cost_plots(standings: Standings, looks: Looks) -> Sequence[Plot]:
         axes.step(total[front], means[front], where="pre", color="#BBBBBB", zorder=0)
         better = "higher" if standings.greater_is_better else "lower"
         use_log_x(axes)
+        _number_points(axes, np.column_stack([times, means[methods]]))
         axes.set_xlabel("Seconds to fit and predict")
         axes.set_ylabel(f"{criterion_name(standings.criterion)} ({better} is better)")
         figure.subplots_adjust(bottom=0.14)
@@ -110,3 +111,18 @@ def cost_plots(standings: Standings, looks: Looks) -> Sequence[Plot]:
                 figure, "cost", f"{phrase(standings.criterion, capital=True)} against time", caption
             )
         ]
+
+
+def _number_points(axes: Axes, points: FloatArray) -> None:
+    """Each number goes in the corner of its point that has the fewest marks nearby."""
+    axes.margins(0.08)
+    axes.autoscale_view()
+    corners = np.array([(7, 5), (-7, 5), (7, -6), (-7, -6)])
+    spots = axes.transData.transform(points) * 72 / axes.figure.dpi
+    taken = list(spots)
+    for place, (point, spot) in enumerate(zip(points, spots, strict=True), start=1):
+        room = np.linalg.norm((spot + corners)[:, None] - taken, axis=2)
+        corner = corners[(room < 14).sum(axis=1).argmin()]
+        taken.append(spot + corner)
+        style = {"textcoords": "offset points", "ha": "center", "va": "center", "size": 7}
+        axes.annotate(str(place), point, corner, **style)
