@@ -27,17 +27,33 @@ scenarios:
 - [10, 10]
 - [10, 1]
 - [1, 10]
+against: null
+criteria: []
+criterion_configs: {}
 rank_loss: false
+label_scores: true
 seed: 0
 strict: false
 labels: null
 id_column: null
 group_column: null
 categorical: null
-report: true
+text: null
+ignore: null
+columns: null
+encoding: null
+separator: null
+decimal: null
+tag_separator: null
+date_order: null
+report: false
 control: proposed
+criterion: ex_tversky
 alpha: 0.05
-n_jobs: -1
+rope: 0.01
+display_names: {}
+n_jobs: 1
+timeout: null
 base: {_target_: tverskyml.estimators.logistic.TunedLogistic}
 cv: {kind: kfold, folds: 3, repeats: 1, prefer_dataset_folds: true}
 launcher: {kind: local}
