@@ -118,6 +118,16 @@ def test_a_decoded_rival_is_the_decoder_on_its_out_of_bag_scores(learnable):
     assert (predicted == decoder.predict(forest.predict(X[160:]))).all()
 
 
+def test_a_decoded_rival_is_fitted_once_for_all_scenarios(learnable, monkeypatch):
+    fits, fit = [], rivals.MLkNN._fit_marginals
+    monkeypatch.setattr(rivals.MLkNN, "_fit_marginals", lambda *a: fits.append(1) or fit(*a))
+    methods = {"decoded": rivals.DecodedRival(rivals.MLkNN())}
+    results = run_study({"toy": learnable}, methods, scenarios=[(10, 1), (1, 10)], cv=2)
+    careful, generous = results.scores.groupby("delta")["ex_fnr"].mean()
+    assert len(fits) == 2
+    assert generous < careful
+
+
 @pytest.mark.parametrize("with_ties", [False, True])
 def test_mlknn_follows_its_definition(learnable, with_ties):
     X, Y = learnable

@@ -1,5 +1,6 @@
 """Exact decoding in place of a rival's threshold."""
 
+from copy import copy
 from typing import Any
 
 from sklearn.base import clone
@@ -8,6 +9,7 @@ from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
 from tverskyml.estimators.base import LossAwareClassifier
 from tverskyml.estimators.decoder import TverskyDecoder
 from tverskyml.estimators.rivals.one_threshold import OneThreshold
+from tverskyml.estimators.sharing import shared
 
 
 class DecodedRival(LossAwareClassifier):
@@ -30,10 +32,16 @@ class DecodedRival(LossAwareClassifier):
         return self._decoder.predict_proba(self._rival._marginals(X))
 
     def _fit(self, X: Matrix, Y: BoolArray) -> None:
-        self._rival = clone(self.rival)
-        held_out, truth = self._rival._fit_marginals(X, Y)
-        self._decoder = TverskyDecoder(random_state=self.random_state).fit(held_out, truth)
+        # A study sets the rival's loss too, and so fits again in each scenario. It has no effect.
+        rival = clone(self.rival).set_params(gamma=1, delta=1)
+        self._rival, self._decoder = shared(_fit_both, rival, X, Y, self.random_state)
 
     def _predict(self, X: Matrix) -> IntArray:
-        self._decoder.set_params(gamma=self.gamma, delta=self.delta)
-        return self._decoder.predict(self._rival._marginals(X))
+        decoder = copy(self._decoder).set_params(gamma=self.gamma, delta=self.delta)
+        return decoder.predict(self._rival._marginals(X))
+
+
+def _fit_both(
+    rival: OneThreshold, X: Matrix, Y: BoolArray, random_state: Any
+) -> tuple[OneThreshold, TverskyDecoder]:
+    return rival, TverskyDecoder(random_state=random_state).fit(*rival._fit_marginals(X, Y))
