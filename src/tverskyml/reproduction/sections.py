@@ -1,6 +1,5 @@
 """A study's report, with the paper's and the slides' sections where the run bears on them."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from tverskyml.analysis.standings import Standings, analyse
@@ -60,14 +59,15 @@ def _with_paper(report: Report, standings: Standings, looks: Looks) -> Report:
     )
     first, *middle, last = report.sections
     chord = Group([chord_figure(looks)], "gallery")
-    sections = [
-        first,
-        Section("Claims", "The paper’s claims", [claims, table]),
-        *(replace(s, parts=[*s.parts, chord]) if s.link == "Figures" else s for s in middle),
-        Section("Departures", "Departures from the paper", [differences]),
-        last,
-    ]
-    findings: Sequence[str] = [*tally(verdicts), *report.findings]
+    middle = [replace(s, parts=[*s.parts, chord]) if s.link == "Figures" else s for s in middle]
+    claimed = Section("Claims", "The paper’s claims", [claims, table])
+    # A study with another control is about that method first.
+    if standings.control == "proposed":
+        middle, findings = [claimed, *middle], [*tally(verdicts), *report.findings]
+    else:
+        middle, findings = [*middle, claimed], [*report.findings, *tally(verdicts)]
+    departed = Section("Departures", "Departures from the paper", [differences])
+    sections = [first, *middle, departed, last]
     return replace(report, sections=sections, findings=findings, introduction=_INTRODUCTION)
 
 
