@@ -59,7 +59,7 @@ def refused(lab, capsys):
         ("methods=[first,br] method_configs.br.estimator.C=1", "unexpected keyword argument 'C'"),
         ("methods=[first,br] base=forest base.n_estimators=many", "'n_estimators' parameter"),
         ("methods=[first,exact] method_configs.exact.estimator=forest", "must be a model"),
-        ("-m method_configs.ssvm.C=1,2", "changes none of the methods"),
+        ("-m base=logistic,forest", "changes none of the methods"),
         ("-m seed=1,-1", "seed must be"),
         ("--config-dir=nowhere", "there is no folder nowhere"),
     ],
