@@ -124,5 +124,6 @@ def _number_points(axes: Axes, points: FloatArray) -> None:
         room = np.linalg.norm((spot + corners)[:, None] - taken, axis=2)
         corner = corners[(room < 14).sum(axis=1).argmin()]
         taken.append(spot + corner)
-        style = {"textcoords": "offset points", "ha": "center", "va": "center", "size": 7}
-        axes.annotate(str(place), point, corner, **style)
+        axes.annotate(
+            str(place), point, corner, textcoords="offset points", ha="center", va="center", size=7
+        )
