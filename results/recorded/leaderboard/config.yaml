@@ -1,5 +1,4 @@
 name: leaderboard
-output: results/lb_exact
 datasets: [bibtex, birds, cal500, chd_49, corel16k001, corel5k, emotions, enron, flags,
   foodtruck, genbase, gpositivepseaac, langlog, medical, miml_birds, miml_image, miml_reuters,
   ohsumed, plantpseaac, rcv1subset1, scene, sf1, sf2, slashdot, stackex_chess, tmc2007_500,
@@ -44,6 +43,9 @@ method_configs:
     _target_: tverskyml.estimators.rivals.DecodedRival
     rival: {_target_: tverskyml.estimators.rivals.ForestThreshold}
   chain_ensemble: {_target_: tverskyml.estimators.rivals.ChainEnsemble}
+  exact_neural:
+    _target_: tverskyml.estimators.rivals.DecodedRival
+    rival: {_target_: tverskyml.estimators.rivals.NeuralThreshold}
 scenarios:
 - [1, 1]
 - [10, 10]
@@ -69,7 +71,6 @@ decimal: null
 tag_separator: null
 date_order: null
 report: false
-control: exact
 criterion: ex_tversky
 alpha: 0.05
 rope: 0.01
@@ -80,8 +81,9 @@ base: {_target_: tverskyml.WekaNaiveBayes}
 cv: {kind: kfold, folds: 3, repeats: 1, prefer_dataset_folds: true}
 launcher: {kind: local}
 dataset_files: {}
+control: exact
 criteria: []
 methods: [exact, lightgbm_threshold, proposed_logistic, dembczynski_logistic, jansche_logistic,
   logistic_threshold, boomer, proposed, dembczynski, jansche, pillai, ssvm, br, mlknn,
   rakel_ensemble, neural_threshold, forest_threshold, forest_powerset, exact_forest,
-  chain_ensemble]
+  chain_ensemble, exact_neural]
