@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from tverskyml import load_results
@@ -18,6 +19,11 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+
+
+def shell_commands(page):
+    lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
+    return [words for line in lines if (words := shlex.split(line, comments=True))]
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/classifier.md"])
@@ -38,8 +44,7 @@ def test_the_benchmark_page_runs(real_dataset, tmp_path, monkeypatch, capsys):
     table = capsys.readouterr().out.partition(r"\begin{tabular}")[2]
     assert all(f"\n{name} & " in table for name in ("mine", "proposed", "ssvm"))
 
-    for line in "".join(blocks("docs/benchmark.md", "sh")).replace("\\\n", "").splitlines():
-        program, *words = shlex.split(line)
+    for program, *words in shell_commands("docs/benchmark.md"):
         if program == "python":
             subprocess.run([sys.executable, "-IS", *words], check=True)
         else:
@@ -50,9 +55,7 @@ def test_the_benchmark_page_runs(real_dataset, tmp_path, monkeypatch, capsys):
 
 
 def readme_commands():
-    commands = [
-        shlex.split(line, comments=True) for line in "".join(blocks("README.md", "sh")).splitlines()
-    ]
+    commands = shell_commands("README.md")
     # .ci/run installs the package and runs these tests.
     return [words for words in commands if words[0] != "pip" and words != ["make", "test"]]
 
@@ -69,7 +72,7 @@ def test_readme_commands_run(words, tmp_path, monkeypatch):
         shorter = "datasets=[sf2] cv.folds=2 scenarios=[[1,1]] n_jobs=1"
         words = [*words, "-f", ROOT / "Makefile", f"BIN={scripts}", "READY=", f"ARGS={shorter}"]
     else:
-        words = [scripts / words[0], *words[1:]]
+        words = [scripts / words[0], *words[1:], *["datasets=[sf2]", "n_jobs=1"] * ("run" in words)]
     done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     if "report" in words:
@@ -78,10 +81,33 @@ def test_readme_commands_run(words, tmp_path, monkeypatch):
         for recorded in (ROOT / "results/recorded").glob("*/tables/*"):
             rebuilt = tmp_path / "results/reports" / recorded.relative_to(ROOT / "results/recorded")
             assert rebuilt.read_bytes() == recorded.read_bytes()
+    elif "against=leaderboard" in words:
+        board = (tmp_path / "results/against_leaderboard/tables/leaderboard.md").read_text("utf-8")
+        assert all(
+            f"\n| {name} |" in board for name in ["mine", *load_results("leaderboard").methods]
+        )
     else:
         assert (
             tmp_path / ("results/paper/report.html" if "reproduce" in words else "out.csv")
         ).exists()
+
+
+def test_the_readmes_figures_are_the_recorded_ones():
+    scores = pd.read_csv(ROOT / "results/recorded/leaderboard/scores.csv")
+    cells = scores.pivot_table("ex_tversky", ["dataset", "gamma", "delta"], "method")
+    assert cells.notna().all(axis=None)
+    ours, rivals = cells["exact"], cells.filter(regex="^(?!exact)")
+    best, behind = rivals.mean().idxmin(), ours - rivals.min(axis=1)
+    readme = " ".join((ROOT / "README.md").read_text("utf-8").split())
+    for figure in (
+        f"TverskyClassifier has {ours.mean():.3f}, and the best rival {rivals[best].mean():.3f}",
+        f"{1 - ours.mean() / rivals[best].mean():.1%} below that of `{best}`",
+        f"the strongest of {rivals.shape[1]} rivals",
+        f"{scores['dataset'].nunique()} datasets",
+        f"wins or ties {(behind <= 1e-12).mean():.0%} of cells",
+        f"loses by {behind.max():.3f} at worst",
+    ):
+        assert figure in readme
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -106,4 +132,5 @@ def test_the_recorded_slides_are_near_the_published_ones():
     for cell, values in published.items():
         assert list(means.loc[cell]) == pytest.approx(values, abs=0.015)
     xor = means.loc["synthetic_xor", "zero_one"]
-    assert max(xor["powerset_linear_svm"], xor["br_boosting"]) < 0.04 < 0.4 < xor["br_linear_svm"]
+    assert xor[["powerset_linear_svm", "br_boosting", "br_rules"]].max() < 0.04
+    assert xor["br_linear_svm"] > 0.4

@@ -6,18 +6,6 @@ datasets: [bibtex, birds, cal500, chd_49, corel16k001, corel5k, emotions, enron,
 preprocessing: {}
 method_configs:
   exact: {_target_: tverskyml.TverskyClassifier}
-  lightgbm_threshold: {_target_: tverskyml.estimators.rivals.LightGBMThreshold}
-  proposed_logistic:
-    _target_: tverskyml.LinearizedTverskyClassifier
-    estimator: {_target_: tverskyml.estimators.logistic.TunedLogistic}
-  dembczynski_logistic:
-    _target_: tverskyml.GeneralFMeasureClassifier
-    estimator: {_target_: tverskyml.estimators.logistic.TunedLogistic}
-  jansche_logistic:
-    _target_: tverskyml.IndependentTverskyClassifier
-    estimator: {_target_: tverskyml.estimators.logistic.TunedLogistic}
-  logistic_threshold: {_target_: tverskyml.estimators.rivals.LogisticThreshold}
-  boomer: {predictions: results/boomer}
   proposed:
     _target_: tverskyml.LinearizedTverskyClassifier
     estimator: {_target_: tverskyml.WekaNaiveBayes}
@@ -34,15 +22,27 @@ method_configs:
   br:
     _target_: tverskyml.BinaryRelevanceClassifier
     estimator: {_target_: tverskyml.WekaNaiveBayes}
-  mlknn: {_target_: tverskyml.estimators.rivals.MLkNN}
-  rakel_ensemble: {_target_: tverskyml.estimators.rivals.RakelEnsemble}
-  neural_threshold: {_target_: tverskyml.estimators.rivals.NeuralThreshold}
+  proposed_logistic:
+    _target_: tverskyml.LinearizedTverskyClassifier
+    estimator: {_target_: tverskyml.estimators.logistic.TunedLogistic}
+  dembczynski_logistic:
+    _target_: tverskyml.GeneralFMeasureClassifier
+    estimator: {_target_: tverskyml.estimators.logistic.TunedLogistic}
+  jansche_logistic:
+    _target_: tverskyml.IndependentTverskyClassifier
+    estimator: {_target_: tverskyml.estimators.logistic.TunedLogistic}
+  logistic_threshold: {_target_: tverskyml.estimators.rivals.LogisticThreshold}
   forest_threshold: {_target_: tverskyml.estimators.rivals.ForestThreshold}
+  lightgbm_threshold: {_target_: tverskyml.estimators.rivals.LightGBMThreshold}
+  neural_threshold: {_target_: tverskyml.estimators.rivals.NeuralThreshold}
   forest_powerset: {_target_: tverskyml.estimators.rivals.ForestPowerset}
+  chain_ensemble: {_target_: tverskyml.estimators.rivals.ChainEnsemble}
+  rakel_ensemble: {_target_: tverskyml.estimators.rivals.RakelEnsemble}
+  mlknn: {_target_: tverskyml.estimators.rivals.MLkNN}
+  boomer: {predictions: results/boomer}
   exact_forest:
     _target_: tverskyml.estimators.rivals.DecodedRival
     rival: {_target_: tverskyml.estimators.rivals.ForestThreshold}
-  chain_ensemble: {_target_: tverskyml.estimators.rivals.ChainEnsemble}
   exact_neural:
     _target_: tverskyml.estimators.rivals.DecodedRival
     rival: {_target_: tverskyml.estimators.rivals.NeuralThreshold}
@@ -83,7 +83,7 @@ launcher: {kind: local}
 dataset_files: {}
 control: exact
 criteria: []
-methods: [exact, lightgbm_threshold, proposed_logistic, dembczynski_logistic, jansche_logistic,
-  logistic_threshold, boomer, proposed, dembczynski, jansche, pillai, ssvm, br, mlknn,
-  rakel_ensemble, neural_threshold, forest_threshold, forest_powerset, exact_forest,
-  chain_ensemble, exact_neural]
+methods: [exact, proposed, dembczynski, jansche, pillai, ssvm, br, proposed_logistic,
+  dembczynski_logistic, jansche_logistic, logistic_threshold, forest_threshold, lightgbm_threshold,
+  neural_threshold, forest_powerset, chain_ensemble, rakel_ensemble, mlknn, boomer,
+  exact_forest, exact_neural]
