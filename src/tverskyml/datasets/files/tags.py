@@ -12,10 +12,11 @@ from unicodedata import normalize
 from tverskyml.datasets.files.suspects import other_spellings
 
 SEPARATORS = ";|,"
-_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+# Atomic groups, since `*+` on a group matches wrongly before Python 3.11.5.
+_QUOTED = r"""'(?>(?:[^'\\]|\\.)*)'|"(?>(?:[^"\\]|\\.)*)\""""
 _BARE = r"""[^][(){},'"\s][^][(){},"]*+"""
 _ITEMS = re.compile(rf"np\.\w+\(({_QUOTED}|[^()]*)\)|({_QUOTED}|{_BARE})", re.S)
-_CONTENT = rf"(?:np\.\w+\((?:{_QUOTED}|[^()]*)\)|{_QUOTED}|{_BARE}|[\s,])*+"
+_CONTENT = rf"(?>(?:np\.\w+\((?:{_QUOTED}|[^()]*)\)|{_QUOTED}|{_BARE}|[\s,])*)"
 # As Python, JSON, NumPy, PostgreSQL and R print a list.
 _LIST = re.compile(rf"(?:array\(|c|set)?[\[({{]({_CONTENT})[\])}}](?:,\s*dtype=.*)?\)?", re.S)
 _BITS = dict.fromkeys(("0", "0.", "0.0", "false"), False)

@@ -16,7 +16,8 @@ from tverskyml.datasets.limits import check_limit
 _QUOTED = r"""'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*\""""
 _ESCAPED = r"""(?<=\\)['"]"""  # a quote in an unquoted word
 _BEFORE_COMMENT = re.compile(rf"""[^'"%]*(?:(?:{_ESCAPED}|{_QUOTED})[^'"%]*)*""")
-_FIELD = re.compile(rf"""([^,'"]*(?:(?:{_ESCAPED}|{_QUOTED})[^,'"]*)*+),""")
+# An atomic group, since `*+` on a group matches wrongly before Python 3.11.5.
+_FIELD = re.compile(rf"""([^,'"]*(?>(?:(?:{_ESCAPED}|{_QUOTED})[^,'"]*)*)),""")
 _NAME = rf"""{_QUOTED}|(?:[^\s{{'"]|{_ESCAPED})+(?=[\s{{])"""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_NAME})\s*(\S.*)", re.I)
 _SPARSE_FIELD = re.compile(r"\s*(\d{1,18})\s+(\S.*)")
