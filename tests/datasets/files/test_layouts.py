@@ -184,11 +184,13 @@ def test_encodings(write):
         read_dataset(path, "y", encoding="klingon")
 
 
-def test_a_header_that_starts_like_a_bitmap_is_never_misread(write):
-    text = "BMI,drink,y\n20,café,1\n30,thé,0\n"
-    assert read_dataset(write("d.csv", text.encode()), "y").categories == {1: ("café", "thé")}
-    with pytest.raises(UserError, match="--encoding"):
-        read_dataset(write("d.csv", text.encode("cp1252")), "y")
+@pytest.mark.filterwarnings("ignore::UnicodeWarning")
+@pytest.mark.parametrize("name", ["BMI", "ID3", "MZ"])  # as bitmaps, MP3s and programs start
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le", "utf-16-be"])
+def test_text_that_starts_like_a_binary_file_and_is_mostly_digits(name, encoding, write):
+    text = f"{name},drink,y\n" + "20.123456789012,café,1\n30.123456789012,thé,1\n" * 20
+    dataset = read_dataset(write("d.csv", text.encode(encoding)), "y")
+    assert dataset.categories == {1: ("café", "thé")}
 
 
 def test_dataset_pickled_by_version_0_1(write):

@@ -10,6 +10,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -65,17 +66,17 @@ def read_lines(path: Path, encoding: str | None = None, usual: str | None = None
     _check_limits(path)
     with open_bytes(path) as file:
         data = file.read()
-    used, candidates = encoding, (*_UNICODE, usual or "cp1252")
+    known = (*_UNICODE, usual or "cp1252")
+    detect = partial(chardet.detect, data, include_encodings=known, max_bytes=len(data) + 1)
+    if not (used := encoding or detect()["encoding"]):
+        raise UserError(_NOT_TEXT.format(path=path, encoding="a known encoding"))
     try:
-        if not used:
-            found = chardet.detect(data, include_encodings=candidates, max_bytes=len(data) + 1)
-            used = found["encoding"] or "utf-8"  # it names none after a header such as "BMI"
         text = io.TextIOWrapper(io.BytesIO(data), used)
         lines = [line.removesuffix("\n") for line in text] or [""]
     except LookupError as error:
         raise UserError(f"unknown encoding {used!r}. Name one such as cp1251 or gbk.") from error
     except ValueError as error:
-        raise UserError(_NOT_TEXT.format(path=path, encoding=used or "a known encoding")) from error
+        raise UserError(_NOT_TEXT.format(path=path, encoding=used)) from error
     if number := next((n for n, line in enumerate(lines, 1) if "\0" in line), 0):
         place = f"{path}, line {number}, has a NUL character"
         raise UserError(_NOT_TEXT.format(path=place, encoding=used))
