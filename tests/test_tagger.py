@@ -59,6 +59,14 @@ def test_a_rows_answer_depends_on_neither_its_batch_nor_the_order_of_columns(fit
     assert fitted.predict_proba(shuffled)[0] == pytest.approx(fitted.predict_proba(X)[7])
 
 
+def test_the_users_frame_is_left_as_it_was():
+    X, Y = rows(30, 0)
+    X["kept"] = pd.Series([True, False] * 15, dtype=object)
+    before = X.copy()
+    quick().fit(X, Y).predict(X)
+    pd.testing.assert_frame_equal(X, before)
+
+
 def test_the_loss_changes_without_a_refit(fitted):
     X, _ = rows(20, 3)
     tagger = pickle.loads(pickle.dumps(fitted))

@@ -139,6 +139,12 @@ def test_a_doubt_far_down_the_file_is_found(column):
         read(column(["7"] * 300 + ["1.200", "2,5"]))
 
 
+def test_thousands_in_one_column_put_anothers_decimal_commas_in_doubt(write):
+    text = "a;b;c;y\n2,25;12,500;1,200.50;1\n1,5;950;3;0\n"
+    with pytest.raises(UserError, match="line 2, column 'b': '12,500' is ambiguous"):
+        read(write("d.csv", text))
+
+
 DAYS = [datetime.datetime(2021, 9, 25), datetime.datetime(1999, 1, 2)]
 
 

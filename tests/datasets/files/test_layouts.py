@@ -145,6 +145,11 @@ def test_typed_formats_keep_their_types(suffix, tmp_path):
     assert_array_equal(dataset.X[:, 1], [1234, NAN])
 
 
+def test_a_whole_number_too_large_for_a_float_is_named(write):
+    with pytest.raises(UserError, match=r"line 2, column 'x'.*finite"):
+        read_dataset(write("d.jsonl", f'{{"x": 2, "y": 1}}\n{{"x": {10**400}, "y": 0}}'), "y")
+
+
 def test_json_records_may_nest_and_lack_keys(write):
     records = [{"x": 2, "is": {"a": True, "b": False}}, {"is": {"a": 0, "b": 1}, "z": "0.5"}]
     for text in ("\n\n".join(map(json.dumps, records)), json.dumps(records, indent=1)):

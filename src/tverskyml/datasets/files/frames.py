@@ -80,14 +80,7 @@ def _as_frame(X: Matrix) -> pd.DataFrame:
 
 
 def _table(name: Path, frame: pd.DataFrame, text_columns: TextColumns) -> Table:
-    columns = [
-        column.to_numpy(float, na_value=np.nan)
-        if column.dtype.kind in "iuf"
-        else column.astype(object).to_numpy(na_value=None, copy=True)
-        for _, column in frame.items()
-    ]
-    names, lines = list(map(str, frame.columns)), np.arange(1, len(frame) + 1)
-    return typed_table(name, names, lines, columns, text_columns)
+    return typed_table(name, frame.set_axis(range(1, len(frame) + 1)), text_columns)
 
 
 def _labels(y: Matrix, roles: Roles, known: Sequence[Any]) -> tuple[NDArray[Any], Any, Roles]:

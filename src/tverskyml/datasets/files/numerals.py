@@ -39,7 +39,7 @@ def notations(numerals: Iterable[str]) -> dict[tuple[str, str], str]:
     examples: dict[tuple[str, str], str] = {}
     for numeral in numerals:
         for role, form in _FORMS.items():
-            if match := form.fullmatch(numeral.removeprefix("−")):
+            if match := form.fullmatch(numeral.strip().removeprefix("−")):
                 examples.setdefault((match[1], role), numeral)
                 break
     return examples

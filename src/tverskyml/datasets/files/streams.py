@@ -35,10 +35,10 @@ _NOT_TEXT = (
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     """The decompressed bytes of ``path``. Failing to read them is a ``UserError``."""
     try:
+        with path.open("rb") as start:
+            magic = start.read(8)
         with ExitStack() as stack:
             file: IO[bytes] = stack.enter_context(path.open("rb"))
-            magic = file.read(8)
-            file.seek(0)
             for prefix, opener in _OPENERS.items():
                 if magic.startswith(prefix):
                     file = stack.enter_context(opener(file))
@@ -59,7 +59,7 @@ def _only_member(path: Path, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
 
 
 def read_lines(path: Path, encoding: str | None = None, usual: str | None = None) -> list[str]:
-    """The file's lines, without their ends.
+    """The file's lines, with CR and CRLF turned into LF.
 
     Unless ``encoding`` is given, a file that is not Unicode is in the ``usual`` one.
     """
@@ -71,8 +71,7 @@ def read_lines(path: Path, encoding: str | None = None, usual: str | None = None
     if not (used := encoding or detect()["encoding"]):
         raise UserError(_NOT_TEXT.format(path=path, encoding="a known encoding"))
     try:
-        text = io.TextIOWrapper(io.BytesIO(data), used)
-        lines = [line.removesuffix("\n") for line in text] or [""]
+        lines = io.TextIOWrapper(io.BytesIO(data), used).readlines() or [""]
     except LookupError as error:
         raise UserError(f"unknown encoding {used!r}. Name one such as cp1251 or gbk.") from error
     except ValueError as error:

@@ -61,7 +61,7 @@ def read_arff(path: Path, texts: list[str], text_columns: TextColumns) -> Table:
 
 
 def _content_lines(path: Path, texts: list[str]) -> _Lines:
-    for line, text in enumerate(texts, 1):
+    for line, text in enumerate(map(str.rstrip, texts), 1):
         if "%" in text or "'" in text or '"' in text:
             rest = _BEFORE_COMMENT.sub("", text, count=1)
             if rest and not rest.startswith("%"):

@@ -1,8 +1,10 @@
-"""Turn columns, as a library has parsed them, into a ``Table``."""
+"""Turn the data frame that a library has read into a ``Table``. Its index gives the lines."""
 
+import json
 import math
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,9 +12,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.types import infer_dtype, is_list_like
 
 from tverskyml._errors import UserError
-from tverskyml._typing import FloatArray, IntArray
+from tverskyml._typing import FloatArray
 from tverskyml.datasets.files.numerals import (
     DECIMALS,
     EITHER,
@@ -23,51 +26,55 @@ from tverskyml.datasets.files.numerals import (
 )
 from tverskyml.datasets.files.table import Table, cell_place
 
+_NUMERIC = ("integer", "floating", "mixed-integer-float")
 _AMBIGUOUS = "is ambiguous: the mark may separate decimals or thousands."
 _SETTLE = "Say which mark separates decimals, with --decimal . or --decimal ,"
 
 
 def build_table(
     path: Path,
-    names: Sequence[str],
-    lines: IntArray,
-    columns: Sequence[NDArray[Any]],
+    frame: pd.DataFrame,
     as_text: Collection[int],
-    *,
     decimal: str | None = None,
     separator: str | None = None,
     parsed_with: str | None = None,
 ) -> Table:
-    """Each column is an array of numbers, or of objects that are strings or numbers.
+    """Numbers stay as they are, and strings become numbers where they spell one.
 
     Args:
         as_text: the columns whose cells all stay words.
         decimal: the decimal mark, if the user named it.
-        parsed_with: the decimal mark that the arrays of numbers were seen to have.
+        parsed_with: the decimal mark that the library's numbers were seen to have.
     """
-    if not len(lines):
+    if not len(frame):
         raise UserError(f"{path}: the file has no rows of data.")
-    matrix = np.empty((len(lines), len(names)), order="F")
+    names, lines = tuple(frame.columns), frame.index.to_numpy()
+    matrix = np.empty(frame.shape, order="F")
     texts, spelled = {}, {}
     examples = {(parsed_with, DECIMALS): (0, "")} if parsed_with else {}
-    for column, cells in enumerate(columns):
-        if cells.dtype != object and column not in as_text:
-            matrix[:, column] = cells
-            continue
-        codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-        words = np.array([cell_text(cell) for cell in distinct.tolist()], object)
+    for column, (name, cells) in enumerate(frame.items()):
+        if column not in as_text and infer_dtype(cells) in _NUMERIC:
+            with suppress(OverflowError):
+                matrix[:, column] = cells.to_numpy(float, na_value=np.nan)
+                continue
+        values = cells.astype(object).to_numpy(na_value="")
+        if infer_dtype(values) != "string":
+            where = f"{path}, column {name!r}"
+            values = np.array([_plain(where, cell, column in as_text) for cell in values], object)
+        codes, distinct = pd.factorize(values)
+        words = np.array([cell_text(cell) for cell in distinct], object)
         matrix[:, column], has_words = np.nan, any(words)
         if column not in as_text:
             numbers = _parsed(distinct, None)
             matrix[:, column] = np.array(numbers, float)[codes]
             has_words = None in numbers
             if 2 * numbers.count(None) <= len(numbers):
-                spelled[column] = words[codes]
-                for form, word in notations(c.strip() for c in distinct if type(c) is str).items():
+                spelled[column] = values
+                for form, word in notations(c for c in distinct if isinstance(c, str)).items():
                     examples.setdefault(form, (column, word))
         if has_words:
             texts[column] = words[codes]
-    table = Table(path, tuple(names), lines, matrix, texts, separator=separator)
+    table = Table(path, names, lines, matrix, texts, separator=separator)
 
     def place(column: int, word: str) -> str:
         line = lines[(spelled[column] == word).argmax()]
@@ -78,7 +85,7 @@ def build_table(
         if (other, EITHER) in examples and (other, DECIMALS) in examples:
             raise UserError(f"{place(*examples[other, EITHER])} {_AMBIGUOUS} {_SETTLE}")
         for column in spelled if (other, EITHER) in examples else ():
-            matrix[:, column] = np.array(_parsed(columns[column], decimal), float)
+            matrix[:, column] = np.array(_parsed(spelled[column], decimal), float)
         return replace(table, decimal=decimal)
 
     shown = next((mark for mark in ",." if (mark, DECIMALS) in examples), None)
@@ -100,6 +107,24 @@ def cell_text(value: object) -> str:
     return "" if value is None else str(value).replace("\0", "").strip()
 
 
+def _plain(place: str, cell: Any, keep_whole: bool) -> str | float:
+    """A list is kept whole, as JSON, unless it is to be a feature."""
+    if not is_list_like(cell):
+        return cell if isinstance(cell, float) else cell_text(cell)
+    is_deep = isinstance(cell, dict) or any(map(is_list_like, cell))
+    if keep_whole:
+        items = [cell] if is_deep else [cell_text(item) for item in cell]
+        return json.dumps(
+            items, ensure_ascii=False, default=lambda v: list(v) if is_list_like(v) else str(v)
+        )
+    if is_deep or any(isinstance(item, float | np.floating) for item in cell):
+        raise UserError(
+            f"{place}: a feature must be a value or a list of words, but found {str(cell)[:60]}. "
+            "Give each value a column, or leave it out with --ignore."
+        )
+    return "".join(f"{cell_text(item)};" for item in cell)
+
+
 def _parsed(cells: NDArray[Any], decimal: str | None) -> list[float | None]:
     return [
         parse_number(cell_text(cell), None if isinstance(cell, float) else decimal)
@@ -109,4 +134,4 @@ def _parsed(cells: NDArray[Any], decimal: str | None) -> list[float | None]:
 
 def _mixes_whole_numbers(words: NDArray[Any], values: FloatArray) -> bool:
     """Whether "1,200" stands beside "950", as it does where the comma separates thousands."""
-    return len({"," in word for word in words[np.nan_to_num(values) != 0]}) == 2
+    return len({"," in str(word) for word in words[np.nan_to_num(values) != 0]}) == 2

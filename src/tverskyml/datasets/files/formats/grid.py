@@ -6,10 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
 from tverskyml._errors import UserError
 from tverskyml._typing import BoolArray, IntArray
@@ -28,14 +27,14 @@ class Sheet:
     """Rows that are split into cells only on demand, since a library will parse most of them.
 
     Attributes:
-        widths: each row's number of cells, or None if rows may stop at their last filled one.
+        widths: each row's number of cells, counting any empty ones that ``cells`` leaves off.
         cells: a row's cells, without the spaces around them.
     """
 
     path: Path
     lines: IntArray
     is_filled: BoolArray
-    widths: IntArray | None
+    widths: IntArray
     cells: Callable[[int], list[str]]
 
 
@@ -46,6 +45,7 @@ class Grid:
     place: str
     heading: list[str]
     rows: IntArray
+    lines: IntArray
 
     @property
     def named(self) -> list[int]:
@@ -55,29 +55,28 @@ class Grid:
     def names(self) -> list[str]:
         return [name for name in self.heading if name]
 
-    def named_columns(self, columns: Sequence[NDArray[Any]]) -> list[NDArray[Any]]:
-        """Leave out the columns with no name, which must be empty."""
+    def labelled(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """The rows' cells by line and name. A column with no name must be empty."""
         for position, name in enumerate(self.heading):
-            if not name and any(map(cell_text, set(columns[position].tolist()))):
+            if not name and any(map(cell_text, frame[position].unique())):
                 raise UserError(
                     f"{self.place}, column {position + 1}: the column has values but no name. "
                     "Name it, or delete it."
                 )
-        return [columns[position] for position in self.named]
+        return frame[self.named].set_axis(self.names, axis=1).set_axis(self.lines)
 
 
 def find_grid(sheet: Sheet, hints: Hints) -> Grid:
     filled: IntArray = np.flatnonzero(sheet.is_filled)
     if not len(filled):
         raise UserError(f"{sheet.path}: the file is empty.")
-    if sheet.widths is not None:
-        check_limit(sheet.path, sheet.widths.max(), "columns")
+    check_limit(sheet.path, sheet.widths.max(), "columns")
     sample = [sheet.cells(row) for row in filled[:SAMPLE_ROWS]]
     wanted = set(map(fold, hints.needed or next(iter(hints.layouts), ())))
     named = (i for i, cells in enumerate(sample) if wanted and wanted <= set(map(fold, cells)))
     if (start := next(named, None)) is None and hints.layouts:
         place, first, body = f"{sheet.path}, --columns", 0, filled
-        heading = _layout(sheet, hints.layouts, sample)
+        heading = _layout(sheet.path, hints.layouts, sheet.widths[filled[0]])
     else:
         start = _header_position(sample) if start is None else start
         place = f"{sheet.path}, line {sheet.lines[filled[start]]}"
@@ -93,21 +92,19 @@ def find_grid(sheet: Sheet, hints: Hints) -> Grid:
     is_double_spaced = len(heading) == 1 and (np.diff(filled) > 1).all()
     if hints.keeps_empty_rows and not is_double_spaced:
         body = np.arange(first, body[-1] + 1)
-        if sheet.widths is not None and len(heading) > 1:
+        if len(heading) > 1:
             body = body[sheet.widths[body] > 1]  # a blank line has no cells, so it is no row
-    return Grid(place, heading, body)
+    return Grid(place, heading, body, sheet.lines[body])
 
 
-def _layout(sheet: Sheet, layouts: Sequence[Sequence[str]], sample: list[list[str]]) -> list[str]:
-    width = max(map(len, sample)) if sheet.widths is None else len(sample[0])
-    if fitting := next((names for names in layouts if len(names) == width), None):
-        return list(fitting)
-    if width < len(layouts[0]) and sheet.widths is not None:
+def _layout(path: Path, layouts: Sequence[Sequence[str]], width: int) -> list[str]:
+    names = next((names for names in layouts if len(names) == width), layouts[0])
+    if width < len(names):
         raise UserError(
-            f"{sheet.path}: its first row has {counted(width, 'cell')}, but --columns names "
-            f"{len(layouts[0])}: {', '.join(layouts[0])}."
+            f"{path}: its first row has {counted(width, 'cell')}, but --columns names "
+            f"{len(names)}: {', '.join(names)}."
         )
-    return list(layouts[0])
+    return list(names)
 
 
 def _is_word(text: str) -> bool:
@@ -180,9 +177,9 @@ def _without_notes(sheet: Sheet, body: IntArray, width: int, is_new: bool) -> In
 
 def _check_widths(sheet: Sheet, body: IntArray, heading: list[str]) -> None:
     width = len(heading)
-    for row in body if sheet.widths is None else body[sheet.widths[body] != width]:
+    for row in body[sheet.widths[body] != width]:
         cells = sheet.cells(row)
-        is_short = sheet.widths is not None and len(cells) < width
+        is_short = sheet.widths[row] < width
         if is_short or any(cells[width:]):
             column = repr(heading[len(cells)]) if is_short else width + 1
             raise UserError(

@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from tverskyml._errors import UserError
 from tverskyml.datasets.files.formats.typed import typed_table
 from tverskyml.datasets.files.table import Table, TextColumns, check_names
@@ -23,15 +21,8 @@ def read_parquet(path: Path, text_columns: TextColumns) -> Table:
             # pandas stores a frame's unnamed index under this name.
             names = [n for n in file.schema_arrow.names if not n.startswith("__index_level_")]
             check_names(str(path), names)
-            columns = [
-                column.to_numpy()
-                if pyarrow.types.is_floating(column.type)
-                or (pyarrow.types.is_integer(column.type) and not column.null_count)
-                else np.fromiter(column.to_pylist(), object, len(column))
-                for column in file.read(names).columns
-            ]
-            lines = np.arange(1, file.metadata.num_rows + 1)
-            return typed_table(path, names, lines, columns, text_columns)
+            frame = file.read(names).to_pandas(ignore_metadata=True, integer_object_nulls=True)
+            return typed_table(path, frame.set_axis(frame.index + 1), text_columns)
     except (pyarrow.ArrowException, OSError, UnicodeError, OverflowError) as error:
         raise UserError(f"{path}: cannot read it as Parquet ({error}).") from error
 

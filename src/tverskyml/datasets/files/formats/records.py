@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+import pandas as pd
 
 from tverskyml._errors import UserError
 from tverskyml.datasets.files.formats.typed import typed_table
@@ -16,32 +16,27 @@ from tverskyml.datasets.limits import check_limit
 def read_records(path: Path, lines: list[str], text_columns: TextColumns) -> Table:
     """A key that a record lacks is a missing value. ``{"a": {"b": 1}}`` has the column ``a.b``."""
     if next(filter(str.strip, lines), "").lstrip().startswith("["):
-        numbered = list(enumerate(_parse(path, 1, "\n".join(lines)), 1))
+        records = dict(enumerate(_parse(path, 1, "".join(lines)), 1))
     else:
-        numbered = [(n, _parse(path, n, text)) for n, text in enumerate(lines, 1) if text.strip()]
-    if not numbered:
+        records = {n: _parse(path, n, text) for n, text in enumerate(lines, 1) if text.strip()}
+    if not records:
         raise UserError(f"{path}: the file has no rows of data.")
-    columns: dict[str, Any] = {}
-    for row, (line, record) in enumerate(numbered):
+    for line, record in records.items():
         if not isinstance(record, dict):
             raise UserError(
                 f'{path}, line {line}: a row must be an object such as {{"text": "…"}}, '
                 f"but found {json.dumps(record)[:60]}."
             )
-        for name, value in _flat(path, record, "", 1):
-            if name not in columns:
-                check_limit(path, len(numbered) * (len(columns) + 1), "cells")
-                columns[name] = np.full(len(numbered), None)
-            columns[name][row] = value
-    numbers = np.array([line for line, _ in numbered])
-    return typed_table(
-        path, list(columns), numbers, list(columns.values()), text_columns, has_schema=False
-    )
+    # pandas' json_normalize would round long whole numbers in a column that has gaps.
+    rows = [dict(_flat(path, record, "", 1)) for record in records.values()]
+    check_limit(path, len(rows) * len(set().union(*rows)), "cells")
+    frame = pd.DataFrame(rows, list(records), dtype=object)
+    return typed_table(path, frame, text_columns, has_schema=False)
 
 
 def _parse(path: Path, line: int, text: str) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(text.rstrip())
     except (ValueError, RecursionError) as error:
         line += getattr(error, "lineno", 1) - 1
         raise UserError(

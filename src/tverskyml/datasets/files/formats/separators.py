@@ -1,6 +1,7 @@
 """Which mark separates a delimited file's cells."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
@@ -22,7 +23,7 @@ def as_csv(lines: list[str], hints: Hints, *, is_tsv: bool) -> tuple[str, list[s
     if separator == " ":
         lines = [_spaced(line) for line in lines]
     if separator == "\t" and _has_bare_quotes(lines):
-        lines = ['"' + line.replace('"', '""').replace("\t", '"\t"') + '"' for line in lines]
+        lines = [re.sub(r"[^\t\n]+", r'"\g<0>"', line.replace('"', '""')) for line in lines]
     if separator in " \t" and _lacks_index_name(lines, separator):
         lines = [f'""{separator}{lines[0]}', *lines[1:]]
     return separator, lines
@@ -33,7 +34,7 @@ def split(lines: Iterable[str], separator: str) -> Any:
 
 
 def _spaced(line: str) -> str:
-    return line.replace("\t", " ").strip()
+    return line.replace("\t", " ").strip() + "\n"
 
 
 def _separator(sample: list[str], hints: Hints, is_tsv: bool) -> str:
@@ -58,7 +59,7 @@ def _separator(sample: list[str], hints: Hints, is_tsv: bool) -> str:
         if spaces[0] > scores[best][0] and any(parse_number(word) is not None for word in first):
             best, scores[" "] = " ", spaces
     if len(hints.needed) == 1:  # a lone column of text needs no quotes around its commas
-        if any(fold(line.strip('" ')) == fold(hints.needed[0]) for line in sample):
+        if any(fold(line.strip('" \n')) == fold(hints.needed[0]) for line in sample):
             return _NO_SEPARATOR
         is_whole = hints.layouts and scores[best] == (len(sample), len(hints.layouts[0]))
         is_named = fold(hints.needed[0]) in map(fold, next(split(sample[:1], best), []))
@@ -90,5 +91,5 @@ def _has_bare_quotes(lines: list[str]) -> bool:
     """
     odd = (line for line in lines if line.count('"') % 2)
     return any(next(split([line, "\n"], "\t"))[-1].endswith("\n") for line in odd) and (
-        len({line.count("\t") for line in lines if line}) == 1
+        len({line.count("\t") for line in lines if line != "\n"}) == 1
     )

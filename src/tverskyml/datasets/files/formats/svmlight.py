@@ -50,7 +50,9 @@ def _records(path: Path, lines: list[str]) -> Iterator[tuple[int, str, dict[int,
     for line, text in enumerate(lines, 1):
         tokens = text.partition("#")[0].split()
         # scikit-learn writes a row with no label and no feature as one space.
-        if (not tokens and text != " ") or (line == 1 and _SIZES.fullmatch(text.strip())):
+        if (not tokens and text.rstrip("\n") != " ") or (
+            line == 1 and _SIZES.fullmatch(text.strip())
+        ):
             continue
         start = next((i for i, token in enumerate(tokens) if ":" in token), len(tokens))
         labels, tokens = " ".join(tokens[:start]), tokens[start:]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from tverskyml._errors import UserError
 from tverskyml.datasets.files.formats.cells import build_table, cell_text
@@ -31,18 +32,15 @@ def read_xlsx(path: Path, text_columns: TextColumns, hints: Hints) -> Table:
         return [cell_text(value) for value in rows[row]]
 
     is_filled = np.array([any(map(cell_text, row)) for row in rows], bool)
-    sheet = Sheet(path, np.arange(1, len(rows) + 1), is_filled, None, cells)
-    grid = find_grid(sheet, hints)
+    widths = np.full(len(rows), max(map(len, rows), default=0))
+    grid = find_grid(Sheet(path, np.arange(1, len(rows) + 1), is_filled, widths, cells), hints)
     if wide := [a.coord for a in merged if a.max_col > a.min_col and a.min_row - 1 in grid.rows]:
         message = f"{path}: the merged cells {', '.join(wide[:10])} fill only their first column."
         warnings.warn(message, stacklevel=2)
-    body = np.full((len(grid.rows), len(grid.heading)), "", object)
-    for values, row in zip(body, grid.rows, strict=True):
-        kept = rows[row][: len(values)]
-        values[: len(kept)] = [v if isinstance(v, float) else cell_text(v) for v in kept]
-    columns, as_text = grid.named_columns(list(body.T)), text_columns(grid.names)
-    lines = sheet.lines[grid.rows]
-    return build_table(path, grid.names, lines, columns, as_text, decimal=hints.decimal)
+    width = len(grid.heading)
+    body = [(rows[row] + [None] * width)[:width] for row in grid.rows]
+    frame = grid.labelled(pd.DataFrame(body, dtype=object))
+    return build_table(path, frame, text_columns(grid.names), hints.decimal)
 
 
 def _load(path: Path) -> tuple[list[list[Any]], list[Any]]:
