@@ -29,6 +29,7 @@ PRINTERS = {
     "r": lambda tags: f"c({json.dumps(tags)[1:-1]})" if tags[1:] else "".join(tags),
     "unquoted": lambda tags: f"[{', '.join(tags)}]",
     "lines": "\n".join,
+    "stack exchange": lambda tags: "".join(f"<{tag}>" for tag in tags),
 }
 
 
@@ -81,6 +82,22 @@ def test_spaces_separate_tags_only_if_asked(table):
     assert train.label_names == ("cold", "wet", "windy")
     assert read_like(table(["wet  windy"], "e.csv"), train, labelled=True).Y.tolist() == [[0, 1, 1]]
     assert len(read_dataset(table(["hip hop", "folk rock", "rock"]), "tags").label_names) == 3
+
+
+@pytest.mark.parametrize("joint", ["/", "::", " - ", "、", "_", "\t"])
+def test_any_other_separator_is_suspected_and_the_advice_works(joint, table):
+    path = table([joint.join(tags) for tags in (["wet", "cold"], ["cold"], ["windy", "wet"])])
+    with pytest.warns(UserWarning, match="--tag-separator") as caught:
+        read_dataset(path, "tags")
+    (warning,) = caught
+    advised = str(warning.message).split("'")[-2]
+    assert read_dataset(path, "tags", tag_separator=advised).label_names == ("cold", "wet", "windy")
+
+
+def test_angle_brackets_enclose_tags_only_if_some_cell_has_two(table):
+    train = read_dataset(table(["<c++><r>", "<r>"]), "tags")
+    assert read_like(table(["<c++>"], "e.csv"), train, labelled=True).Y.tolist() == [[1, 0]]
+    assert read_dataset(table(["<a>", "<b>"]), "tags").label_names == ("<a>", "<b>")
 
 
 def test_a_tag_that_holds_a_comma_stays_whole_in_a_second_file(table):

@@ -19,6 +19,7 @@ _ITEMS = re.compile(rf"np\.\w+\(({_QUOTED}|[^()]*)\)|({_QUOTED}|{_BARE})", re.S)
 _CONTENT = rf"(?>(?:np\.\w+\((?:{_QUOTED}|[^()]*)\)|{_QUOTED}|{_BARE}|[\s,])*)"
 # As Python, JSON, NumPy, PostgreSQL and R print a list.
 _LIST = re.compile(rf"(?:array\(|c|set)?[\[({{]({_CONTENT})[\])}}](?:,\s*dtype=.*)?\)?", re.S)
+_ANGLED = re.compile(r"(<[^<>]+>)*")  # as Stack Exchange writes tags
 _BITS = dict.fromkeys(("0", "0.", "0.0", "false"), False)
 _BITS |= dict.fromkeys(("1", "1.", "1.0", "true"), True)
 _OPENING = re.compile(r"""\[\s*[\[{'"]|[({]\s*['"]""")
@@ -44,11 +45,14 @@ def split_tags(
     # NumPy puts no commas between numbers.
     by_spaces = all(re.fullmatch(r"[-\d.\s]*", items) for items in lists.values())
     mark = separator or find_separator([cell for cell in cells if cell not in lists]) or ";"
+    is_angled = (known or any("><" in c for c in cells)) and all(map(_ANGLED.fullmatch, cells))
 
     def split(cell: str) -> list[str]:
         if cell in lists:
             return lists[cell].split() if by_spaces else _items(lists[cell])
-        return [cell] if cell in known else cell.replace("\n", mark).split(mark)
+        if cell in known:
+            return [cell]
+        return cell[1:-1].split("><") if is_angled else cell.replace("\n", mark).split(mark)
 
     return [[normalize("NFC", tag.strip()) for tag in split(cell) if tag.strip()] for cell in cells]
 
@@ -97,12 +101,19 @@ def doubts(tags: Sequence[str], cells: Collection[str], separator: str | None) -
             "Each is read as a label of its own."
         )
     if separator is None and set(cells) <= {"", *tags}:  # no cell was split
-        for mark in " /+&":
-            uses = Counter(part for tag in tags for part in set(tag.split(mark)))
-            joined = [t for t in tags if mark in t and all(uses[p] > 1 for p in t.split(mark))]
-            if joined:
-                found.append(
-                    f"each of {joined[:5]} is read as one label. If it is a list of tags, "
-                    f"say so with --tag-separator {mark!r}."
-                )
+        marks = Counter(re.findall(r"[\W_]", "".join(tags))).most_common(8)
+        joined = {mark: _joined(tags, mark) for mark, _ in marks}
+        if any(joined.values()):
+            mark = max(joined, key=lambda mark: (len(joined[mark]), mark))
+            found.append(
+                f"each of {joined[mark][:5]} is read as one label. If it is a list of tags, "
+                f"say so with --tag-separator {mark!r}."
+            )
     return found
+
+
+def _joined(tags: Sequence[str], mark: str) -> list[str]:
+    """The tags that ``mark`` splits into parts which other tags have too."""
+    parts = {tag: set(map(str.strip, tag.split(mark))) - {""} for tag in tags}
+    uses = Counter(part for tag in tags for part in parts[tag])
+    return [tag for tag in tags if len(parts[tag]) > 1 and all(uses[p] > 1 for p in parts[tag])]
