@@ -1,4 +1,7 @@
-"""WEKA's ARFF: dense and sparse rows, MEKA's ``-C`` option and multi-instance bags."""
+"""WEKA's ARFF: dense and sparse rows, MEKA's ``-C`` option and multi-instance bags.
+
+SciPy reads no sparse rows, and liac-arff neither bags nor weights.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,6 +1,7 @@
 """The ``mldr`` objects of the R package mldr.datasets, read as a stream.
 
 R stores rcv1 dense, 2 GiB a file, so only each column's non-zeros are kept as it goes by.
+The rdata package holds the whole object, which for rcv1 takes over 6 GiB.
 """
 
 import io

@@ -1,6 +1,6 @@
 """Multi-label svmlight: rows such as ``0,3 1:0.5 7:2``.
 
-scikit-learn's reader names no line in its errors, and allocates whatever width a file implies.
+scikit-learn's reader refuses unsorted indices and spaced labels, and drops a row with no entries.
 """
 
 import re
