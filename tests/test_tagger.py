@@ -67,6 +67,14 @@ def test_the_users_frame_is_left_as_it_was():
     pd.testing.assert_frame_equal(X, before)
 
 
+@pytest.mark.parametrize("dtype", ["Int64", "Float32", object])
+def test_numbers_with_gaps_are_numbers_in_any_type(dtype):
+    X, Y = rows(30, 0)
+    X.loc[3, "size"] = np.nan
+    typed = X.assign(size=X["size"].astype("Int64").astype(dtype))
+    assert_array_equal(quick().fit(typed, Y).predict_proba(X), quick().fit(X, Y).predict_proba(X))
+
+
 def test_the_loss_changes_without_a_refit(fitted):
     X, _ = rows(20, 3)
     tagger = pickle.loads(pickle.dumps(fitted))

@@ -139,6 +139,11 @@ def test_a_doubt_far_down_the_file_is_found(column):
         read(column(["7"] * 300 + ["1.200", "2,5"]))
 
 
+def test_a_doubt_is_found_in_a_column_that_has_a_word_too(write):
+    with pytest.raises(UserError, match=r"line 2, column 'a': '1\.200' is ambiguous"):
+        read(write("d.tsv", "a\tb\ty\n1.200\t2,5\t1\n7\t3,5\t0\n8\t5 kg\t0\n"))
+
+
 def test_thousands_in_one_column_put_anothers_decimal_commas_in_doubt(write):
     text = "a;b;c;y\n2,25;12,500;1,200.50;1\n1,5;950;3;0\n"
     with pytest.raises(UserError, match="line 2, column 'b': '12,500' is ambiguous"):

@@ -108,6 +108,24 @@ def test_svmlight_round_trip(X, Y, zero_based, folder):
     assert_array_equal(dataset.Y, Y)
 
 
+NUMERALS = ["7", "1.5", "2,5", "1.234", "1,234", "1,200.50", "1.200,50", "NA", "$5", "007"]
+
+
+@settings(max_examples=80)
+@given(st.lists(st.tuples(*[st.sampled_from(NUMERALS)] * 2), min_size=1, max_size=4))
+def test_numerals_mean_the_same_whoever_parses_them(folder, rows):
+    """pandas parses most numbers in a delimited file, and none of a workbook's strings."""
+    frame, outcomes = pd.DataFrame(rows, columns=["a", "b"]).assign(y=1), []
+    frame.to_csv(folder / "n.tsv", sep="\t", index=False)
+    frame.to_excel(folder / "n.xlsx", index=False)
+    for name in ("n.tsv", "n.xlsx"):
+        try:
+            outcomes.append(read_dataset(folder / name, "y").checksum)
+        except UserError as error:
+            outcomes.append(str(error).partition(name)[2])
+    assert outcomes[0] == outcomes[1]
+
+
 ARFF = b"@relation 'r: -C -1'\n@attribute x real\n@attribute 'c d' {u,'v w'}\n@attribute y {0,1}\n"
 SEEDS = {
     "d.csv": (b'Title\nx,c,a,b\n1.5,"u, v",1,0\n?,w,0,yes\n', -2),

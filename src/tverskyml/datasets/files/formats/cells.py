@@ -54,8 +54,8 @@ def build_table(
     examples = {(parsed_with, DECIMALS): (0, "")} if parsed_with else {}
     for column, (name, cells) in enumerate(frame.items()):
         if column not in as_text and infer_dtype(cells) in _NUMERIC:
-            with suppress(OverflowError):
-                matrix[:, column] = cells.to_numpy(float, na_value=np.nan)
+            with suppress(OverflowError, TypeError):  # a huge integer, or pd.NA among objects
+                matrix[:, column] = cells.array.astype(float)
                 continue
         values = cells.astype(object).to_numpy(na_value="")
         if infer_dtype(values) != "string":

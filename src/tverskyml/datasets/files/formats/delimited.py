@@ -7,6 +7,8 @@ import csv
 import io
 import re
 import warnings
+from collections.abc import Callable
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -29,6 +31,7 @@ from tverskyml.datasets.files.table import Hints, Table, TextColumns, Words
 from tverskyml.datasets.limits import LIMITS
 
 _MISSING = ["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
+_SAMPLE_CELLS = 3000
 # Before 3.1, pandas' default could be wrong in the last digit.
 _IS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
 _EXACT = {} if _IS_EXACT else {"float_precision": "round_trip"}
@@ -47,22 +50,35 @@ def read_delimited(path: Path, lines: list[str], text_columns: TextColumns, hint
     grid = find_grid(Sheet(path, starts, is_filled, widths, cells), hints)
     as_text, width = text_columns(grid.names), len(grid.heading)
     body = np.where(is_filled, records, separator.join(['""'] * width) + "\n")[grid.rows]
-
-    # pandas may parse numbers itself only where their spelling cannot raise a doubt.
-    head = list(zip(*(cells(row)[:width] for row in grid.rows[:50] if is_filled[row]), strict=True))
-    worded = {i for i, column in enumerate(head) if None in map(parse_number, column)}
-    numeric = set(range(width)) - worded - {grid.named[column] for column in as_text}
-    seen = notations(cell for i, column in enumerate(head) if i in numeric for cell in column)
-    shown = next((mark for mark in ",." if (mark, DECIMALS) in seen), None)
-    mark = hints.decimal or shown or "."
-    if mark == separator or (separator == ";" and not (hints.decimal or shown)):
-        numeric = set()
-    frame = _parse(body, separator, width, mark, numeric)
-    unparsed = frame[list(numeric)].select_dtypes(exclude="number")
-    seen |= notations(map(str, pd.unique(unparsed.to_numpy().ravel())))
-    if not hints.decimal and seen.keys() & {(OTHER_MARK[mark], DECIMALS), (mark, THOUSANDS)}:
-        frame = _parse(body, separator, width, mark, set())
+    head = [cells(row)[:width] for row in grid.rows[: 5 + _SAMPLE_CELLS // width] if is_filled[row]]
+    free = set(range(width)) - {grid.named[column] for column in as_text}
+    frame, shown = _cells(partial(_parse, body, separator, width), head, free, separator, hints)
     return build_table(path, grid.labelled(frame), as_text, hints.decimal, separator, shown)
+
+
+def _cells(
+    parse: Callable[[str, set[int]], pd.DataFrame],
+    head: list[list[str]],
+    free: set[int],
+    separator: str,
+    hints: Hints,
+) -> tuple[pd.DataFrame, str | None]:
+    """The cells, and the decimal mark that the first rows show.
+
+    pandas may parse the numbers in ``free`` columns, but only if no spelling raises a doubt.
+    """
+    first = dict(enumerate(zip(*head, strict=True)))
+    numeric = {i for i in free if None not in map(parse_number, first.get(i, ()))}
+    seen = notations(cell for i in numeric for cell in first.get(i, ()))
+    shown = next((mark for mark in ",." if (mark, DECIMALS) in seen), None)
+    mark = hints.decimal or shown or (None if separator == ";" else ".")
+    if mark and mark != separator:
+        frame = parse(mark, numeric)
+        unparsed = (i for i, dtype in frame.dtypes.items() if i in free and dtype.kind == "O")
+        seen |= notations(str(cell) for i in unparsed for cell in frame[i].unique())
+        if hints.decimal or not seen.keys() & {(OTHER_MARK[mark], DECIMALS), (mark, THOUSANDS)}:
+            return frame, shown
+    return parse(".", set()), shown
 
 
 class _Stream(io.TextIOBase):
