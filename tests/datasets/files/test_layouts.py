@@ -198,6 +198,11 @@ def test_text_that_starts_like_a_binary_file_and_is_mostly_digits(name, encoding
     assert dataset.categories == {1: ("café", "thé")}
 
 
+def test_text_may_be_thick_with_colour_codes(write):
+    dataset = read_dataset(write("d.csv", "level,y\n\x1b[31mERROR\x1b[0m,1\n"), "y")
+    assert dataset.categories == {0: ("\x1b[31mERROR\x1b[0m",)}
+
+
 def test_dataset_pickled_by_version_0_1(write):
     old, checksum = pickle.loads((Path(__file__).parent / "dataset_0_1.pickle").read_bytes())
     path = write("d.csv", "id,x,c,tags\nk,1.5,p,a;b\nl,,q,a\nm,-0.0,r,\n")

@@ -68,8 +68,7 @@ def read_lines(path: Path, encoding: str | None = None, usual: str | None = None
         data = file.read()
     known = (*_UNICODE, usual or "cp1252")
     detect = partial(chardet.detect, data, include_encodings=known, max_bytes=len(data) + 1)
-    if not (used := encoding or detect()["encoding"]):
-        raise UserError(_NOT_TEXT.format(path=path, encoding="a known encoding"))
+    used = encoding or detect()["encoding"] or "utf-8"  # it names none for a log in colour
     try:
         lines = io.TextIOWrapper(io.BytesIO(data), used).readlines() or [""]
     except LookupError as error:
