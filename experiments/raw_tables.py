@@ -51,8 +51,8 @@ def reading(_: Path, scratch: Path) -> list[dict[str, Any]]:
     files = {"numbers": (frame, ",", "."), "quotes and gaps": (quoted, ",", ".")}
     for name, (table, sep, decimal) in {**files, "decimal commas": (frame, ";", ",")}.items():
         table.join(labels).to_csv(path, index=False, sep=sep, decimal=decimal)
-        theirs = timed(partial(pd.read_csv, path, sep=sep, decimal=decimal), 5)[1]
-        ours = timed(partial(read_dataset, path, "y*"), 5)[1]
+        theirs = timed(partial(pd.read_csv, path, sep=sep, decimal=decimal), 20)[1]
+        ours = timed(partial(read_dataset, path, "y*"), 20)[1]
         rows.append({"file": name, "pandas": theirs, "ours": ours, "ratio": ours / theirs})
     return rows
 

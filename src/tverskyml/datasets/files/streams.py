@@ -10,7 +10,6 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -35,7 +34,7 @@ _NOT_TEXT = (
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     """The decompressed bytes of ``path``. Failing to read them is a ``UserError``."""
     try:
-        with path.open("rb") as start:
+        with path.open("rb") as start:  # apart, or a whole read would copy the bytes twice
             magic = start.read(8)
         with ExitStack() as stack:
             file: IO[bytes] = stack.enter_context(path.open("rb"))
@@ -66,9 +65,10 @@ def read_lines(path: Path, encoding: str | None = None, usual: str | None = None
     _check_limits(path)
     with open_bytes(path) as file:
         data = file.read()
-    known = (*_UNICODE, usual or "cp1252")
-    detect = partial(chardet.detect, data, include_encodings=known, max_bytes=len(data) + 1)
-    used = encoding or detect()["encoding"] or "utf-8"  # it names none for a log in colour
+    if not (used := encoding):
+        known = (*_UNICODE, usual or "cp1252")
+        found = chardet.detect(data, include_encodings=known, max_bytes=len(data) + 1)
+        used = found["encoding"] or "utf-8"  # it names none for ASCII with many colour codes
     try:
         lines = io.TextIOWrapper(io.BytesIO(data), used).readlines() or [""]
     except LookupError as error:
