@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null"})
 OTHER_MARK = {".": ",", ",": "."}
@@ -43,6 +43,11 @@ def notations(numerals: Iterable[str]) -> dict[tuple[str, str], str]:
                 examples.setdefault((match[1], role), numeral)
                 break
     return examples
+
+
+def shown_by_decimals(seen: Container[tuple[str, str]]) -> str | None:
+    """The decimal mark, if a numeral such as "1,5" has shown it. The comma wins."""
+    return next((mark for mark in ",." if (mark, DECIMALS) in seen), None)
 
 
 def shown_by_thousands(seen: Iterable[tuple[str, str]]) -> str | None:

@@ -22,6 +22,7 @@ from tverskyml.datasets.files.numerals import (
     OTHER_MARK,
     notations,
     parse_number,
+    shown_by_decimals,
     shown_by_thousands,
 )
 from tverskyml.datasets.files.table import Table, cell_place
@@ -88,7 +89,7 @@ def build_table(
             matrix[:, column] = np.array(_parsed(spelled[column], decimal), float)
         return replace(table, decimal=decimal)
 
-    shown = next((mark for mark in ",." if (mark, DECIMALS) in examples), None)
+    shown = shown_by_decimals(examples)
     likely = shown or ("," if separator == ";" else ".")
     if doubtful := examples.get((OTHER_MARK[likely], EITHER)):
         raise UserError(f"{place(*doubtful)} {_AMBIGUOUS} {_SETTLE}")

@@ -26,6 +26,7 @@ from tverskyml.datasets.files.numerals import (
     THOUSANDS,
     notations,
     parse_number,
+    shown_by_decimals,
 )
 from tverskyml.datasets.files.table import Hints, Table, TextColumns, Words
 from tverskyml.datasets.limits import LIMITS
@@ -70,13 +71,15 @@ def _cells(
     first = dict(enumerate(zip(*head, strict=True)))
     numeric = {i for i in free if None not in map(parse_number, first.get(i, ()))}
     seen = notations(cell for i in numeric for cell in first.get(i, ()))
-    shown = next((mark for mark in ",." if (mark, DECIMALS) in seen), None)
+    shown = shown_by_decimals(seen)
     mark = hints.decimal or shown or (None if separator == ";" else ".")
     if mark and mark != separator:
         frame = parse(mark, numeric)
+        if hints.decimal:
+            return frame, shown
         unparsed = (i for i, dtype in frame.dtypes.items() if i in free and dtype.kind == "O")
         seen |= notations(str(cell) for i in unparsed for cell in frame[i].unique())
-        if hints.decimal or not seen.keys() & {(OTHER_MARK[mark], DECIMALS), (mark, THOUSANDS)}:
+        if not seen.keys() & {(OTHER_MARK[mark], DECIMALS), (mark, THOUSANDS)}:
             return frame, shown
     return parse(".", set()), shown
 

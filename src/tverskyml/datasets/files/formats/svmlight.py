@@ -1,6 +1,7 @@
 """Multi-label svmlight: rows such as ``0,3 1:0.5 7:2``.
 
-scikit-learn's reader refuses unsorted indices and spaced labels, and drops a row with no entries.
+scikit-learn's reader refuses unsorted indices and spaced labels, drops a row with no entries, and
+names no line in its errors.
 """
 
 import re
