@@ -184,6 +184,15 @@ def test_a_code_is_one_category_with_or_without_a_point_zero(column):
     assert_array_equal(new.X[:, 0], [1, 0, NAN])
 
 
+def test_a_databases_null_is_missing_and_never_a_label(column, write):
+    assert_array_equal(read(column(["7", r"\N", "8"])).X[:, 0], [7, NAN, 8])
+    assert read(column([r"\r", r"\N", r"\n"])).categories == {0: (r"\n", r"\r")}
+    path = write("d.tsv", "x\ty\n2\ta,b\n3\t\\N\n")
+    with pytest.raises(UserError, match=r"line 3, column 'y'.*--unknown-labels"):
+        read(path)
+    assert_array_equal(read(path, unknown_labels=True).Y, [[1, 1], [NAN, NAN]])
+
+
 def test_namibia_is_not_lost_silently(column):
     path = column(["NA", "US", "DE", ""])
     with pytest.warns(UserWarning, match="'NA' is read as missing.*--categorical"):

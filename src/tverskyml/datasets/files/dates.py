@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tverskyml._typing import FloatArray
-from tverskyml.datasets.files.numerals import MISSING
+from tverskyml.datasets.files.numerals import means_missing
 from tverskyml.datasets.files.table import Table
 
 ORDERS = ("dmy", "mdy")
@@ -53,7 +53,7 @@ def read_dates(table: Table, column: int, order: str) -> FloatArray:
     """Days since 1970. A time is taken as its clock shows it, in whatever zone."""
     codes, cells = pd.factorize(table.words(column))
     days = _days(list(cells), order)
-    if unread := [cell for cell in cells[np.isnan(days)] if cell.lower() not in MISSING]:
+    if unread := [cell for cell in cells[np.isnan(days)] if not means_missing(cell)]:
         message = f"{table.place(column)}: these are no dates, and count as missing: {unread[:10]}."
         warnings.warn(message, stacklevel=2)
     return days[codes]

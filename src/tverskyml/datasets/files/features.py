@@ -14,7 +14,7 @@ from tverskyml._typing import FloatArray, Matrix
 from tverskyml.datasets.files.dates import read_dates
 from tverskyml.datasets.files.kinds import Reading, refuse_numbers_among_words
 from tverskyml.datasets.files.labels import TRUTH_WORDS
-from tverskyml.datasets.files.numerals import MISSING, parse_number
+from tverskyml.datasets.files.numerals import means_missing, parse_number
 from tverskyml.datasets.files.quantities import read_quantities
 from tverskyml.datasets.files.table import Table
 from tverskyml.datasets.limits import LIMITS
@@ -92,7 +92,7 @@ def _texts(table: Table, column: int, known: Known) -> tuple[FloatArray, tuple[s
     """The training file's texts keep their codes, and new ones follow."""
     codes, distinct = pd.factorize(table.words(column))
     words, old = _spellings(distinct), known.get(column) or ()
-    values = (*old, *sorted({word for word in words if word.lower() not in MISSING} - set(old)))
+    values = (*old, *sorted({word for word in words if not means_missing(word)} - set(old)))
     return _coded(words, values)[codes], values
 
 
@@ -108,8 +108,7 @@ def _categories(table: Table, column: int, known: Known) -> tuple[FloatArray, tu
         words = [w[:-2] if re.fullmatch(r"-?\d+\.0", w) and w[:-2] in written else w for w in words]
     else:
         words = _respelled(words, old)
-    missing = {""} if column in table.nominal else MISSING
-    found = {word for word in words if word.lower() not in missing}
+    found = {w for w in words if w and (column in table.nominal or not means_missing(w))}
     if old is None and "NA" in set(words) - found and _are_codes(found):
         if column in known:
             found.add("NA")

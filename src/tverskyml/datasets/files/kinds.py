@@ -9,7 +9,7 @@ import pandas as pd
 
 from tverskyml._typing import BoolArray
 from tverskyml.datasets.files.dates import date_order, holds_dates
-from tverskyml.datasets.files.numerals import MISSING, parse_number
+from tverskyml.datasets.files.numerals import means_missing, parse_number
 from tverskyml.datasets.files.quantities import count_units
 from tverskyml.datasets.files.table import Table
 
@@ -34,7 +34,7 @@ class Reading(NamedTuple):
 def find_reading(table: Table, column: int, order: str | None = None) -> Reading:
     """How to read a column that has words. No label takes part in the choice."""
     codes, distinct = pd.factorize(table.words(column))
-    is_filled = np.array([cell.lower() not in MISSING for cell in distinct])
+    is_filled = np.array([not means_missing(cell) for cell in distinct])
     cells, n_filled = list(distinct[is_filled]), int(is_filled[codes].sum())
     if not cells:
         return Reading("category")

@@ -13,7 +13,7 @@ from tverskyml._errors import UserError
 from tverskyml._typing import BoolArray, FloatArray
 from tverskyml.datasets.files import tags
 from tverskyml.datasets.files.columns import NO_HEADER
-from tverskyml.datasets.files.numerals import MISSING, parse_number
+from tverskyml.datasets.files.numerals import means_missing, parse_number
 from tverskyml.datasets.files.roles import Roles
 from tverskyml.datasets.files.table import Table
 from tverskyml.datasets.limits import check_limit
@@ -116,7 +116,7 @@ def _split(
 ) -> tuple[NDArray[Any], list[str], list[list[str]]]:
     """Each row's index among the distinct cells; those cells, "" if missing; and their tags."""
     codes, distinct = pd.factorize(table.words(column))
-    is_marked = np.array([cell != "" and cell.lower() in MISSING for cell in distinct])
+    is_marked = np.array([cell != "" and means_missing(cell) for cell in distinct])
     rule = "a cell must list the row's tags, or be empty if it has none"
     if not roles.unknown_labels:
         table.refuse(is_marked[codes], column, rule, _UNKNOWN)

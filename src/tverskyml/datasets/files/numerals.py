@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Container, Iterable
 
-MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null"})
+_MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null"})
 OTHER_MARK = {".": ",", ",": "."}
 
 # What a numeral shows of a mark: that it separates decimals, or thousands, or it may be either.
@@ -13,6 +13,10 @@ _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 _DECIMALS = re.compile(r"[-+]?\d*([.,])\d+(?:[eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,'’ \xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _FORMS = {EITHER: _EITHER, DECIMALS: _DECIMALS, THOUSANDS: _GROUPED}
+
+
+def means_missing(text: str) -> bool:
+    return text.lower() in _MISSING or text == r"\N"  # as databases export NULL
 
 
 def parse_number(text: str, decimal: str | None = None) -> float | None:
@@ -31,7 +35,7 @@ def parse_number(text: str, decimal: str | None = None) -> float | None:
             return float(text.replace(",", "."))
         if grouped := _GROUPED.fullmatch(text):
             return float(text.replace(grouped[1], "").replace(",", "."))
-        return math.nan if text.lower() in MISSING else None
+        return math.nan if means_missing(text) else None
 
 
 def notations(numerals: Iterable[str]) -> dict[tuple[str, str], str]:

@@ -10,7 +10,7 @@ import pandas as pd
 from tverskyml._typing import FloatArray
 from tverskyml.datasets.files.numerals import (
     EITHER,
-    MISSING,
+    means_missing,
     notations,
     parse_number,
     shown_by_thousands,
@@ -68,7 +68,7 @@ def read_quantities(table: Table, column: int, unit: str) -> FloatArray:
     for code, (numeral, found) in enumerate(parts):
         if found in (unit, ""):
             values[code] = (parse_number(numeral, decimal) or 0) / (100 if found == "%" else 1)
-    if unread := [cell for cell in cells[np.isnan(values)] if cell.lower() not in MISSING]:
+    if unread := [cell for cell in cells[np.isnan(values)] if not means_missing(cell)]:
         expected = f"in {unit!r}" if unit else "plain numbers, as the other cells are,"
         message = f"{table.place(column)}: these are not {expected} and count as missing"
         warnings.warn(f"{message}: {unread[:10]}.", stacklevel=2)

@@ -31,7 +31,7 @@ from tverskyml.datasets.files.numerals import (
 from tverskyml.datasets.files.table import Hints, Table, TextColumns, Words
 from tverskyml.datasets.limits import LIMITS
 
-_MISSING = ["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
+_MISSING = ["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", r"\N"]
 _SAMPLE_CELLS = 3000
 # Before 3.1, pandas' default could be wrong in the last digit.
 _IS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
