@@ -37,6 +37,7 @@ separator: null
 decimal: null
 tag_separator: null
 date_order: null
+missing: null  # what else stands for no value in a feature
 
 # The report
 report: true  # false stops after scores.csv

@@ -42,6 +42,10 @@ def test_format_1_predicts_as_it_did_when_it_was_written(tmp_path):
     pd.testing.assert_frame_equal(found, expected, atol=2e-4)
 
 
+def test_format_1_has_every_parameter():
+    assert load_model(MODEL).get_params().keys() == Tagger().get_params().keys()
+
+
 def test_the_manifest_names_the_format_and_the_columns():
     with zipfile.ZipFile(MODEL) as archive:
         manifest = json.loads(archive.read("tverskyml.json"))

@@ -75,6 +75,14 @@ def test_numbers_with_gaps_are_numbers_in_any_type(dtype):
     assert_array_equal(quick().fit(typed, Y).predict_proba(X), quick().fit(X, Y).predict_proba(X))
 
 
+def test_placeholders_count_as_gaps():
+    X, tags = pd.DataFrame({"age": [31, "unknown", 45, -999] * 5}), ["a", "b"] * 10
+    gaps = pd.DataFrame({"age": [31, np.nan, 45, np.nan] * 5})
+    tagger = Tagger(BinaryRelevanceClassifier(), missing=["unknown", -999]).fit(X, tags)
+    expected = Tagger(BinaryRelevanceClassifier()).fit(gaps, tags).predict_proba(gaps)
+    assert_array_equal(tagger.predict_proba(X), expected)
+
+
 def test_the_loss_changes_without_a_refit(fitted):
     X, _ = rows(20, 3)
     tagger = pickle.loads(pickle.dumps(fitted))

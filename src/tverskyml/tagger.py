@@ -51,7 +51,7 @@ class Tagger(ClassifierMixin, BaseEstimator):
         As in ``TverskyClassifier``. Changing the first five needs no refit.
     text, categorical, ignore : names or globs
         Columns to read so, whatever they look like.
-    tag_separator, date_order, unknown_labels
+    tag_separator, date_order, missing, unknown_labels
         As in ``read_dataset``. NaN among 0/1 columns is always an unknown label.
 
     Attributes
@@ -71,6 +71,8 @@ class Tagger(ClassifierMixin, BaseEstimator):
     [['hot']]
     """
 
+    missing: str | Sequence[str | float] = ()  # a model file may lack it
+
     def __init__(
         self,
         estimator: Any = None,
@@ -85,6 +87,7 @@ class Tagger(ClassifierMixin, BaseEstimator):
         ignore: str | Sequence[str] = (),
         tag_separator: str | None = None,
         date_order: str | None = None,
+        missing: str | Sequence[str | float] = (),
         unknown_labels: bool = False,
         random_state: Any = None,
         n_jobs: int | None = None,
@@ -101,6 +104,7 @@ class Tagger(ClassifierMixin, BaseEstimator):
         self.ignore = ignore
         self.tag_separator = tag_separator
         self.date_order = date_order
+        self.missing = missing
         self.unknown_labels = unknown_labels
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -129,6 +133,7 @@ class Tagger(ClassifierMixin, BaseEstimator):
                 "ignore",
                 "tag_separator",
                 "date_order",
+                "missing",
                 "unknown_labels",
             )
             train = read_frame(X, Y if y is None else y, **{o: getattr(self, o) for o in options})

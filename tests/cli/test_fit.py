@@ -91,6 +91,15 @@ def test_evaluate_agrees_with_scikit_learn(capsys):
     assert [float(lines[name][1]) for name in LABELS] == pytest.approx(precision, abs=1e-4)
 
 
+def test_the_model_remembers_placeholders():
+    Path("ages.csv").write_text("age,tags\n" + "20,a\n-,b\n-999,b\n60,c\n" * 10)
+    assert main(["fit", "ages.csv", "--labels", "tags", "--missing=-,-999", "-o", "a.model"]) == 0
+    assert main(["predict", "--model", "a.model", "ages.csv", "--tags", "-o", "out.csv"]) == 0
+    output = pd.read_csv("out.csv")
+    assert output["tags"][:4].tolist() == ["a", "b", "b", "c"]
+    assert output.iloc[1].equals(output.iloc[2])
+
+
 def test_new_rows_may_come_in_another_format_and_each_gets_an_answer():
     notes = ["ice it is a day", None, "rain it is a day"]
     Path("new.jsonl").write_text("\n".join(json.dumps({"note": note}) for note in notes))

@@ -149,6 +149,16 @@ def test_names_and_paths_work_as_typed(lab, monkeypatch):
     assert (row["dataset"], row["method"]) == ("'=données (1)", "'=1+1")
 
 
+def test_placeholders_give_the_scores_of_empty_cells(lab):
+    songs, scores = pd.read_csv("songs.csv"), []
+    songs.loc[::5, "tempo"] = None
+    for placeholder, words in {"": [], "Unknown": ["missing=[Unknown,-]"]}.items():
+        songs.to_csv("songs.csv", index=False, na_rep=placeholder)
+        assert lab.run(*words) == 0
+        scores.append(lab.scores())
+    pd.testing.assert_frame_equal(*scores)
+
+
 def test_missing_datasets_are_named_first_and_last_and_embedded_ones_run(lab, capsys):
     words = ["run", "methods=[br]", "cv.folds=2", "n_jobs=1", "report=false"]
     assert main(words) == 0

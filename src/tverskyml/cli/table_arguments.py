@@ -45,6 +45,7 @@ SPELLING: dict[str, dict[str, Any]] = {
     "separator": {"metavar": "MARK", "help": r"what separates cells; '\t' is a tab"},
     "decimal": {"metavar": "MARK", "help": "the decimal mark, . or , which settles 1,200"},
     "date_order": {"choices": ("dmy", "mdy"), "help": "settles 01/02/2024"},
+    "missing": {**_NAMES, "metavar": "CELLS", "help": "what else means no value in a feature"},
 }
 LOSS: dict[str, dict[str, Any]] = {
     "gamma": {"type": float, "help": "weight of false positives (1)"},

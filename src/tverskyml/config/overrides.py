@@ -17,8 +17,8 @@ OPEN_KEYS = (
     "display_names.",
 )
 
-# The keys that say how to read a user's file: those that list columns, and all of them.
-_COLUMN_KEYS = ("categorical", "text", "ignore", "columns")
+# The keys that say how to read a user's file: those that hold lists, and all of them.
+_LIST_KEYS = ("categorical", "text", "ignore", "columns", "missing")
 _TEXT_KEYS = (
     "id_column",
     "group_column",
@@ -28,7 +28,7 @@ _TEXT_KEYS = (
     "tag_separator",
     "date_order",
 )
-FILE_KEYS = ("labels", *_COLUMN_KEYS, *_TEXT_KEYS)
+FILE_KEYS = ("labels", *_LIST_KEYS, *_TEXT_KEYS)
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,6 @@ def _names(text: str) -> list[str]:
 
 _VERBATIM: dict[str, Callable[[str], Any]] = {
     "labels": label_rule,
-    **dict.fromkeys(("datasets", "methods", "criteria", *_COLUMN_KEYS), _names),
+    **dict.fromkeys(("datasets", "methods", "criteria", *_LIST_KEYS), _names),
     **dict.fromkeys(("control", "criterion", "against", "output", "cv.test", *_TEXT_KEYS), _text),
 }

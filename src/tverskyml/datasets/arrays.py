@@ -15,7 +15,7 @@ from tverskyml.datasets.files.frames import read_frame
 
 _IF_UNKNOWN = " A study needs every label: fill those cells in, or drop their rows."
 _AS_THEY_LOOK: dict[str, Any] = {
-    **dict.fromkeys(("text", "categorical", "ignore"), ()),
+    **dict.fromkeys(("text", "categorical", "ignore", "missing"), ()),
     **dict.fromkeys(("tag_separator", "date_order", "unknown_labels")),
 }
 

@@ -193,6 +193,39 @@ def test_a_databases_null_is_missing_and_never_a_label(column, write):
     assert_array_equal(read(path, unknown_labels=True).Y, [[1, 1], [NAN, NAN]])
 
 
+def test_words_among_numbers_or_prices_point_to_the_option_that_reads_them(column):
+    counts = column(["12", "Unknown", "3", "5"], "counts.csv")
+    with pytest.raises(UserError, match=r"line 3.*'Unknown'.*--missing"):
+        read(counts)
+    with pytest.raises(UserError, match=r"line 3.*'Unknown'.*--missing"):
+        read_like(counts, read(column(["1", "2"])), labelled=False)
+    new = read_like(counts, read(column(["1", "2"])), labelled=False, missing="unknown")
+    assert_array_equal(new.X[:, 0], [12, NAN, 3, 5])
+    prices = column(["$5", "Free", "$7.50"])
+    with pytest.warns(UserWarning, match=r"column 'c'.*\['Free'\].*--missing"):
+        read(prices)
+    assert_array_equal(read(prices, missing="Free").X[:, 0], [5, NAN, 7.5])
+
+
+def test_placeholders_hide_no_doubtful_mark(column):
+    path = column(["1,200", "none", "-"])
+    with pytest.raises(UserError, match="line 2, column 'c': '1,200' is ambiguous"):
+        read(path, missing="none,-")
+    assert_array_equal(read(path, missing="none,-", decimal=".").X[:, 0], [1200, NAN, NAN])
+
+
+def test_placeholders_leave_labels_and_identifiers_alone(write):
+    path = write("d.csv", "id,x,a,b\n-1,-1.0,-1,1\n2,5,1,-1\n")
+    dataset = read_dataset(path, "a,b", id_column="id", missing=-1, unknown_labels=True)
+    assert (dataset.ids.tolist(), dataset.Y.tolist()) == (["-1", "2"], [[0, 1], [1, 0]])
+    assert_array_equal(dataset.X[:, 0], [NAN, 5])
+
+
+def test_a_placeholder_may_be_a_zero_that_a_sparse_file_omits(write):
+    dataset = read_dataset(write("d.svm", "0 1:2 2:9\n1 2:3\n"), missing=[0, 9])
+    assert_array_equal(dataset.X.toarray(), [[2, NAN], [NAN, 3]])
+
+
 def test_namibia_is_not_lost_silently(column):
     path = column(["NA", "US", "DE", ""])
     with pytest.warns(UserWarning, match="'NA' is read as missing.*--categorical"):

@@ -14,7 +14,7 @@ from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
 from tverskyml._errors import UserError
-from tverskyml.datasets import read_dataset
+from tverskyml.datasets import read_dataset, read_like
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::UnicodeWarning")
 
@@ -92,6 +92,31 @@ def test_table_round_trip(name, frame, folder):
     assert_allclose(X[:, :2], frame.iloc[:, :2], rtol=1e-15 if name == "book.xlsx" else 0)
     assert [dataset.categories[2][int(code)] for code in X[:, 2]] == list(frame.iloc[:, 2])
     assert_array_equal(dataset.Y, frame.iloc[:, 3:])
+
+
+COLUMNS = {
+    "count": [7, 1e-7, -2.5, 30],
+    "price": ["$5", "$1.25", "$0.10", "$8"],
+    "day": ["2020-01-31", "1999-12-25", "2001-02-03", "2020-01-31"],
+    "kind": ["red", "blue", "red", "green"],
+    "code": ["007", "12", "12", "3"],
+    "note": ["a cold and wet day", "it was hot and dry", "no wind at all today", "fog all day"],
+}
+
+
+@pytest.mark.parametrize("name", ["comma.csv", "book.xlsx", "lines.jsonl"])
+@settings(max_examples=15)
+@given(arrays(object, (3, len(COLUMNS)), elements=st.sampled_from([None, "Unknown", "-", "-999"])))
+def test_placeholders_give_the_dataset_that_empty_cells_give(name, folder, placeholders):
+    def read(rows, **options):
+        frame = pd.DataFrame([*zip(*COLUMNS.values(), strict=True), *rows], None, COLUMNS, object)
+        WRITERS[name](frame.assign(y=1), folder / name)
+        return read_dataset(folder / name, "y", categorical="code", **options)
+
+    clean = read(np.full(placeholders.shape, None))
+    marked = read(placeholders, missing="unknown,-,-999")
+    assert (marked.checksum, marked.categories) == (clean.checksum, clean.categories)
+    assert_array_equal(read_like(folder / name, marked, labelled=False).X, clean.X)
 
 
 @settings(max_examples=30)

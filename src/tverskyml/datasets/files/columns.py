@@ -5,7 +5,10 @@ import re
 from collections.abc import Iterable, Sequence
 from numbers import Integral
 from pathlib import Path
+from typing import Any
 from unicodedata import normalize
+
+from pandas.api.types import is_list_like
 
 from tverskyml._errors import UserError, suggestion
 from tverskyml.datasets.files.formats.mulan import read_label_names
@@ -18,6 +21,12 @@ NO_HEADER = "Add a header row, or name the columns with --columns."
 def is_row_index(name: str) -> bool:
     """Whether this is pandas' name for a column that had none, such as a saved index."""
     return re.fullmatch(r"Unnamed: 0(\.\d+)*", name) is not None
+
+
+def listed(names: Any) -> tuple[str, ...]:
+    """An option's values, which may come as a list or as ``a,b``."""
+    values = names if is_list_like(names) else () if names is None else str(names).split(",")
+    return tuple(str(value).strip() for value in values)
 
 
 def fold(name: str) -> str:

@@ -16,7 +16,7 @@ from tverskyml._typing import Matrix
 from tverskyml._validation import dense
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files import layout
-from tverskyml.datasets.files.columns import Header
+from tverskyml.datasets.files.columns import Header, listed
 from tverskyml.datasets.files.formats.typed import typed_table
 from tverskyml.datasets.files.labels import find_tags, indicator_labels, tag_labels
 from tverskyml.datasets.files.layout import Names
@@ -35,6 +35,7 @@ def read_frame(
     ignore: Names,
     tag_separator: str | None,
     date_order: str | None,
+    missing: Names,
     unknown_labels: bool,
 ) -> Dataset:
     frame = _as_frame(X)
@@ -46,7 +47,9 @@ def read_frame(
         dict.fromkeys(np.flatnonzero(frame.dtypes == "category").tolist(), "category") | declared
     )
     table = _table(_X, frame, lambda _: declared)
-    roles = Roles(tag_separator=tag_separator, unknown_labels=unknown_labels)
+    roles = Roles(
+        tag_separator=tag_separator, unknown_labels=unknown_labels, missing=listed(missing)
+    )
     Y, names, roles = _labels(y, roles, ())
     if len(Y) != len(frame):
         raise UserError(f"X has {len(frame)} rows but y has {len(Y)}. They must match.")

@@ -10,7 +10,7 @@ import pandas as pd
 from tverskyml._typing import BoolArray
 from tverskyml.datasets.files.dates import date_order, holds_dates
 from tverskyml.datasets.files.numerals import means_missing, parse_number
-from tverskyml.datasets.files.quantities import count_units
+from tverskyml.datasets.files.quantities import count_units, words_among_quantities
 from tverskyml.datasets.files.table import Table
 
 _FEWEST_UNIQUE = 10  # so many cells that never repeat are no categories
@@ -22,6 +22,7 @@ _ADVICE = (
     "Correct the cell or leave it empty, or declare the column categorical with --categorical, "
     "or name it in --text or --ignore."
 )
+IF_MISSING = "If such a cell stands for no value, name it in --missing."
 
 
 class Reading(NamedTuple):
@@ -59,6 +60,8 @@ def find_reading(table: Table, column: int, order: str | None = None) -> Reading
         return Reading("text" if len(cells) > _MANY else "category")
     elif all(map(_NUMBER_LIKE.fullmatch, cells)) and not n_numbers:
         _warn(table, column, f"cells such as {cells[0]!r} are not read as numbers.")
+    elif words := words_among_quantities(cells):
+        _warn(table, column, f"it is not read as numbers because of {words[:10]}. {IF_MISSING}")
 
     if 2 * n_numbers >= n_filled:
         refuse_numbers_among_words(table, column)
@@ -82,7 +85,7 @@ def refuse_numbers_among_words(table: Table, column: int) -> None:
         words = is_word(table, column)
         if words.sum() > numbers.sum():
             table.refuse(numbers, column, "most of the column is text", _ADVICE)
-        table.refuse(words, column, "the column holds numbers", _ADVICE)
+        table.refuse(words, column, "the column holds numbers", f"{_ADVICE} {IF_MISSING}")
 
 
 def _kind_of_words(cells: list[str], n_filled: int, *, has_numbers: bool) -> str:

@@ -15,8 +15,9 @@ from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files.columns import Header, is_row_index
 from tverskyml.datasets.files.dates import ORDERS, date_order
 from tverskyml.datasets.files.features import convert
-from tverskyml.datasets.files.kinds import Reading, find_reading, is_word
+from tverskyml.datasets.files.kinds import IF_MISSING, Reading, find_reading, is_word
 from tverskyml.datasets.files.numerals import parse_number
+from tverskyml.datasets.files.placeholders import without_placeholders
 from tverskyml.datasets.files.roles import Roles
 from tverskyml.datasets.files.suspects import ends_with_totals, suspect_features
 from tverskyml.datasets.files.table import Table
@@ -61,6 +62,7 @@ def new_dataset(
     ]
     if not columns:
         raise UserError(f"{table.path}: no column is left to be a feature.")
+    table = without_placeholders(table, columns, roles.missing)
     readings = {}
     for column in columns:
         if column in declared:
@@ -115,7 +117,9 @@ def written_columns(header: Header, like: Dataset) -> set[int]:
     return set(range(len(header.names))) - {header.get(name) for name in (*plain, *labels)}
 
 
-def dataset_like(table: Table, like: Dataset, order: str | None = None) -> Dataset:
+def dataset_like(
+    table: Table, like: Dataset, order: str | None = None, missing: Sequence[str] = ()
+) -> Dataset:
     """The table's rows with the features of ``like``, and no label set."""
     header = Header(table.path, table.names)
     optional = {name for name, kind in like.column_kinds().items() if kind == "identifier"}
@@ -125,6 +129,7 @@ def dataset_like(table: Table, like: Dataset, order: str | None = None) -> Datas
     )
     header, forms = Header(table.path, table.names), roles_of(like).forms or {}
     columns = [header.find(name, "a feature of the training file") for name in like.feature_names]
+    table = without_placeholders(table, columns, missing or roles_of(like).missing)
     readings = {}
     for (name, kind), (feature, column) in zip(
         like.column_kinds().items(), enumerate(columns), strict=True
@@ -153,7 +158,7 @@ def _as_numbers(table: Table, column: int, *, binary: bool) -> Table:
     """Where the training file has numbers, a column typed as text may spell them."""
     rule = f"the training file has {'0 or 1' if binary else 'numbers'} in this column"
     if table.has_words(column):
-        table.refuse(is_word(table, column), column, rule)
+        table.refuse(is_word(table, column), column, rule, IF_MISSING)
         values = np.array([parse_number(word) for word in table.words(column)])
         table = replace(table, matrix=replace_columns(table.numbers, {column: values[:, None]}))
     if binary:

@@ -39,6 +39,13 @@ def _split(cell: str) -> tuple[str, str] | None:
     return None if parse_number(numeral) is None else (numeral, unit)
 
 
+def words_among_quantities(cells: list[str]) -> list[str]:
+    """The cells such as "Free", if most are such as "$5"."""
+    sample = cells[:: max(1, len(cells) // 200)]
+    with_units = [parts for parts in map(_split, sample) if parts and parts[1]]
+    return [cell for cell in cells if not _split(cell)] if 2 * len(with_units) > len(sample) else []
+
+
 def count_units(cells: list[str]) -> Counter[str]:
     """How many cells have each unit, with "" for none; empty unless every cell is a quantity."""
     units: Counter[str] = Counter()

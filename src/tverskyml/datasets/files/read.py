@@ -12,7 +12,7 @@ from tverskyml._errors import UserError
 from tverskyml._typing import FloatArray
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files import layout
-from tverskyml.datasets.files.columns import Header, fold
+from tverskyml.datasets.files.columns import Header, fold, listed
 from tverskyml.datasets.files.formats import read_table
 from tverskyml.datasets.files.labels import find_tags, holds_tags, indicator_labels, tag_labels
 from tverskyml.datasets.files.layout import Names
@@ -40,6 +40,7 @@ def read_dataset(
     separator: str | None = None,
     decimal: str | None = None,
     date_order: str | None = None,
+    missing: Names = (),
 ) -> Dataset:
     """Read a delimited, xlsx, Parquet, JSON Lines, ARFF or multi-label svmlight file.
 
@@ -57,6 +58,7 @@ def read_dataset(
         encoding: for a file that is not in UTF-8, UTF-16 or Windows-1252.
         separator, decimal, date_order: settle what the file leaves in doubt. The last is "dmy"
             or "mdy".
+        missing: words or numbers that stand for no value in a feature, such as "Unknown".
 
     Returns:
         The dataset. Categories and texts are codes, and ``kinds`` tells them apart.
@@ -103,6 +105,7 @@ def read_dataset(
             encoding=encoding,
             separator=table.separator,
             decimal=decimal,
+            missing=listed(missing),
         )
         if (names or tag_separator) and len(targets) > 1:
             raise UserError(f"{file}: --tag-names and --tag-separator need one column of tags.")
@@ -135,6 +138,7 @@ def read_like(
     decimal: str | None = None,
     date_order: str | None = None,
     unknown_labels: bool = False,
+    missing: Names = (),
 ) -> Dataset:
     """Read test or new rows, matching columns by name to ``like``, which ``read_dataset`` gave.
 
@@ -161,7 +165,8 @@ def read_like(
         table = read_table(
             file, lambda names: layout.written_columns(Header(file, names), like), hints
         )
-        header, new = Header(file, table.names), layout.dataset_like(table, like, date_order)
+        header = Header(file, table.names)
+        new = layout.dataset_like(table, like, date_order, listed(missing))
         new = replace(new, name=_name(file), ids=_ids(table, header, roles.id))
         if not labelled:
             return new
@@ -183,7 +188,7 @@ def _hints(
     separator = _unescaped(separator)
     if separator is not None and (len(separator.encode()) != 1 or separator in '"\n\r\0'):
         raise UserError(f"the separator must be one ASCII character, but found {separator!r}.")
-    names = _listed(columns)
+    names = listed(columns)
     return Hints(encoding, separator, decimal, (names,) if names else ())
 
 
@@ -202,17 +207,11 @@ def _unescaped(separator: str | None) -> str | None:
     return "\t" if separator in ("\\t", "tab") else separator
 
 
-def _listed(names: Names) -> tuple[str, ...]:
-    return tuple(
-        str(n).strip() for n in (names.split(",") if isinstance(names, str) else names or ())
-    )
-
-
 def _tag_names(names: Names | Path) -> tuple[str, ...]:
     if isinstance(names, Path) or (isinstance(names, str) and "," not in names):
         names = list(filter(str.strip, read_lines(_existing_file(names))))
-    check_names("--tag-names", listed := _listed(names))
-    return listed
+    check_names("--tag-names", listed(names))
+    return listed(names)
 
 
 def _existing_file(path: str | os.PathLike[str]) -> Path:

@@ -13,6 +13,7 @@ class Roles:
         numbered: whether a tag may be the number of its label, counted from 0.
         forms: by feature name, a number's unit or a date's order.
         columns: the names of the columns, if the file had no header.
+        missing: what else stands for no value in a feature.
     """
 
     id: str | None = None
@@ -28,3 +29,4 @@ class Roles:
     encoding: str | None = None
     separator: str | None = None
     decimal: str | None = None
+    missing: tuple[str, ...] = ()

@@ -1,0 +1,37 @@
+"""Cells such as "Unknown" or -999, which the user says stand for no value."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from tverskyml.datasets.files.formats.cells import build_table
+from tverskyml.datasets.files.numerals import parse_number
+from tverskyml.datasets.files.table import Table
+from tverskyml.datasets.matrices import replace_columns
+
+
+def without_placeholders(table: Table, columns: Iterable[int], missing: Collection[str]) -> Table:
+    """The table as if the cells of ``columns`` that hold one of ``missing`` were empty."""
+    words = {word.casefold() for word in missing}
+    numbers = np.array([parse_number(word, table.decimal) for word in missing], float)
+    emptied = {}
+    for column in columns if missing else ():
+        cells = table.texts.get(column, table.values(column))
+        is_placeholder = np.isin(table.values(column), numbers)
+        if table.has_words(column):
+            is_placeholder |= [cell.casefold() in words for cell in cells]
+        if is_placeholder.any():
+            emptied[column] = np.where(is_placeholder, np.nan, cells)
+    if not emptied:
+        return table
+
+    # Read anew, since a column of numbers may have passed for text.
+    frame = pd.DataFrame({table.names[i]: cells for i, cells in emptied.items()}, table.lines)
+    as_text = {new for new, old in enumerate(emptied) if np.isnan(table.values(old)).all()}
+    part = build_table(table.path, frame, as_text, table.decimal, table.separator)
+    values = {old: part.matrix[:, [new]] for new, old in enumerate(emptied)}
+    texts = {old: cells for old, cells in table.texts.items() if old not in emptied}
+    texts |= {old: part.words(new) for new, old in enumerate(emptied) if part.has_words(new)}
+    return replace(table, matrix=replace_columns(table.numbers, values), texts=texts)
