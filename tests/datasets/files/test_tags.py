@@ -29,6 +29,8 @@ PRINTERS = {
     "r": lambda tags: f"c({json.dumps(tags)[1:-1]})" if tags[1:] else "".join(tags),
     "unquoted": lambda tags: f"[{', '.join(tags)}]",
     "lines": "\n".join,
+    "json records": lambda tags: json.dumps([{"name": tag, "url": None} for tag in tags]),
+    "python records": lambda tags: str([{"id": 7, "name": tag, "old": True} for tag in tags]),
     "stack exchange": lambda tags: "".join(f"<{tag}>" for tag in tags),
 }
 
@@ -68,8 +70,34 @@ def test_brackets_may_be_part_of_a_tag(table):
     assert read_dataset(path, "tags").label_names == ("(no genres listed)", "Drama", "Sci-Fi (old)")
 
 
-@pytest.mark.parametrize("cell", ["[{'id': 1, 'name': 'Drama'}]", '{"a": 1}', "['red', 'bl"])
-def test_records_and_cut_off_lists_are_refused(cell, table):
+@pytest.mark.parametrize("suffix", ["jsonl", "parquet"])
+def test_real_records_give_their_names(suffix, tmp_path):
+    frame = pd.DataFrame(
+        {"x": [2, 3, 4, 5], "tags": [[{"name": t} for t in tags] for tags in TAGS]}
+    )
+    if suffix == "parquet":
+        pytest.importorskip("pyarrow")
+        frame.to_parquet(tmp_path / "d.parquet")
+    frame.to_json(tmp_path / "d.jsonl", orient="records", lines=True)
+    dataset = read_dataset(tmp_path / f"d.{suffix}", "tags")
+    assert dataset.label_names == ("light blue", "red")
+    assert dataset.Y.tolist() == [[1, 1], [1, 0], [1, 1], [0, 0]]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "[{'id': 1, 'title': 'Drama'}]",
+        "[{'name': 'Drama'}, 'War']",
+        "[{'name': None}]",
+        "[{'name': 'Drama'}, {'na",
+        "[{[]: 1}]",
+        pytest.param('[{"name": ' * 5000, id="deep"),
+        '{"a": 1}',
+        "['red', 'bl",
+    ],
+)
+def test_other_records_and_cut_off_lists_are_refused(cell, table):
     with pytest.raises(UserError, match=r"line 2, column 'tags'.*only the tags' names"):
         read_dataset(table([cell, "[]"]), "tags")
 
@@ -92,6 +120,12 @@ def test_any_other_separator_is_suspected_and_the_advice_works(joint, table):
     (warning,) = caught
     advised = str(warning.message).split("'")[-2]
     assert read_dataset(path, "tags", tag_separator=advised).label_names == ("cold", "wet", "windy")
+
+
+def test_a_mark_inside_every_tag_is_not_taken_for_the_separator(table):
+    cells = ["cs.AI", "cs.CL", "cs.AI cs.CL", "cs.AI cs.LG", "cs.LG", "cs.AI cs.CL cs.LG"]
+    with pytest.warns(UserWarning, match="--tag-separator ' '"):
+        read_dataset(table(cells), "tags")
 
 
 def test_angle_brackets_enclose_tags_only_if_some_cell_has_two(table):

@@ -116,6 +116,7 @@ def _split(
 ) -> tuple[NDArray[Any], list[str], list[list[str]]]:
     """Each row's index among the distinct cells; those cells, "" if missing; and their tags."""
     codes, distinct = pd.factorize(table.words(column))
+    distinct = np.array([tags.names_only(cell) for cell in distinct], object)
     is_marked = np.array([cell != "" and means_missing(cell) for cell in distinct])
     rule = "a cell must list the row's tags, or be empty if it has none"
     if not roles.unknown_labels:

@@ -7,6 +7,7 @@ import warnings
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from typing import Any
 from unicodedata import normalize
 
 from tverskyml.datasets.files.suspects import other_spellings
@@ -24,6 +25,17 @@ _BITS = dict.fromkeys(("0", "0.", "0.0", "false"), False)
 _BITS |= dict.fromkeys(("1", "1.", "1.0", "true"), True)
 _OPENING = re.compile(r"""\[\s*[\[{'"]|[({]\s*['"]""")
 _RECORD = re.compile(rf"\{{\s*(?:{_QUOTED})\s*:")
+_RECORDS = re.compile(r"\[\s*\{")
+_NO_LITERAL = (ValueError, TypeError, SyntaxError, MemoryError, RecursionError)
+
+
+def names_only(cell: str) -> str:
+    """A list of records that each have a name, as TMDB and GitHub give tags, as a list of those."""
+    if _RECORDS.match(cell) and isinstance(records := _literal(cell), list):
+        names = [record.get("name") if isinstance(record, dict) else None for record in records]
+        if all(isinstance(name, str) for name in names):
+            return json.dumps(names, ensure_ascii=False)
+    return cell
 
 
 def is_broken_list(cell: str) -> bool:
@@ -62,13 +74,16 @@ def _items(text: str) -> list[str]:
 
 
 def _unquoted(item: str) -> str:
-    if not item.startswith(("'", '"')):
-        return item
-    with suppress(ValueError):
-        return json.loads(item)
-    with suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
-        return str(ast.literal_eval(item))
-    return item[1:-1]
+    return str(_literal(item) or item[1:-1]) if item.startswith(("'", '"')) else item
+
+
+def _literal(text: str) -> Any:
+    """The value that JSON or Python prints so, or None."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
+    with suppress(*_NO_LITERAL), warnings.catch_warnings(action="ignore"):
+        return ast.literal_eval(text)
+    return None
 
 
 def as_vector(tags: Sequence[str]) -> list[bool] | None:
@@ -103,8 +118,9 @@ def doubts(tags: Sequence[str], cells: Collection[str], separator: str | None) -
     if separator is None and set(cells) <= {"", *tags}:  # no cell was split
         marks = Counter(re.findall(r"[\W_]", "".join(tags))).most_common(8)
         joined = {mark: _joined(tags, mark) for mark, _ in marks}
-        if any(joined.values()):
-            mark = max(joined, key=lambda mark: (len(joined[mark]), mark))
+        if suspects := [mark for mark in joined if joined[mark]]:
+            # The true separator leaves the fewest tags: the space in "cs.AI cs.CL", not the dot.
+            mark = min(suspects, key=lambda mark: len(set().union(*_parts(tags, mark).values())))
             found.append(
                 f"each of {joined[mark][:5]} is read as one label. If it is a list of tags, "
                 f"say so with --tag-separator {mark!r}."
@@ -112,8 +128,12 @@ def doubts(tags: Sequence[str], cells: Collection[str], separator: str | None) -
     return found
 
 
+def _parts(tags: Sequence[str], mark: str) -> dict[str, set[str]]:
+    return {tag: set(map(str.strip, tag.split(mark))) - {""} for tag in tags}
+
+
 def _joined(tags: Sequence[str], mark: str) -> list[str]:
     """The tags that ``mark`` splits into parts which other tags have too."""
-    parts = {tag: set(map(str.strip, tag.split(mark))) - {""} for tag in tags}
+    parts = _parts(tags, mark)
     uses = Counter(part for tag in tags for part in parts[tag])
     return [tag for tag in tags if len(parts[tag]) > 1 and all(uses[p] > 1 for p in parts[tag])]
