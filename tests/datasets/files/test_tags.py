@@ -17,6 +17,7 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 NAN = np.nan
 TAGS = [["red", "light blue"], ["light blue"], ["light blue", "red"], []]
+R_EMPTY = "character(0)"
 PRINTERS = {
     "python": str,
     "json": json.dumps,
@@ -26,7 +27,9 @@ PRINTERS = {
     "numpy repr": lambda tags: repr(np.array(tags, object)),
     "numpy scalars": lambda tags: str(list(np.array(tags))),
     "postgresql": lambda tags: "{" + ",".join(f'"{t}"' if " " in t else t for t in tags) + "}",
-    "r": lambda tags: f"c({json.dumps(tags)[1:-1]})" if tags[1:] else "".join(tags),
+    "r": lambda tags: f"c({json.dumps(tags)[1:-1]})" if tags[1:] else [*tags, R_EMPTY][0],
+    "frozenset": lambda tags: str(frozenset(tags)),
+    "python 2": lambda tags: f"[{', '.join(f'u{tag!r}' for tag in tags)}]",
     "unquoted": lambda tags: f"[{', '.join(tags)}]",
     "lines": "\n".join,
     "json records": lambda tags: json.dumps([{"name": tag, "url": None} for tag in tags]),
@@ -128,6 +131,57 @@ def test_a_mark_inside_every_tag_is_not_taken_for_the_separator(table):
         read_dataset(table(cells), "tags")
 
 
+@pytest.mark.parametrize("form", ["[{}]", "['{}']", "{{{}}}"])
+@pytest.mark.parametrize("joint", [" ", "/"])
+def test_tags_joined_inside_a_list_are_suspected_and_the_advice_works(form, joint, table):
+    lists = ["wet", "cold"], ["cold"], ["windy", "wet"]
+    path = table([form.format(joint.join(tags)) for tags in lists])
+    with pytest.warns(UserWarning, match=f"--tag-separator '{joint}'"):
+        read_dataset(path, "tags")
+    assert read_dataset(path, "tags", tag_separator=joint).label_names == ("cold", "wet", "windy")
+
+
+def test_naming_the_comma_leaves_quoted_tags_whole(table):
+    path = table(["['salt, fine', 'oil']"])
+    assert read_dataset(path, "tags", tag_separator=",").label_names == ("oil", "salt, fine")
+
+
+@pytest.mark.parametrize(
+    ("cells", "doubt"),
+    [
+        (["WrappedArray(wet, cold)", "WrappedArray(dry)"], r"pieces.*'cold\)'"),
+        (["Drama (old, new)", "War"], r"pieces.*'new\)'"),
+        (["['wet']", "None", "[]"], r"notes among the lists: \['None'\]"),
+        (["wet;#cold", "cold"], "other spellings.*'#cold'"),
+    ],
+)
+def test_cells_that_were_split_wrongly_are_suspected(cells, doubt, table):
+    with pytest.warns(UserWarning, match=doubt):
+        read_dataset(table(cells), "tags")
+
+
+def test_tags_with_brackets_or_signs_raise_no_doubt(table):
+    tags = (":)", "C", "C#", "Cu(II)", "Fe(III)", "[deleted]")
+    for chosen in (tags, tags[3:5]):
+        assert read_dataset(table(list(chosen)), "tags").label_names == chosen
+
+
+def test_initials_are_truth_values_but_in_a_lone_column(table, write):
+    assert read_dataset(write("d.csv", "x,a,b\n2,Y,f\n3,N,t\n"), "a,b").Y.tolist() == [
+        [1, 0],
+        [0, 1],
+    ]
+    assert read_dataset(table(["a", "t"]), "tags").label_names == ("a", "t")
+
+
+def test_blanks_beside_nothing_but_ones_are_not_silently_unknown(write):
+    path = write("d.csv", "x,a,b\n2,1,\n3,,1\n")
+    with pytest.raises(UserError, match="means no, write 0"):
+        read_dataset(path, "a,b")
+    with pytest.warns(UserWarning, match="every known label is 1"):
+        read_dataset(path, "a,b", unknown_labels=True)
+
+
 def test_angle_brackets_enclose_tags_only_if_some_cell_has_two(table):
     train = read_dataset(table(["<c++><r>", "<r>"]), "tags")
     assert read_like(table(["<c++>"], "e.csv"), train, labelled=True).Y.tolist() == [[1, 0]]
@@ -139,7 +193,9 @@ def test_a_tag_that_holds_a_comma_stays_whole_in_a_second_file(table):
     assert read_like(table(["salt, fine"], "e.csv"), train, labelled=True).Y.tolist() == [[0, 1]]
 
 
-@pytest.mark.parametrize("form", ["{},{},{}", "{} {} {}", "[{}, {}, {}]", "[{}. {}. {}.]"])
+@pytest.mark.parametrize(
+    "form", ["{},{},{}", "{} {} {}", "[{}, {}, {}]", "[{}. {}. {}.]", "tensor([{}., {}., {}.])"]
+)
 def test_vector_gives_labels_by_position(form, table):
     Y = [[1, 0, 1], [0, 1, 0], [0, 0, 0]]
     train = read_dataset(table([form.format(*row) for row in Y]), "tags")

@@ -1,7 +1,7 @@
 """Labels from indicator columns, or from one column of tags."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,10 +16,14 @@ from tverskyml.datasets.files.columns import NO_HEADER
 from tverskyml.datasets.files.numerals import means_missing, parse_number
 from tverskyml.datasets.files.roles import Roles
 from tverskyml.datasets.files.table import Table
+from tverskyml.datasets.files.tag_doubts import separator_doubts, tag_doubts
 from tverskyml.datasets.limits import check_limit
 
 TRUTH_WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+# In a lone column these may be tags.
+_INITIALS = {word[0]: meaning for word, meaning in TRUTH_WORDS.items()}
 _TAGS = "If the column holds tags, say so with --tag-separator ','."
+_ABSENT = "If an empty cell means no, write 0 in it."
 _UNKNOWN = "If it is unknown, say so with --unknown-labels."
 
 
@@ -29,7 +33,7 @@ def indicator_labels(
     Y = _empty_labels(table, len(columns))
     unknown = np.zeros(Y.shape, bool) if allow_unknown else None
     for label, column in enumerate(columns):
-        values = _truth_values(table, column)
+        values = _truth_values(table, column, TRUTH_WORDS | _INITIALS)
         rule, is_missing = "a label must be 0/1, true/false or yes/no", np.isnan(values)
         table.refuse(
             ~(is_missing | (values == 0) | (abs(values) == 1)),
@@ -38,14 +42,17 @@ def indicator_labels(
             _TAGS if len(columns) == 1 else "",
         )
         if unknown is None:
-            table.refuse(is_missing, column, rule, _UNKNOWN)
+            table.refuse(is_missing, column, rule, f"{_ABSENT} {_UNKNOWN}")
         else:
             unknown[:, label] = is_missing
         if (values == 0).any():
             advice = "A column may use -1/+1 or 0/1, but beside 0 a -1 may mean unknown."
             table.refuse(values == -1, column, rule, advice)
         Y[:, label] = values == 1
-    return _with_unknown(table, Y, unknown)
+    labels = _with_unknown(table, Y, unknown)
+    if unknown is not None and unknown.any() and Y[~unknown].all():
+        warnings.warn(f"{table.path}: every known label is 1. {_ABSENT}", stacklevel=2)
+    return labels
 
 
 def holds_tags(table: Table, columns: Sequence[int]) -> bool:
@@ -53,7 +60,7 @@ def holds_tags(table: Table, columns: Sequence[int]) -> bool:
     if len(columns) != 1 or not table.has_words(columns[0]):
         return False
     words = set(table.words(columns[0]))
-    is_truth = np.isin(_truth_values(table, columns[0]), (-1, 0, 1))
+    is_truth = np.isin(_truth_values(table, columns[0], TRUTH_WORDS), (-1, 0, 1))
     is_split = tags.find_separator(words) or any("\n" in word for word in words)
     return not is_truth.any() or (not is_truth.all() and bool(is_split))
 
@@ -80,7 +87,9 @@ def find_tags(
         raise UserError(f"{table.place(column)}: no row has a label.")
     # Tags that are numbers sort as numbers.
     names = sorted(found, key=lambda tag: (tag.isdecimal() * len(tag), tag))
-    doubts = tags.doubts(names, cells, roles.tag_separator)
+    doubts = list(tag_doubts(names, cells))
+    if roles.tag_separator is None and max(map(len, lists)) == 1:
+        doubts += separator_doubts(names)
     if set(tags.split_tags([table.names[column]], roles.tag_separator)[0]) <= found:
         doubts.append(f"its name is also a tag. Is the header repeated, or missing? {NO_HEADER}")
     for doubt in doubts:
@@ -140,10 +149,10 @@ def _with_unknown(table: Table, Y: NDArray[np.uint8], unknown: BoolArray | None)
     return np.where(unknown, np.float32(np.nan), Y)
 
 
-def _truth_values(table: Table, column: int) -> FloatArray:
-    """The column as numbers: true and yes are 1, false and no 0, and other words infinite."""
+def _truth_values(table: Table, column: int, truths: Mapping[str, float]) -> FloatArray:
+    """The column as numbers: words outside ``truths`` are infinite."""
     if not table.has_words(column):
         return table.values(column)
     codes, words = pd.factorize(table.words(column))
-    meanings = (TRUTH_WORDS.get(word.lower(), parse_number(word)) for word in words)
+    meanings = (truths.get(word.lower(), parse_number(word)) for word in words)
     return np.array([np.inf if meaning is None else meaning for meaning in meanings])[codes]

@@ -36,8 +36,9 @@ def suspect_features(X: Matrix, dataset: Dataset) -> Iterator[tuple[str, str]]:
 
 
 def other_spellings(words: Sequence[str]) -> list[str]:
-    """The words that differ from another only in case, width, spaces or a full stop."""
-    keys = ["".join(normalize("NFKC", word).casefold().split()).rstrip(".") for word in words]
+    """The words that differ from another only in case, width, spaces, a "#" or a full stop."""
+    folded = ("".join(normalize("NFKC", word).casefold().split()) for word in words)
+    keys = [word.lstrip("#").rstrip(".") for word in folded]
     counts = Counter(keys)
     return [word for word, key in zip(words, keys, strict=True) if counts[key] > 1]
 

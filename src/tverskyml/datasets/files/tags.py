@@ -10,16 +10,16 @@ from contextlib import suppress
 from typing import Any
 from unicodedata import normalize
 
-from tverskyml.datasets.files.suspects import other_spellings
-
 SEPARATORS = ";|,"
 # Atomic groups, since `*+` on a group matches wrongly before Python 3.11.5.
-_QUOTED = r"""'(?>(?:[^'\\]|\\.)*)'|"(?>(?:[^"\\]|\\.)*)\""""
+_QUOTED = r"""u?'(?>(?:[^'\\]|\\.)*)'|u?"(?>(?:[^"\\]|\\.)*)\""""
 _BARE = r"""[^][(){},'"\s][^][(){},"]*+"""
 _ITEMS = re.compile(rf"np\.\w+\(({_QUOTED}|[^()]*)\)|({_QUOTED}|{_BARE})", re.S)
 _CONTENT = rf"(?>(?:np\.\w+\((?:{_QUOTED}|[^()]*)\)|{_QUOTED}|{_BARE}|[\s,])*)"
 # As Python, JSON, NumPy, PostgreSQL and R print a list.
-_LIST = re.compile(rf"(?:array\(|c|set)?[\[({{]({_CONTENT})[\])}}](?:,\s*dtype=.*)?\)?", re.S)
+_TYPE = r"\w+\((?=[\[{])|c|(?:frozen)?set"
+_LIST = re.compile(rf"(?:{_TYPE})?[\[({{]({_CONTENT})[\])}}](?:,\s*dtype=.*)?\)?", re.S)
+_NO_ITEMS = ("", "character(0)", "integer(0)")  # R's empty vectors
 _ANGLED = re.compile(r"(<[^<>]+>)*")  # as Stack Exchange writes tags
 _BITS = dict.fromkeys(("0", "0.", "0.0", "false"), False)
 _BITS |= dict.fromkeys(("1", "1.", "1.0", "true"), True)
@@ -38,6 +38,10 @@ def names_only(cell: str) -> str:
     return cell
 
 
+def is_list(cell: str) -> bool:
+    return cell in _NO_ITEMS or bool(_LIST.fullmatch(cell))
+
+
 def is_broken_list(cell: str) -> bool:
     """Whether a cell opens a list of quoted tags, but is cut off or holds more than tags."""
     return bool(_OPENING.match(cell) and (_RECORD.match(cell) or not _LIST.fullmatch(cell)))
@@ -52,7 +56,8 @@ def split_tags(
 ) -> list[list[str]]:
     """Each cell's tags, in order. A line break always separates, and a ``known`` tag is whole."""
     lists = {cell: match[1] for cell in cells if (match := _LIST.fullmatch(cell))}
-    if set(cells) - {"", *lists}:  # among plain tags, "(none listed)" is one too
+    lists |= dict.fromkeys(_NO_ITEMS, "")
+    if set(cells) - set(lists):  # among plain tags, "(none listed)" is one too
         lists = {cell: items for cell, items in lists.items() if not items or items[-1] in "'\","}
     # NumPy puts no commas between numbers.
     by_spaces = all(re.fullmatch(r"[-\d.\s]*", items) for items in lists.values())
@@ -61,7 +66,9 @@ def split_tags(
 
     def split(cell: str) -> list[str]:
         if cell in lists:
-            return lists[cell].split() if by_spaces else _items(lists[cell])
+            items = lists[cell].split() if by_spaces else _items(lists[cell])
+            is_joined = separator not in (None, ",")  # a list's own commas are split already
+            return [tag for item in items for tag in item.split(mark)] if is_joined else items
         if cell in known:
             return [cell]
         return cell[1:-1].split("><") if is_angled else cell.replace("\n", mark).split(mark)
@@ -74,7 +81,9 @@ def _items(text: str) -> list[str]:
 
 
 def _unquoted(item: str) -> str:
-    return str(_literal(item) or item[1:-1]) if item.startswith(("'", '"')) else item
+    if not re.fullmatch(_QUOTED, item, re.S):
+        return item
+    return str(_literal(item) or item.removeprefix("u")[1:-1])
 
 
 def _literal(text: str) -> Any:
@@ -102,38 +111,3 @@ def vector_length(lists: Sequence[Sequence[str]]) -> int:
     repeats = any(vector and len(set(vector)) < len(vector) for vector in vectors)
     is_pair = set(lengths) == {2} and [True, False] in vectors
     return lengths.most_common(1)[0][0] if repeats or is_pair else 0
-
-
-def doubts(tags: Sequence[str], cells: Collection[str], separator: str | None) -> list[str]:
-    """What suggests that the cells were split wrongly, or that a tag has two spellings."""
-    known = {tag.casefold() for tag in tags}
-    parts = {tag: re.split(f"[{SEPARATORS}]", tag.casefold()) for tag in tags}
-    lists = [tag for tag in tags if parts[tag][1:] and known & set(map(str.strip, parts[tag]))]
-    found = []
-    if doubtful := other_spellings(tags) + lists:
-        found.append(
-            f"these look like other spellings or lists of tags: {doubtful[:10]}. "
-            "Each is read as a label of its own."
-        )
-    if separator is None and set(cells) <= {"", *tags}:  # no cell was split
-        marks = Counter(re.findall(r"[\W_]", "".join(tags))).most_common(8)
-        joined = {mark: _joined(tags, mark) for mark, _ in marks}
-        if suspects := [mark for mark in joined if joined[mark]]:
-            # The true separator leaves the fewest tags: the space in "cs.AI cs.CL", not the dot.
-            mark = min(suspects, key=lambda mark: len(set().union(*_parts(tags, mark).values())))
-            found.append(
-                f"each of {joined[mark][:5]} is read as one label. If it is a list of tags, "
-                f"say so with --tag-separator {mark!r}."
-            )
-    return found
-
-
-def _parts(tags: Sequence[str], mark: str) -> dict[str, set[str]]:
-    return {tag: set(map(str.strip, tag.split(mark))) - {""} for tag in tags}
-
-
-def _joined(tags: Sequence[str], mark: str) -> list[str]:
-    """The tags that ``mark`` splits into parts which other tags have too."""
-    parts = _parts(tags, mark)
-    uses = Counter(part for tag in tags for part in parts[tag])
-    return [tag for tag in tags if len(parts[tag]) > 1 and all(uses[p] > 1 for p in parts[tag])]

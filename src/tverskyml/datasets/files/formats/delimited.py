@@ -1,6 +1,7 @@
 """Text separated by commas, semicolons, tabs, bars or spaces.
 
 pandas parses the cells. It pads short rows and counts no lines, so the rows are measured first.
+pyarrow and Polars are no substitute: they refuse a space before an opening quote.
 """
 
 import csv

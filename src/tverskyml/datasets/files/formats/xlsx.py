@@ -1,4 +1,7 @@
-"""Excel workbooks: the first visible sheet that holds a table."""
+"""Excel workbooks: the first visible sheet that holds a table.
+
+calamine is no substitute for openpyxl: it reads an error such as #REF! as an empty cell.
+"""
 
 import re
 import warnings
