@@ -207,6 +207,11 @@ def test_words_among_numbers_or_prices_point_to_the_option_that_reads_them(colum
     assert_array_equal(read(prices, missing="Free").X[:, 0], [5, NAN, 7.5])
 
 
+def test_a_numeric_placeholder_matches_in_any_spelling(column):
+    train = read(column(["$5", "-999", "$7"]), missing=-999)
+    assert_array_equal(read_like(column(["-999.0", "$2"]), train, labelled=False).X[:, 0], [NAN, 2])
+
+
 def test_placeholders_hide_no_doubtful_mark(column):
     path = column(["1,200", "none", "-"])
     with pytest.raises(UserError, match="line 2, column 'c': '1,200' is ambiguous"):

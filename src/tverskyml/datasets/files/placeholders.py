@@ -15,15 +15,17 @@ from tverskyml.datasets.matrices import replace_columns
 def without_placeholders(table: Table, columns: Iterable[int], missing: Collection[str]) -> Table:
     """The table as if the cells of ``columns`` that hold one of ``missing`` were empty."""
     words = {word.casefold() for word in missing}
-    numbers = np.array([parse_number(word, table.decimal) for word in missing], float)
+    numbers = {parse_number(word, table.decimal) for word in missing} - {None}
+
+    def is_placeholder(cell: str) -> bool:
+        return cell.casefold() in words or parse_number(cell, table.decimal) in numbers
+
     emptied = {}
     for column in columns if missing else ():
         cells = table.texts.get(column, table.values(column))
-        is_placeholder = np.isin(table.values(column), numbers)
-        if table.has_words(column):
-            is_placeholder |= [cell.casefold() in words for cell in cells]
-        if is_placeholder.any():
-            emptied[column] = np.where(is_placeholder, np.nan, cells)
+        found = filter(is_placeholder, pd.unique(cells)) if table.has_words(column) else numbers
+        if (rows := np.isin(cells, np.array(list(found), cells.dtype))).any():
+            emptied[column] = np.where(rows, np.nan, cells)
     if not emptied:
         return table
 
