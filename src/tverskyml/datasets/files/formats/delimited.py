@@ -12,6 +12,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,7 +43,8 @@ _EXACT = {} if _IS_EXACT else {"float_precision": "round_trip"}
 def read_delimited(path: Path, lines: list[str], text_columns: TextColumns, hints: Hints) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), LIMITS["bytes in a line"]))
     separator, lines = as_csv(lines, hints, is_tsv=".tsv" in path.name.lower())
-    starts, widths, records = _records(path, lines, separator)
+    counts = _cell_counts(lines, separator)
+    starts, widths, records = _records(path, lines, counts, separator)
 
     def cells(row: int) -> list[str]:
         return [cell.strip() for cell in next(split([records[row]], separator), [])]
@@ -54,7 +56,9 @@ def read_delimited(path: Path, lines: list[str], text_columns: TextColumns, hint
     body = np.where(is_filled, records, separator.join(['""'] * width) + "\n")[grid.rows]
     head = [cells(row)[:width] for row in grid.rows[: 5 + _SAMPLE_CELLS // width] if is_filled[row]]
     free = set(range(width)) - {grid.named[column] for column in as_text}
-    frame, shown = _cells(partial(_parse, body, separator, width), head, free, separator, hints)
+    # Skipping spaces slows pandas, and only an uncounted line can have one before a quote.
+    parse = partial(_parse, body, width, sep=separator, skipinitialspace=not counts.all())
+    frame, shown = _cells(parse, head, free, separator, hints)
     return build_table(path, grid.labelled(frame), as_text, hints.decimal, separator, shown)
 
 
@@ -95,29 +99,34 @@ class _Stream(io.TextIOBase):
         return "".join(islice(self._rows, 256))
 
 
-def _parse(body: Words, separator: str, width: int, mark: str, numeric: set[int]) -> pd.DataFrame:
+def _parse(body: Words, width: int, mark: str, numeric: set[int], **dialect: Any) -> pd.DataFrame:
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         return pd.read_csv(
             _Stream(body),
-            sep=separator,
             header=None,
             usecols=range(width),
             dtype=dict.fromkeys(set(range(width)) - numeric, object),
             na_values=dict.fromkeys(numeric, _MISSING),
             keep_default_na=False,
             decimal=mark,
-            skipinitialspace=True,
             skip_blank_lines=False,
+            **dialect,
             **_EXACT,
         )
 
 
-def _records(path: Path, lines: list[str], separator: str) -> tuple[IntArray, IntArray, Words]:
-    """Each row's first line, its number of cells, and its text."""
+def _cell_counts(lines: list[str], separator: str) -> IntArray:
+    """Each line's number of cells, or 0 where it takes a parser to tell."""
     quoted = re.compile(rf'"(?<![^{re.escape(separator)}]")[^"]*(?:""[^"]*)*"')
     bare = (quoted.sub("", line) if '"' in line else line for line in lines)
-    # A count will do for most lines. The others, marked 0, need a parser.
-    widths = np.array([0 if '"' in b or separator == " " else b.count(separator) + 1 for b in bare])
+    return np.array([0 if '"' in b or separator == " " else b.count(separator) + 1 for b in bare])
+
+
+def _records(
+    path: Path, lines: list[str], counts: IntArray, separator: str
+) -> tuple[IntArray, IntArray, Words]:
+    """Each row's first line, its number of cells, and its text."""
+    widths = counts.copy()
     records, is_start = np.array([*lines, ""], object), np.ones(len(lines), bool)
     for start in np.flatnonzero(widths == 0).tolist():
         if not is_start[start]:
