@@ -212,6 +212,11 @@ def test_a_numeric_placeholder_matches_in_any_spelling(column):
     assert_array_equal(read_like(column(["-999.0", "$2"]), train, labelled=False).X[:, 0], [NAN, 2])
 
 
+def test_naming_one_sign_of_a_gap_empties_no_other(column):
+    dataset = read(column(["NA", "US", "?", "DE"]), categorical="c", missing="?")
+    assert dataset.categories == {0: ("DE", "NA", "US")}
+
+
 def test_placeholders_hide_no_doubtful_mark(column):
     path = column(["1,200", "none", "-"])
     with pytest.raises(UserError, match="line 2, column 'c': '1,200' is ambiguous"):

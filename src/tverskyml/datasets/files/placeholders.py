@@ -15,7 +15,7 @@ from tverskyml.datasets.matrices import replace_columns
 def without_placeholders(table: Table, columns: Iterable[int], missing: Collection[str]) -> Table:
     """The table as if the cells of ``columns`` that hold one of ``missing`` were empty."""
     words = {word.casefold() for word in missing}
-    numbers = {parse_number(word, table.decimal) for word in missing} - {None}
+    numbers = set(filter(pd.notna, (parse_number(word, table.decimal) for word in missing)))
 
     def is_placeholder(cell: str) -> bool:
         return cell.casefold() in words or parse_number(cell, table.decimal) in numbers
