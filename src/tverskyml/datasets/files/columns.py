@@ -62,10 +62,10 @@ class Header:
 
     def select(self, patterns: str | Iterable[str], role: str) -> dict[int, str]:
         """The columns that names or globs match, each with its name as the user spells it."""
-        if isinstance(patterns, str):
-            patterns = [patterns] if self.get(patterns) is not None else patterns.split(",")
+        if isinstance(patterns, str) and self.get(patterns) is not None:
+            patterns = [patterns]  # a name may hold commas
         selected: dict[int, str] = {}
-        for pattern in (str(pattern).strip() for pattern in patterns):
+        for pattern in listed(patterns):
             is_name = self.get(pattern) is not None
             if matches := [] if is_name else fnmatch.filter(self._folded, fold(pattern)):
                 columns = sorted(column for match in matches for column in self._folded[match])

@@ -8,7 +8,7 @@ import pandas as pd
 
 from tverskyml._typing import FloatArray
 from tverskyml.datasets.files.numerals import means_missing
-from tverskyml.datasets.files.table import Table
+from tverskyml.datasets.files.table import Table, even_sample
 
 ORDERS = ("dmy", "mdy")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
@@ -29,7 +29,7 @@ _SHARE = 0.9
 
 def holds_dates(cells: list[str]) -> bool:
     """Whether nearly all of a column's distinct cells are dates, in form and in fact."""
-    sample = cells[:: max(1, len(cells) // 200)]
+    sample = even_sample(cells, 200)
     parsed = (np.isfinite(_days(sample, order)).mean() for order in ORDERS)
     return any(share >= _SHARE for share in parsed)
 

@@ -11,7 +11,7 @@ from tverskyml._typing import BoolArray
 from tverskyml.datasets.files.dates import date_order, holds_dates
 from tverskyml.datasets.files.numerals import means_missing, parse_number
 from tverskyml.datasets.files.quantities import count_units, words_among_quantities
-from tverskyml.datasets.files.table import Table
+from tverskyml.datasets.files.table import Table, even_sample
 
 _FEWEST_UNIQUE = 10  # so many cells that never repeat are no categories
 _MANY = 40  # distinct cells
@@ -89,7 +89,7 @@ def refuse_numbers_among_words(table: Table, column: int) -> None:
 
 
 def _kind_of_words(cells: list[str], n_filled: int, *, has_numbers: bool) -> str:
-    sample = cells[:: max(1, len(cells) // 2000)]
+    sample = even_sample(cells, 2000)
     seldom_repeat, never_repeat = 2 * len(cells) > n_filled, len(cells) == n_filled
     is_many = len(cells) > _MANY
     is_varied = (seldom_repeat and is_many) or (never_repeat and len(cells) >= _FEWEST_UNIQUE)

@@ -15,7 +15,7 @@ from tverskyml.datasets.files.numerals import (
     parse_number,
     shown_by_thousands,
 )
-from tverskyml.datasets.files.table import Table
+from tverskyml.datasets.files.table import Table, even_sample
 
 _CURRENCY = r"[A-Z]{0,2}[$€£¥₹]|USD|EUR|GBP|JPY|CHF|CAD|AUD|CNY|INR|PLN|SEK"
 # Only these count without a space before them, since "4G" and "1990s" are categories.
@@ -41,7 +41,7 @@ def _split(cell: str) -> tuple[str, str] | None:
 
 def words_among_quantities(cells: list[str]) -> list[str]:
     """The cells such as "Free", if most are such as "$5"."""
-    sample = cells[:: max(1, len(cells) // 200)]
+    sample = even_sample(cells, 200)
     with_units = [parts for parts in map(_split, sample) if parts and parts[1]]
     return [cell for cell in cells if not _split(cell)] if 2 * len(with_units) > len(sample) else []
 

@@ -210,8 +210,8 @@ def _unescaped(separator: str | None) -> str | None:
 def _tag_names(names: Names | Path) -> tuple[str, ...]:
     if isinstance(names, Path) or (isinstance(names, str) and "," not in names):
         names = list(filter(str.strip, read_lines(_existing_file(names))))
-    check_names("--tag-names", listed(names))
-    return listed(names)
+    check_names("--tag-names", tags := listed(names))
+    return tags
 
 
 def _existing_file(path: str | os.PathLike[str]) -> Path:

@@ -110,6 +110,11 @@ class Table:
         raise UserError(f"{place}: {rule}, but found {found}. {advice}".rstrip())
 
 
+def even_sample(cells: list[str], size: int) -> list[str]:
+    """Evenly spaced cells, at least ``size`` of them if there are so many."""
+    return cells[:: max(1, len(cells) // size)]
+
+
 def cell_place(path: Path, line: int, name: str) -> str:
     return f"{path}, line {line}, column {name!r}"
 

@@ -62,12 +62,12 @@ def split_tags(
     # NumPy puts no commas between numbers.
     by_spaces = all(re.fullmatch(r"[-\d.\s]*", items) for items in lists.values())
     mark = separator or find_separator([cell for cell in cells if cell not in lists]) or ";"
+    is_joined = separator not in (None, ",")  # a list's own commas are split already
     is_angled = (known or any("><" in c for c in cells)) and all(map(_ANGLED.fullmatch, cells))
 
     def split(cell: str) -> list[str]:
         if cell in lists:
             items = lists[cell].split() if by_spaces else _items(lists[cell])
-            is_joined = separator not in (None, ",")  # a list's own commas are split already
             return [tag for item in items for tag in item.split(mark)] if is_joined else items
         if cell in known:
             return [cell]

@@ -114,8 +114,10 @@ def _plain(place: str, cell: Any, keep_whole: bool) -> str | float:
         return cell if isinstance(cell, float) else cell_text(cell)
     is_deep = isinstance(cell, dict) or any(map(is_list_like, cell))
     if keep_whole:
-        are_records = all(isinstance(item, dict) for item in cell)
-        items = list(cell) if are_records else [cell] if is_deep else list(map(cell_text, cell))
+        if all(isinstance(item, dict) for item in cell):
+            items = list(cell)
+        else:
+            items = [cell] if is_deep else list(map(cell_text, cell))
         return json.dumps(
             items, ensure_ascii=False, default=lambda v: list(v) if is_list_like(v) else str(v)
         )
