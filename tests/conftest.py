@@ -8,7 +8,7 @@ import pytest
 import yaml
 from hypothesis import settings
 
-from tverskyml._files import spreadsheet_text
+from tverskyml._util.files import spreadsheet_text
 from tverskyml.metrics.criterion import PAPER_CRITERIA
 from tverskyml.reproduction.paper import PAPER_METHODS, PAPER_SCENARIOS
 

@@ -28,7 +28,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from tverskyml import load_results, run_study
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.cli import main
 from tverskyml.metrics import Criterion
 

@@ -2,53 +2,72 @@ import ast
 import subprocess
 import sys
 from collections import Counter
+from graphlib import TopologicalSorter
 from pathlib import Path
-
-import pytest
 
 import tverskyml
 
 PACKAGE = Path(tverskyml.__file__).parent
-# Each part may import those in the rows above its own, and any private helper.
+# Each part may import those in the rows above its own.
 LAYERS = [
+    {"_util"},
     {"loss"},
     {"metrics", "decoding", "naive_bayes"},
-    {"estimators", "datasets"},
-    {"tagger", "results"},
-    {"model_file"},
+    {"estimators"},
+    {"datasets"},
+    {"features"},
+    {"tagging"},
+    {"results"},
+    {"fingerprint"},
     {"benchmark", "analysis"},
     {"report"},
     {"reproduction"},
     {"config"},
     {"api"},
     {"cli"},
-    {"__init__", "__main__"},
+    {"_compat", "__init__", "__main__"},
 ]
 NEVER_FIT = {"results", "analysis", "report", "reproduction"}
-# Results.report, Results.compare and its summary are conveniences that import late.
-LATE = {PACKAGE / "results" / "results.py": {"analysis", "report", "reproduction"}}
+FITS = {"estimators", "naive_bayes", "tagging", "benchmark"}
+# These open a user's file, or let an old path be imported.
+MAY_USE_COMPAT = {"tverskyml", "tverskyml.results.folder", "tverskyml.tagging.model_file"}
+MODULES = {
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in PACKAGE.rglob("*.py")
+}
 
 
-def imported_parts(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            assert not getattr(node, "level", 0), f"{path} has a relative import"
-            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            names = (f"{prefix}{alias.name}".split(".") for alias in node.names)
-            yield from (name[1] for name in names if name[0] == "tverskyml" and len(name) > 1)
+def imports(module):
+    """Those inside functions and under TYPE_CHECKING too."""
+    found = set()
+    for node in ast.walk(ast.parse(MODULES[module].read_bytes())):
+        if isinstance(node, ast.Import):
+            found |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{module} has a relative import"
+            names = (f"{node.module}.{alias.name}" for alias in node.names)
+            found |= {name if name in MODULES else node.module for name in names}
+    ours = {name for name in found if name.startswith("tverskyml.")}
+    assert ours <= MODULES.keys(), f"{module} imports a path that has moved"
+    return ours
 
 
-@pytest.mark.parametrize(
-    "part", sorted({path.stem for path in PACKAGE.glob("*")} - {"__pycache__", "py"})
-)
-def test_imports_run_one_way(part):
-    helpers = {path.stem for path in PACKAGE.glob("_[!_]*.py")}
-    height = 1 if part in helpers else [part in layer for layer in LAYERS].index(True)
-    allowed = {part, *helpers}.union(*LAYERS[:height])
-    if part in NEVER_FIT:
-        allowed -= {"estimators", "naive_bayes", "tagger", "benchmark"}
-    for path in [*PACKAGE.glob(f"{part}.py"), *PACKAGE.glob(f"{part}/**/*.py")]:
-        assert set(imported_parts(path)) <= allowed | LATE.get(path, set()), path
+def part_of(module):
+    return f"{module}.__init__".split(".")[1]
+
+
+def test_imports_run_one_way():
+    for module in MODULES:
+        part = part_of(module)
+        height = [part in layer for layer in LAYERS].index(True)
+        allowed = {part}.union(*LAYERS[:height]) - (FITS if part in NEVER_FIT else set())
+        allowed |= {"_compat"} if module in MAY_USE_COMPAT else set()
+        assert set(map(part_of, imports(module))) <= allowed, module
+
+
+def test_no_import_leads_back_to_its_file():
+    order = TopologicalSorter({module: imports(module) for module in MODULES}).static_order()
+    assert len(list(order)) == len(MODULES)
 
 
 def test_no_two_classes_share_a_name():
@@ -59,10 +78,10 @@ def test_no_two_classes_share_a_name():
     assert [name for name, count in names.items() if count > 1] == []
 
 
-def test_the_library_loads_neither_hydra_nor_matplotlib():
+def test_the_library_loads_neither_hydra_nor_matplotlib_nor_torch():
     code = (
         "import sys; from tverskyml import *; from tverskyml import analysis, datasets, metrics;"
-        "print(sorted({'hydra', 'matplotlib'} & set(sys.modules)))"
+        "print(sorted({'hydra', 'matplotlib', 'torch'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
 

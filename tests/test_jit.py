@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-import tverskyml._jit
+import tverskyml._util.jit
 
 SCRIPT = """
 import runpy, sys
@@ -30,7 +30,7 @@ def run(tmp_path, monkeypatch):
     script = tmp_path / "script.py"
 
     def run(answer, most_bytes=0, **environment):
-        text = SCRIPT.format(jit=tverskyml._jit.__file__, answer=answer)
+        text = SCRIPT.format(jit=tverskyml._util.jit.__file__, answer=answer)
         if not script.exists() or script.read_text() != text:
             script.write_text(text)
         command = [sys.executable, script, str(most_bytes)]

@@ -11,9 +11,9 @@ import skops.io
 from numpy.testing import assert_array_equal
 
 from tverskyml import Tagger
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.cli import main
-from tverskyml.model_file import load_model, save_model
+from tverskyml.tagging.model_file import load_model, save_model
 
 # Fitted on 60 synthetic rows, keeping every optional part of the posterior. Never write it anew.
 FORMAT_1 = Path(__file__).parent / "model_format_1"
@@ -84,8 +84,8 @@ def test_a_saved_model_predicts_the_same(name, tmp_path):
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    with pytest.raises(UserError, match=r"format 2, which is newer.*Upgrade"):
-        load_model(rewritten(MODEL, tmp_path / "m", format_version=2))
+    with pytest.raises(UserError, match=r"format 3, which is newer.*Upgrade"):
+        load_model(rewritten(MODEL, tmp_path / "m", format_version=3))
 
 
 def test_a_foreign_type_is_refused_before_it_is_built(tmp_path):

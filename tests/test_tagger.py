@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 
 from tverskyml import BinaryRelevanceClassifier, Tagger, TverskyClassifier
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.datasets import read_dataset, read_like
 
 NAMES = ["big", "red", "wet", "winter"]

@@ -1,7 +1,9 @@
 """Multi-label classification under the Tversky loss."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from tverskyml._compat import paths as _paths
+from tverskyml._util.lazy import on_demand as _on_demand
 
 if TYPE_CHECKING:
     from tverskyml.api import load_results, run_study
@@ -17,7 +19,7 @@ if TYPE_CHECKING:
     from tverskyml.estimators.svm import StructuredSVMClassifier
     from tverskyml.estimators.threshold import ThresholdTverskyClassifier
     from tverskyml.naive_bayes import WekaNaiveBayes
-    from tverskyml.tagger import Tagger
+    from tverskyml.tagging.tagger import Tagger
 
 __all__ = [
     "BinaryRelevanceClassifier",
@@ -35,7 +37,6 @@ __all__ = [
     "run_study",
 ]
 
-# Loaded on first use: scikit-learn and numba take a second, and `--help` needs neither.
 _HOMES = {
     "BinaryRelevanceClassifier": "estimators.plug_in",
     "GeneralFMeasureClassifier": "estimators.plug_in",
@@ -43,24 +44,14 @@ _HOMES = {
     "LabelPowersetClassifier": "estimators.powerset",
     "LinearizedTverskyClassifier": "estimators.plug_in",
     "StructuredSVMClassifier": "estimators.svm",
-    "Tagger": "tagger",
+    "Tagger": "tagging.tagger",
     "ThresholdTverskyClassifier": "estimators.threshold",
     "TverskyClassifier": "estimators.exact",
     "TverskyDecoder": "estimators.decoder",
     "WekaNaiveBayes": "naive_bayes",
     "load_results": "api",
     "run_study": "api",
+    **dict.fromkeys(("analysis", "datasets", "decoding", "metrics", "results"), ""),
 }
-_SUBMODULES = ("analysis", "datasets", "decoding", "metrics", "results")
-
-
-def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-    if name in _SUBMODULES:
-        return import_module(f"{__name__}.{name}")
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return [*__all__, *_SUBMODULES]
+__getattr__, __dir__ = _on_demand(__name__, _HOMES)
+_paths.install()

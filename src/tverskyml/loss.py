@@ -7,8 +7,8 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tverskyml._errors import UserError
-from tverskyml._typing import FloatArray
+from tverskyml._util.arrays import FloatArray
+from tverskyml._util.errors import UserError
 
 
 @dataclass(frozen=True)

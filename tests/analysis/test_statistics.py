@@ -9,7 +9,7 @@ import scikit_posthocs
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.analysis import compare
 
 # Demšar, JMLR 7, 2006, Table 6: the AUC of four variants of C4.5. The second-last row is printed

@@ -6,9 +6,9 @@ import sys
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
-from tverskyml._sources import source_files, users_files
 from tverskyml.benchmark.methods import Method
 from tverskyml.config.targets import build_method
+from tverskyml.fingerprint.sources import source_files, users_files
 
 
 def test_own_fitting_modules_count_but_not_the_readers_or_the_report():

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tverskyml._files import CHECKOUT
+from tverskyml._util.files import CHECKOUT
 from tverskyml.cli import main
 from tverskyml.datasets.catalog.entries import catalog
 

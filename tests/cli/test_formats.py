@@ -8,7 +8,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from tverskyml import load_results, run_study
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.cli import main
 from tverskyml.datasets import load_dataset
 

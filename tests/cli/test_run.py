@@ -15,7 +15,7 @@ from sklearn.metrics import hamming_loss
 from sklearn.multioutput import MultiOutputClassifier
 from sklearn.naive_bayes import GaussianNB
 
-from tverskyml._files import CHECKOUT
+from tverskyml._util.files import CHECKOUT
 from tverskyml.cli import main
 
 SIX = "methods=[proposed,dembczynski,jansche,pillai,ssvm,br]"

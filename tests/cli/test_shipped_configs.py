@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tverskyml._files import CONF_DIR
+from tverskyml._util.files import CONF_DIR
 from tverskyml.cli import main
 from tverskyml.config.compose import compose_settings
 from tverskyml.config.groups import Groups

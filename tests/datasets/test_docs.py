@@ -8,7 +8,7 @@ import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.preprocessing import OneHotEncoder
 
-from tverskyml._files import CHECKOUT
+from tverskyml._util.files import CHECKOUT
 from tverskyml.cli import main
 from tverskyml.datasets import read_dataset, read_like
 

@@ -7,9 +7,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from tverskyml._errors import UserError
-from tverskyml.datasets import encoding, read_dataset
-from tverskyml.datasets.encoding import encode
+from tverskyml._util.errors import UserError
+from tverskyml.datasets import read_dataset
+from tverskyml.features import encoder as encoding
+from tverskyml.features.encoder import encode
 
 NAN = np.nan
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tverskyml._digest import derive_seed
-from tverskyml._errors import UserError
+from tverskyml._util.digest import derive_seed
+from tverskyml._util.errors import UserError
 from tverskyml.datasets import Dataset
 from tverskyml.datasets.folds import cross_validation
 

@@ -5,7 +5,7 @@ import zipfile
 import pandas as pd
 import pytest
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.datasets import read_dataset
 from tverskyml.datasets.limits import LIMITS
 

@@ -3,7 +3,7 @@ import pytest
 from sklearn.preprocessing import MaxAbsScaler, StandardScaler, normalize
 
 from tverskyml import StructuredSVMClassifier
-from tverskyml._validation import dense
+from tverskyml._util.arrays import dense
 from tverskyml.estimators.scaling import Scaler
 
 

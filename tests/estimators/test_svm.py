@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.optimize import LinearConstraint, minimize
 
 from tverskyml import StructuredSVMClassifier
-from tverskyml.estimators.violation import most_violating, workspace
+from tverskyml.estimators.svm.violation import most_violating, workspace
 from tverskyml.loss import TverskyLoss
 
 

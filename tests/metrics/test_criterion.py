@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn import metrics as sk
 
 from tverskyml import metrics
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.loss import TverskyLoss
 from tverskyml.metrics import Criterion
 from tverskyml.metrics.criterion import BUILT_IN, PAPER_CRITERIA, as_criteria, evaluate

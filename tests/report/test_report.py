@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from tverskyml import load_results
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.report import files as report_files
 from tverskyml.reproduction.paper import PAPER_METHODS
 from tverskyml.reproduction.sections import full_report

@@ -1,7 +1,7 @@
 import pytest
 
 from tverskyml import load_results
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 
 SMALL = {"datasets": 2, "methods": ["a", "b"], "scenarios": [(1, 1)], "folds": 2}
 

@@ -3,7 +3,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from tverskyml import load_results
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.analysis.standings import analyse
 from tverskyml.cli import main
 from tverskyml.report.times import time_table

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tverskyml import load_results
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.results.ownership import REPORT_MANIFEST, claim, replace_files
 
 TINY = {"datasets": 1, "methods": ["br"], "scenarios": [(2, 1)], "folds": 1}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from tverskyml._typing import FloatArray
+from tverskyml._util.arrays import FloatArray
 
 _DRAWS = 10_000
 _PRIOR = 0.5

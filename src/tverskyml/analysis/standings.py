@@ -9,7 +9,7 @@ import pandas as pd
 
 from tverskyml.analysis.evidence import Chances, chances_over_datasets, chances_over_folds
 from tverskyml.analysis.statistics import Comparison, compare, over_folds
-from tverskyml.results import Results
+from tverskyml.results.plain import PlainResults
 from tverskyml.results.schema import DEFAULT_CRITERION, KEY, Scenario
 from tverskyml.results.scores_file import scenario_of
 
@@ -25,7 +25,7 @@ class Standings:
     datasets. They are empty if no such block exists.
     """
 
-    results: Results
+    results: PlainResults
     means: pd.DataFrame
     deviations: pd.DataFrame
     gaps: pd.Series  # folds lacking, by cell
@@ -188,7 +188,7 @@ class Standings:
         )
 
 
-def analyse(results: Results) -> Standings:
+def analyse(results: PlainResults) -> Standings:
     """Average over folds and find the gaps.
 
     The criterion is the results' own, or the default if no method has that.

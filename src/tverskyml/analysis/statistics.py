@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from tverskyml._errors import UserError, suggestion
-from tverskyml._typing import FloatArray
+from tverskyml._util.arrays import FloatArray
+from tverskyml._util.errors import UserError, suggestion
 from tverskyml.analysis.evidence import p_over_folds
 
 # Values this close, relative to their size, differ only by the order of a floating-point sum.

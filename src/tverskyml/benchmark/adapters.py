@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.impute import SimpleImputer
 
-from tverskyml._errors import UserError
-from tverskyml._typing import FloatArray, Matrix
+from tverskyml._util.arrays import FloatArray, Matrix
+from tverskyml._util.errors import UserError
 from tverskyml.benchmark.conventions import accepts
 
 

@@ -12,8 +12,8 @@ from joblib import parallel_config
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from tverskyml._errors import describe
-from tverskyml._typing import FloatArray, Matrix
+from tverskyml._util.arrays import FloatArray, Matrix
+from tverskyml._util.errors import describe
 from tverskyml.benchmark.adapters import features_for, label_matrix, label_scores
 from tverskyml.benchmark.conventions import (
     fill_in,
@@ -22,11 +22,12 @@ from tverskyml.benchmark.conventions import (
     set_scenario,
 )
 from tverskyml.benchmark.machine import hardware, peak_memory
-from tverskyml.benchmark.parameters import chosen_parameters
 from tverskyml.benchmark.tasks import Entry, Failure, Outcome, Success, Task
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.folds import Folds
 from tverskyml.estimators.sharing import shared_estimates
+from tverskyml.features.encoder import encode
+from tverskyml.fingerprint.parameters import chosen_parameters
 from tverskyml.metrics import criteria
 
 Makers = Mapping[str, Callable[[], Any]]
@@ -39,7 +40,7 @@ def run_task(
     guard: Callable[[], AbstractContextManager[Any]] = nullcontext,
 ) -> Iterator[Outcome]:
     """An outcome for every entry. Each method runs under ``guard``, and none stops the others."""
-    train, test = folds.split(task.fold)
+    train, test = encode(*folds.split(task.fold))
     # Workers already fill the cores, and a sum's rounding can depend on the number of threads.
     with threadpool_limits(1), parallel_config("sequential"), shared_estimates() as shared:
         fold = _Fold(task, train, test, makers, lambda: time.perf_counter() + shared.saved_seconds)

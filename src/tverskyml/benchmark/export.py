@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from tverskyml._files import spreadsheet_text
-from tverskyml._validation import dense
+from tverskyml._util.arrays import dense
+from tverskyml._util.files import spreadsheet_text
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.folds import Folds
 from tverskyml.results.ownership import replace_files

@@ -11,13 +11,13 @@ from typing import Any
 import cloudpickle
 from sklearn.base import clone
 
-from tverskyml._digest import digest
-from tverskyml._errors import UserError, describe, root_cause
-from tverskyml._essence import Essence
-from tverskyml._sources import source_digest, source_files, users_files
+from tverskyml._util.digest import digest
+from tverskyml._util.errors import UserError, describe, root_cause
 from tverskyml.benchmark.conventions import fill_in, parts
-from tverskyml.benchmark.parameters import plain
 from tverskyml.estimators.base import MultiLabelClassifier
+from tverskyml.fingerprint.essence import Essence
+from tverskyml.fingerprint.parameters import plain
+from tverskyml.fingerprint.sources import source_digest, source_files, users_files
 from tverskyml.results.schema import Definition
 
 _SCORING = "tverskyml.benchmark.evaluation"

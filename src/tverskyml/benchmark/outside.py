@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tverskyml._digest import digest
-from tverskyml._errors import UserError, suggestion
-from tverskyml._files import spreadsheet_text
-from tverskyml._typing import FloatArray, IntArray
-from tverskyml._words import counted, listing
+from tverskyml._util.arrays import FloatArray, IntArray
+from tverskyml._util.digest import digest
+from tverskyml._util.errors import UserError, suggestion
+from tverskyml._util.files import spreadsheet_text
+from tverskyml._util.words import counted, listing
 from tverskyml.benchmark.export import label_columns
 from tverskyml.benchmark.tasks import Entry, Success
 from tverskyml.datasets.files.formats import read_table

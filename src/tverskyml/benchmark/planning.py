@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from itertools import groupby
 
-from tverskyml._digest import digest
-from tverskyml._sources import numerical_versions
+from tverskyml._util.digest import digest
 from tverskyml.benchmark.study import Study
 from tverskyml.benchmark.tasks import Entry, Task
 from tverskyml.datasets.folds import Folds
+from tverskyml.fingerprint.sources import numerical_versions
 from tverskyml.loss import TverskyLoss
 
 

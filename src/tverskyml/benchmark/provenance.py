@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from importlib import metadata
 from typing import Any
 
-from tverskyml._files import CHECKOUT
-from tverskyml._sources import numerical_versions
+from tverskyml._util.files import CHECKOUT
 from tverskyml.benchmark.machine import hardware
+from tverskyml.fingerprint.sources import numerical_versions
 from tverskyml.results.schema import RowKey
 from tverskyml.results.store import StoredTask
 

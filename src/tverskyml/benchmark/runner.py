@@ -12,22 +12,24 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from tverskyml._errors import UserError
-from tverskyml._files import atomic_write
+from tverskyml._util.errors import UserError
+from tverskyml._util.files import atomic_write
 from tverskyml.benchmark import provenance
 from tverskyml.benchmark.outside import OutsidePredictions
 from tverskyml.benchmark.planning import list_entries, pack_tasks, task_cost
 from tverskyml.benchmark.study import Study
 from tverskyml.benchmark.tasks import Entry, Failure, Success
-from tverskyml.results import Results
+from tverskyml.fingerprint.criteria import measured
 from tverskyml.results.folder import write_folder
+from tverskyml.results.merging import part, union
+from tverskyml.results.plain import PlainResults
 from tverskyml.results.rescoring import with_criteria
 from tverskyml.results.schema import PAPER_MEASURES, RowKey
 from tverskyml.results.scores_file import tidy
 from tverskyml.results.store import InStore, Store, StoredTask
 
 
-def run(study: Study, store: Store, *, command: str, say: Callable[[str], None]) -> Results:
+def run(study: Study, store: Store, *, command: str, say: Callable[[str], None]) -> PlainResults:
     """Run the study in a folder that the caller has claimed."""
     started = time.perf_counter()
     record = provenance.origin(command)
@@ -55,21 +57,23 @@ def run(study: Study, store: Store, *, command: str, say: Callable[[str], None])
         "work": provenance.effort(ledger.stored, reused),
         "failures": ledger.failures,
     }
-    results = with_criteria(ledger.results(record), study.criteria, ledger.report_criterion)
+    results = with_criteria(
+        ledger.results(record), measured(study.criteria), ledger.report_criterion
+    )
     if study.rivals is not None:
         results = _joined(results, study.rivals, study)
     return write_folder(store, results)
 
 
-def _joined(results: Results, rivals: Results, study: Study) -> Results:
+def _joined(results: PlainResults, rivals: PlainResults, study: Study) -> PlainResults:
     """With the rivals' rows, on this study's datasets, scenarios and criteria."""
-    rivals = rivals.select(datasets=study.data, scenarios=study.scenarios)
+    rivals = part(rivals, study.data, None, study.scenarios)
     # A rival whose predictions are not at hand is marked as lacking the criterion.
-    rivals = with_criteria(rivals, study.criteria, lambda row, error: None)
+    rivals = with_criteria(rivals, measured(study.criteria))
     failures = [each | {"traceback": None} for each in rivals.provenance["failures"]]
     provenance = {**rivals.provenance, "missing_datasets": {}, "failures": failures}
-    union = results.merge(replace(rivals, criteria=results.criteria, provenance=provenance))
-    return replace(union, view=study.view, config=study.config)
+    both = union(results, replace(rivals, criteria=results.criteria, provenance=provenance))
+    return replace(both, view=study.view, config=study.config)
 
 
 @dataclass
@@ -129,7 +133,7 @@ class _Ledger:
             _announce(row, str(error))
         self.failures.append(row._asdict() | {"error": str(error), "criterion": True})
 
-    def results(self, record: dict[str, Any]) -> Results:
+    def results(self, record: dict[str, Any]) -> PlainResults:
         study, stored = self.study, self.stored
         datasets = study.facts
         methods = {
@@ -139,7 +143,7 @@ class _Ledger:
             for method in study.methods
         }
         scores = pd.DataFrame([{**row._asdict(), **task.scores} for row, task in stored.items()])
-        return Results(
+        return PlainResults(
             tidy(scores, datasets, methods, study.scenarios, ()),
             datasets,
             methods,

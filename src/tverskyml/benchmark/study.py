@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from tverskyml._digest import derive_seed
-from tverskyml._errors import UserError
-from tverskyml._words import listing
+from tverskyml._util.digest import derive_seed
+from tverskyml._util.errors import UserError
+from tverskyml._util.words import listing
 from tverskyml.benchmark.launchers import Launcher
 from tverskyml.benchmark.methods import Method
 from tverskyml.benchmark.outside import OutsidePredictions
 from tverskyml.datasets.folds import Folds
 from tverskyml.metrics import Criterion
-from tverskyml.results import Results
 from tverskyml.results.compatibility import check_datasets
+from tverskyml.results.plain import PlainResults
 from tverskyml.results.schema import Scenario, View
 
 AGAINST = "this run and the one that it is against"
@@ -39,7 +39,7 @@ class Study:
     scenarios: tuple[Scenario, ...]
     launcher: Launcher
     criteria: tuple[Criterion, ...] = ()
-    rivals: Results | None = None
+    rivals: PlainResults | None = None
     seed: int = 0
     label_scores: bool = False
     timeout: float | None = None

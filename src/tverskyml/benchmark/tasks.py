@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tverskyml._typing import FloatArray
+from tverskyml._util.arrays import FloatArray
 from tverskyml.loss import TverskyLoss
 
 

@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.cli.arguments import parse_arguments
 
 _REMEDIES = {

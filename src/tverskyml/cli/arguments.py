@@ -6,8 +6,8 @@ from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpForm
 from collections.abc import Sequence
 from importlib import metadata
 
-from tverskyml._files import CONF_DIR, RECORDED_DIR
-from tverskyml._names import split_names, typed_path
+from tverskyml._util.files import CONF_DIR, RECORDED_DIR
+from tverskyml._util.words import split_names, typed_path
 from tverskyml.cli import table_arguments
 
 _RUN_EXAMPLES = """\

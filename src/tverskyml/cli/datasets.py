@@ -3,7 +3,7 @@
 import sys
 from argparse import Namespace
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.datasets.catalog.entries import (
     EMBEDDED,
     DatasetUnavailable,

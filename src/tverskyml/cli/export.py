@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from tverskyml._words import listing
+from tverskyml._util.words import listing
 from tverskyml.benchmark.export import export
 from tverskyml.config.request import for_export
 

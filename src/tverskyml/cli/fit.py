@@ -4,18 +4,18 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.cli.table_arguments import LOSS, ROLES, SPELLING, given
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files.read import read_dataset
 from tverskyml.loss import TverskyLoss
-from tverskyml.tagger import Tagger
+from tverskyml.tagging.tagger import Tagger
 
 _TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".json", ".jsonl", ".arff", ".svm", ".txt", ".gz")
 
 
 def main(arguments: Namespace) -> int:
-    from tverskyml.model_file import save_model  # skops is slow to import
+    from tverskyml.tagging.model_file import save_model  # skops is slow to import
 
     check_output(arguments.output, [arguments.train])
     if arguments.output.suffix.lower() in _TABLES:
@@ -38,7 +38,7 @@ def new_tagger(arguments: Namespace) -> Tagger:
 
 
 def saved_tagger(arguments: Namespace) -> Tagger:
-    from tverskyml.model_file import load_model
+    from tverskyml.tagging.model_file import load_model
 
     return _with_options(load_model(arguments.model), arguments)
 

@@ -10,14 +10,14 @@ from dataclasses import replace
 from itertools import compress
 from typing import Any
 
-from tverskyml._errors import UserError
-from tverskyml._files import atomic_write, spreadsheet_text
+from tverskyml._util.errors import UserError
+from tverskyml._util.files import atomic_write, spreadsheet_text
 from tverskyml.cli import fit
 from tverskyml.cli.table_arguments import ROLES, SPELLING, flag, given
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files.layout import roles_of
 from tverskyml.datasets.files.read import read_like
-from tverskyml.tagger import Tagger
+from tverskyml.tagging.tagger import Tagger
 
 
 def main(arguments: Namespace) -> int:

@@ -3,13 +3,13 @@
 from argparse import Namespace
 from pathlib import Path
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
+from tverskyml.api import load_results, viewed_as
 from tverskyml.report.files import for_terminal, write_report
 from tverskyml.reproduction.sections import full_report
-from tverskyml.results import Results
-from tverskyml.results.folder import find_folder, read_folder
+from tverskyml.results.folder import find_folder
 from tverskyml.results.merging import chosen
-from tverskyml.results.results import viewed_as
+from tverskyml.results.plain import PlainResults
 
 
 def main(arguments: Namespace) -> int:
@@ -17,7 +17,7 @@ def main(arguments: Namespace) -> int:
     folders = list(map(find_folder, sources))
     if arguments.output is None and folders != sources[:1]:
         raise UserError("say where the report goes, with -o DIR.")
-    runs = list(map(read_folder, folders))
+    runs = list(map(load_results, folders))
     datasets = chosen("dataset", arguments.datasets, {d: 0 for run in runs for d in run.datasets})
     methods = chosen("method", arguments.methods, {m: 0 for run in runs for m in run.methods})
 
@@ -41,6 +41,6 @@ def main(arguments: Namespace) -> int:
     return 0
 
 
-def show(results: Results, output: Path) -> None:
+def show(results: PlainResults, output: Path) -> None:
     report = full_report(results)
     print(for_terminal(report, write_report(report, output)))

@@ -6,14 +6,14 @@ from functools import partial
 
 import yaml
 
-from tverskyml._errors import UserError
-from tverskyml._words import counted, listing
+from tverskyml._util.errors import UserError
+from tverskyml._util.words import counted, listing
 from tverskyml.benchmark.runner import run
 from tverskyml.benchmark.study import Study
 from tverskyml.config.plan import Plan
 from tverskyml.config.request import from_words
-from tverskyml.results import Results
 from tverskyml.results.ownership import check_usable, claim
+from tverskyml.results.plain import PlainResults
 from tverskyml.results.store import Store
 
 say = partial(print, flush=True)
@@ -66,7 +66,7 @@ def _run(plan: Plan, command: str) -> int:
     return failed
 
 
-def _report(results: Results, plan: Plan, *, compare: bool) -> None:
+def _report(results: PlainResults, plan: Plan, *, compare: bool) -> None:
     # Imported late: plotting takes a second to load, and a mistyped key should not wait for it.
     from tverskyml.cli.report import show
     from tverskyml.reproduction.recorded import verdict

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from tverskyml._names import label_rule, names_or_path, split_names, typed_path
+from tverskyml._util.words import label_rule, names_or_path, split_names, typed_path
 
 _FIT_EXAMPLES = """\
   tverskyml fit films.csv --labels genres --id-column id -o films.model

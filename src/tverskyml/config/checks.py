@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.config.compose import Settings
 
 

@@ -9,8 +9,8 @@ from typing import Any
 import yaml
 from omegaconf import DictConfig, OmegaConf
 
-from tverskyml._errors import UserError, suggestion
-from tverskyml._files import CONF_DIR
+from tverskyml._util.errors import UserError, suggestion
+from tverskyml._util.files import CONF_DIR
 from tverskyml.config.groups import Groups, one_line_errors
 from tverskyml.config.overrides import OPEN_KEYS, Overrides
 

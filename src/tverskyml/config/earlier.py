@@ -5,13 +5,13 @@ from pathlib import Path
 
 import yaml
 
-from tverskyml._errors import UserError
-from tverskyml._words import listing
+from tverskyml._util.errors import UserError
+from tverskyml._util.words import listing
 from tverskyml.config.compose import Settings, compose_settings
 from tverskyml.config.groups import Groups, one_line_errors
 from tverskyml.config.overrides import FILE_KEYS, Overrides
-from tverskyml.results import Results
 from tverskyml.results.folder import find_folder, settings_of
+from tverskyml.results.plain import PlainResults
 
 _NOT_REPEATED = ("output", "n_jobs", "launcher", "report")
 _MAY_CHANGE = (*_NOT_REPEATED, "timeout", "against")
@@ -49,7 +49,7 @@ def repeated(source: Path, overrides: Overrides, groups: Groups) -> Settings:
 
 
 def against(
-    settings: Settings, rivals: Results, typed: Mapping[str, str], groups: Groups
+    settings: Settings, rivals: PlainResults, typed: Mapping[str, str], groups: Groups
 ) -> Settings:
     """The settings with the rivals' datasets, folds and scenarios wherever none were given."""
     given = set(typed)

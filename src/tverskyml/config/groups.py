@@ -14,8 +14,8 @@ from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from tverskyml._errors import UserError, suggestion
-from tverskyml._files import CONF_DIR
+from tverskyml._util.errors import UserError, suggestion
+from tverskyml._util.files import CONF_DIR
 
 
 class Groups:

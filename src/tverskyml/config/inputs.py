@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from tverskyml._errors import UserError, suggestion
+from tverskyml._util.errors import UserError, suggestion
 from tverskyml.config.compose import Settings
 from tverskyml.config.overrides import FILE_KEYS
 from tverskyml.datasets import Dataset, load_dataset, read_dataset, read_like

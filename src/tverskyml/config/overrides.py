@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from tverskyml._errors import UserError
-from tverskyml._names import label_rule, split_names
+from tverskyml._util.errors import UserError
+from tverskyml._util.words import label_rule, split_names
 
 # Any key may follow these: it names a parameter, a setting or a method.
 OPEN_KEYS = (

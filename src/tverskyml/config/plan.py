@@ -8,8 +8,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from tverskyml._digest import digest
-from tverskyml._errors import UserError, suggestion
+from tverskyml._util.digest import digest
+from tverskyml._util.errors import UserError, suggestion
 from tverskyml.benchmark.launchers import Launcher
 from tverskyml.benchmark.launchers.local import LocalLauncher
 from tverskyml.benchmark.methods import Method
@@ -21,13 +21,13 @@ from tverskyml.config.groups import Groups
 from tverskyml.config.inputs import check_names, load_inputs
 from tverskyml.config.targets import build_criterion, build_method
 from tverskyml.datasets import Dataset
+from tverskyml.fingerprint.criteria import measured
 from tverskyml.metrics.criterion import BUILT_IN, Criterion, as_criteria
-from tverskyml.results import Results
 from tverskyml.results.compatibility import check_methods
 from tverskyml.results.folder import find_folder, read_folder
 from tverskyml.results.merging import chosen
-from tverskyml.results.results import as_scenarios
-from tverskyml.results.schema import DEFAULT_CRITERION, Definition, Measure, View
+from tverskyml.results.plain import PlainResults
+from tverskyml.results.schema import DEFAULT_CRITERION, Definition, View, as_scenarios
 
 _SHOWN = ("control", "criterion", "alpha", "rope", "display_names")
 
@@ -40,7 +40,7 @@ class Objects:
     methods: Mapping[str, Any] = field(default_factory=dict)
     criteria: Mapping[str, Criterion] = field(default_factory=dict)
     splitter: Any = None
-    rivals: Results | None = None
+    rivals: PlainResults | None = None
 
     def names(self) -> list[str]:
         others = {"cv": self.splitter, "against": self.rivals}
@@ -126,8 +126,7 @@ class Plan:
                 groups.check("criterion", name, list(BUILT_IN))
                 found.append(name)
         criteria = as_criteria(found)
-        for criterion in criteria:
-            Measure.of(criterion)
+        measured(criteria)  # refuses a name that is taken
         return criteria
 
     def _build_methods(self) -> tuple[Method | OutsidePredictions, ...]:
@@ -164,7 +163,7 @@ class Plan:
         name = f"tverskyml-{digest(socket.gethostname(), self.output.resolve())[:16]}"
         return DaskLauncher(name, launcher["address"], launcher["timeout"], n_jobs)
 
-    def _check_rivals(self, rivals: Results) -> None:
+    def _check_rivals(self, rivals: PlainResults) -> None:
         settings, objects = self.settings, self._objects
         if (
             objects.rivals is None
@@ -181,7 +180,7 @@ class Plan:
                 raise UserError(f"the earlier run had {name!r} in memory. Pass it in datasets.")
 
 
-def rivals_of(settings: Settings, objects: Objects) -> Results | None:
+def rivals_of(settings: Settings, objects: Objects) -> PlainResults | None:
     if objects.rivals is not None or settings["against"] is None:
         return objects.rivals
     try:

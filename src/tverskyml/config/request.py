@@ -6,7 +6,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.config.compose import Settings, compose_settings
 from tverskyml.config.earlier import against, repeated
 from tverskyml.config.groups import Groups
@@ -15,8 +15,8 @@ from tverskyml.config.plan import Objects, Plan, rivals_of
 from tverskyml.config.sweeps import expand
 from tverskyml.datasets.arrays import as_dataset
 from tverskyml.metrics.criterion import BUILT_IN, as_criteria
-from tverskyml.results import Results
-from tverskyml.results.results import as_scenarios
+from tverskyml.results.plain import PlainResults
+from tverskyml.results.schema import as_scenarios
 
 
 def from_words(
@@ -92,7 +92,7 @@ def from_python(
         if not (is_splitter or hasattr(cv, "__iter__")) or isinstance(cv, str):
             raise UserError(f"cv must be a number of folds or a splitter, but found {cv!r}.")
         objects = replace(objects, splitter=cv if is_splitter else list(cv))
-    if isinstance(rivals, Results):
+    if isinstance(rivals, PlainResults):
         objects = replace(objects, rivals=rivals)
         rivals = rivals.view.name
     if rivals is not None:

@@ -9,7 +9,7 @@ from typing import Any
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.config.checks import check_distinct
 from tverskyml.config.compose import Settings
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from hydra.utils import get_object, instantiate
 
-from tverskyml._errors import UserError, describe, root_cause
+from tverskyml._util.errors import UserError, describe, root_cause
 from tverskyml.benchmark.methods import Method
 from tverskyml.benchmark.outside import OutsidePredictions
 from tverskyml.metrics import Criterion

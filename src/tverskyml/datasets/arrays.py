@@ -8,8 +8,8 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array
 
-from tverskyml._errors import UserError
-from tverskyml._validation import FEATURES, as_dense_indicator
+from tverskyml._util.arrays import FEATURES, as_dense_indicator
+from tverskyml._util.errors import UserError
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files.frames import read_frame
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from tverskyml._typing import FloatArray, Matrix
+from tverskyml._util.arrays import FloatArray, Matrix
 
 _TITLES = {
     "text": "text",

@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import GroupKFold, KFold, check_cv
 
-from tverskyml._digest import derive_seed, digest
-from tverskyml._errors import UserError
-from tverskyml._typing import IntArray
+from tverskyml._util.arrays import IntArray
+from tverskyml._util.digest import derive_seed, digest
+from tverskyml._util.errors import UserError
 from tverskyml.datasets.dataset import Dataset
-from tverskyml.datasets.encoding import encode
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +37,8 @@ class Folds:
         return self.test_set or self.dataset
 
     def split(self, fold: int) -> tuple[Dataset, Dataset]:
-        """The training and test sets, with their features learnt from the training rows."""
-        return encode(self.dataset.take(self._train(fold)), self.tested.take(self.tests[fold]))
+        """The training and test sets."""
+        return self.dataset.take(self._train(fold)), self.tested.take(self.tests[fold])
 
     def checksum(self, fold: int) -> str:
         rows = self._train(fold).tolist(), self.tests[fold].tolist()

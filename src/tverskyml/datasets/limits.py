@@ -1,6 +1,6 @@
 """How large a file may be. Each limit is checked before the memory is spent."""
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 
 LIMITS = {
     "bytes once decompressed": 2**30,

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from tverskyml._typing import BoolArray, FloatArray
+from tverskyml._util.arrays import BoolArray, FloatArray
 from tverskyml.loss import TverskyLoss
 
 _THRESHOLDS = expit(np.linspace(-10, 10, 401))

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tverskyml._jit import helper, kernel
-from tverskyml._typing import FloatArray, IntArray
+from tverskyml._util.arrays import FloatArray, IntArray
+from tverskyml._util.jit import helper, kernel
 from tverskyml.decoding.linear import TIE, best_under_chord, resort
 
 # A state gives each label one of these. A prediction is a state with no free label.

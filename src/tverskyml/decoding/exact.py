@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from tverskyml._errors import UserError
-from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
-from tverskyml._validation import as_dense_indicator
+from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix, as_dense_indicator
+from tverskyml._util.errors import UserError
 from tverskyml.decoding.branch_and_bound import solve_rows
 from tverskyml.decoding.limits import label_limits
 from tverskyml.decoding.linear import chord

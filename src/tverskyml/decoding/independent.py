@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from tverskyml._jit import kernel
-from tverskyml._typing import FloatArray, IntArray, Matrix
-from tverskyml._validation import as_probabilities
+from tverskyml._util.arrays import FloatArray, IntArray, Matrix, as_probabilities
+from tverskyml._util.jit import kernel
 from tverskyml.decoding.limits import label_limits
 from tverskyml.decoding.linear import TIE
 from tverskyml.loss import TverskyLoss

@@ -3,7 +3,7 @@
 from numbers import Integral
 from typing import Any
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 
 
 def label_limits(min_labels: Any, max_labels: Any, n_labels: int) -> tuple[int, int]:

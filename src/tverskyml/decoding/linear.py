@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from tverskyml._errors import UserError
-from tverskyml._jit import helper, kernel
-from tverskyml._typing import FloatArray, IntArray, Matrix
-from tverskyml._validation import as_probabilities
+from tverskyml._util.arrays import FloatArray, IntArray, Matrix, as_probabilities
+from tverskyml._util.errors import UserError
+from tverskyml._util.jit import helper, kernel
 from tverskyml.loss import TverskyLoss
 
 # Risks this close are tied, so that rounding does not decide between two sizes.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tverskyml._typing import BoolArray, FloatArray, IntArray
+from tverskyml._util.arrays import BoolArray, FloatArray, IntArray
 from tverskyml.loss import TverskyLoss
 
 

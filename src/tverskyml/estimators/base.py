@@ -13,9 +13,15 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from tverskyml._errors import UserError
-from tverskyml._typing import BoolArray, IntArray, Matrix
-from tverskyml._validation import FEATURES, as_dense_indicator, canonical
+from tverskyml._util.arrays import (
+    FEATURES,
+    BoolArray,
+    IntArray,
+    Matrix,
+    as_dense_indicator,
+    canonical,
+)
+from tverskyml._util.errors import UserError
 from tverskyml.loss import TverskyLoss
 from tverskyml.metrics import tversky_loss
 

@@ -9,9 +9,8 @@ from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from tverskyml._errors import UserError
-from tverskyml._typing import FloatArray, IntArray, Matrix
-from tverskyml._validation import as_dense_indicator, dense
+from tverskyml._util.arrays import FloatArray, IntArray, Matrix, as_dense_indicator, dense
+from tverskyml._util.errors import UserError
 from tverskyml.decoding.averages import decode_pooled
 from tverskyml.decoding.exact import Decision, check_budget, decode_distinct, expected_loss
 from tverskyml.decoding.limits import label_limits

@@ -7,9 +7,8 @@ from sklearn.utils import _safe_indexing as take_rows  # public, despite its nam
 from sklearn.utils import get_tags, indexable
 from sklearn.utils.validation import validate_data
 
-from tverskyml._errors import UserError
-from tverskyml._typing import FloatArray, Matrix
-from tverskyml._validation import canonical, dense
+from tverskyml._util.arrays import FloatArray, Matrix, canonical, dense
+from tverskyml._util.errors import UserError
 from tverskyml.decoding.exact import MAX_NODES
 from tverskyml.estimators.base import is_frozen
 from tverskyml.estimators.decisions import PosteriorClassifier

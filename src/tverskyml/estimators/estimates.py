@@ -8,10 +8,9 @@ from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.utils import get_tags
 
-from tverskyml._errors import UserError
-from tverskyml._jit import kernel
-from tverskyml._typing import BoolArray, FloatArray, Matrix
-from tverskyml._validation import dense
+from tverskyml._util.arrays import BoolArray, FloatArray, Matrix, dense
+from tverskyml._util.errors import UserError
+from tverskyml._util.jit import kernel
 from tverskyml.estimators.logistic import TunedLogistic
 from tverskyml.estimators.sharing import shared
 from tverskyml.naive_bayes import WekaNaiveBayes

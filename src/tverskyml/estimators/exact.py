@@ -4,8 +4,7 @@ from typing import Any
 
 from sklearn.utils.validation import validate_data
 
-from tverskyml._typing import FloatArray, Matrix
-from tverskyml._validation import FEATURES, canonical
+from tverskyml._util.arrays import FEATURES, FloatArray, Matrix, canonical
 from tverskyml.decoding.exact import MAX_NODES
 from tverskyml.estimators.base import refuse_frozen
 from tverskyml.estimators.decisions import PosteriorClassifier

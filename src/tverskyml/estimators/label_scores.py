@@ -12,9 +12,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing as take_rows  # public, despite its name
 from sklearn.utils import get_tags
 
-from tverskyml._errors import UserError
-from tverskyml._typing import FloatArray, IntArray, Matrix
-from tverskyml._validation import dense
+from tverskyml._util.arrays import FloatArray, IntArray, Matrix, dense
+from tverskyml._util.errors import UserError
 from tverskyml.estimators.posterior.given import weight_arguments
 from tverskyml.estimators.posterior.keys import folds_by_key
 from tverskyml.estimators.progress import report

@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.preprocessing import normalize
 
-from tverskyml._typing import BoolArray, FloatArray, Matrix
+from tverskyml._util.arrays import BoolArray, FloatArray, Matrix
 from tverskyml.decoding.exact import distinct_sets, one_hot
 from tverskyml.estimators.posterior.protocol import FixedSets
 

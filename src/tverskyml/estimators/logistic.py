@@ -12,8 +12,7 @@ from scipy.special import log_expit, log_softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from tverskyml._typing import BoolArray, FloatArray, Matrix
-from tverskyml._validation import FEATURES, canonical
+from tverskyml._util.arrays import FEATURES, BoolArray, FloatArray, Matrix, canonical
 from tverskyml.estimators.base import tuning_folds
 from tverskyml.estimators.scaling import Scaler
 

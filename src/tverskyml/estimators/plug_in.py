@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.metaestimators import available_if
 
-from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
+from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix
 from tverskyml.decoding import decode_independent
 from tverskyml.decoding.linear import decode_sizes
 from tverskyml.estimators.base import LossAwareClassifier, MultiLabelClassifier, row_blocks

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.metaestimators import available_if
 
-from tverskyml._errors import UserError
-from tverskyml._typing import BoolArray, FloatArray, Matrix
+from tverskyml._util.arrays import BoolArray, FloatArray, Matrix
+from tverskyml._util.errors import UserError
 from tverskyml.decoding.exact import distinct_sets
 from tverskyml.estimators.base import MultiLabelClassifier, row_blocks
 from tverskyml.estimators.estimates import (

@@ -9,9 +9,16 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from tverskyml._jit import kernel
-from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
-from tverskyml._validation import FEATURES, canonical, dense
+from tverskyml._util.arrays import (
+    FEATURES,
+    BoolArray,
+    FloatArray,
+    IntArray,
+    Matrix,
+    canonical,
+    dense,
+)
+from tverskyml._util.jit import kernel
 
 _PENALTY = 1.0  # added to a rule's curvature, so that one of few rows votes softly
 

@@ -3,8 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from tverskyml._typing import FloatArray, Matrix
-from tverskyml._validation import dense
+from tverskyml._util.arrays import FloatArray, Matrix, dense
 
 _SPARSE_BELOW = 0.15
 _OUTLIER = 6.0

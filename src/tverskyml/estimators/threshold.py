@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tverskyml._typing import BoolArray, FloatArray, Matrix
+from tverskyml._util.arrays import BoolArray, FloatArray, Matrix
 from tverskyml.decoding.thresholds import best_thresholds, find_cuts
 from tverskyml.estimators.base import inner_folds
 from tverskyml.estimators.estimates import Marginals

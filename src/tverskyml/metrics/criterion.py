@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from tverskyml._errors import UserError, describe, suggestion
-from tverskyml._typing import Matrix
+from tverskyml._util.arrays import Matrix
+from tverskyml._util.errors import UserError, describe, suggestion
 from tverskyml.loss import TverskyLoss
 from tverskyml.metrics import ranking
 from tverskyml.metrics.label_sets import FDR, FNR, PREFIXES, criteria, tversky_loss

@@ -5,9 +5,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from tverskyml._errors import UserError
-from tverskyml._typing import FloatArray, Matrix
-from tverskyml._validation import as_indicator
+from tverskyml._util.arrays import FloatArray, Matrix, as_indicator
+from tverskyml._util.errors import UserError
 
 
 def split_unknown(y_true: Matrix, name: str = "y_true") -> tuple[Matrix, Matrix | None]:

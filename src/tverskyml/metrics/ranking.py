@@ -8,9 +8,8 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.stats import rankdata
 
-from tverskyml._errors import UserError
-from tverskyml._typing import BoolArray, FloatArray, Matrix
-from tverskyml._validation import dense
+from tverskyml._util.arrays import BoolArray, FloatArray, Matrix, dense
+from tverskyml._util.errors import UserError
 from tverskyml.metrics.inputs import check_shapes, row_weights, split_unknown
 
 _BLOCK_CELLS = 2**20

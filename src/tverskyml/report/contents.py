@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from tverskyml._words import listing
+from tverskyml._util.words import listing
 from tverskyml.analysis.standings import Standings
 from tverskyml.metrics.criterion import PAPER_CRITERIA
 from tverskyml.report import criterion_tables, figures, summary_tables

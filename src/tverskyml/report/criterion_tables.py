@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tverskyml._words import counted, listing
+from tverskyml._util.words import counted, listing
 from tverskyml.analysis.standings import Standings
 from tverskyml.report.names import criterion_name, heading, phrase, stem
 from tverskyml.report.table import (

@@ -8,8 +8,8 @@ from matplotlib.artist import Artist
 from matplotlib.transforms import offset_copy
 from scikit_posthocs import critical_difference_diagram
 
-from tverskyml._typing import FloatArray
-from tverskyml._words import counted
+from tverskyml._util.arrays import FloatArray
+from tverskyml._util.words import counted
 from tverskyml.analysis.standings import Standings
 from tverskyml.metrics.criterion import PAPER_CRITERIA
 from tverskyml.report.names import heading, phrase, stem

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.report.contents import Report
 from tverskyml.report.formats import printable, to_csv, to_markdown, to_text
 from tverskyml.report.latex import to_latex

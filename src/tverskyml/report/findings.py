@@ -1,6 +1,6 @@
 """The report's sentences: what the run lacks, and what it found."""
 
-from tverskyml._words import counted, listing
+from tverskyml._util.words import counted, listing
 from tverskyml.analysis.standings import Standings
 from tverskyml.analysis.statistics import Comparison
 from tverskyml.metrics.criterion import PAPER_CRITERIA

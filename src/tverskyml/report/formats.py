@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable
 
-from tverskyml._files import spreadsheet_text
+from tverskyml._util.files import spreadsheet_text
 from tverskyml.report.table import BLANK, Cell, ReportTable
 
 

@@ -2,22 +2,22 @@
 
 from html import escape
 
-from tverskyml._words import counted, listing
+from tverskyml._util.words import counted, listing
 from tverskyml.analysis.standings import analyse
 from tverskyml.report.findings import notices
 from tverskyml.report.formats import printable, to_text
 from tverskyml.report.summary_tables import summary_table
 from tverskyml.report.table import Cell, ReportTable
-from tverskyml.results import Results
+from tverskyml.results.plain import PlainResults
 
 
-def as_text(results: Results) -> str:
+def as_text(results: PlainResults) -> str:
     sentences, table = _summary(results)
     lines = [*map(printable, sentences), *([table.title, to_text(table)] if table else [])]
     return "\n".join(lines)
 
 
-def as_html(results: Results) -> str:
+def as_html(results: PlainResults) -> str:
     sentences, table = _summary(results)
     html = "".join(f"<p>{escape(sentence)}</p>" for sentence in sentences)
     if table is None:
@@ -32,7 +32,7 @@ def as_html(results: Results) -> str:
     return f"{html}<table>{caption}{body}</table><p><small>{escape(table.caption)}</small></p>"
 
 
-def _summary(results: Results) -> tuple[list[str], ReportTable | None]:
+def _summary(results: PlainResults) -> tuple[list[str], ReportTable | None]:
     standings = analyse(results)
     opening = (
         f"Results of {counted(len(results.methods), 'method')} on "

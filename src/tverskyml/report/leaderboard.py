@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from tverskyml._typing import FloatArray
-from tverskyml._words import counted
+from tverskyml._util.arrays import FloatArray
+from tverskyml._util.words import counted
 from tverskyml.analysis.evidence import Chances
 from tverskyml.analysis.leaderboard import leaderboard
 from tverskyml.analysis.standings import Standings

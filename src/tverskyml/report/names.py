@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.metrics.criterion import BUILT_IN
-from tverskyml.results import Results
+from tverskyml.results.plain import PlainResults
 from tverskyml.results.schema import Scenario
 
 _AVERAGES = {
@@ -48,14 +48,14 @@ def stem(subject: str, scenario: Scenario) -> str:
     return f"{subject}_g{scenario.gamma:.15g}_d{scenario.delta:.15g}"
 
 
-def display_names(results: Results) -> dict[str, str]:
+def display_names(results: PlainResults) -> dict[str, str]:
     names = {name: str(results.view.display_names.get(name, name)) for name in results.methods}
     if len(set(names.values())) < len(names):
         raise UserError("display_names gives two methods one name. Give each its own.")
     return names
 
 
-def displayed(results: Results) -> Results:
+def displayed(results: PlainResults) -> PlainResults:
     """The results with each method under its display name."""
     names = display_names(results)
     failures = [f | {"method": names.get(f["method"])} for f in results.provenance["failures"]]

@@ -8,7 +8,7 @@ import jinja2
 import yaml
 from markupsafe import Markup
 
-from tverskyml._words import counted, listing
+from tverskyml._util.words import counted, listing
 from tverskyml.report.contents import Report
 from tverskyml.results.folder import settings_of
 

@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from tverskyml._words import counted
+from tverskyml._util.words import counted
 from tverskyml.analysis.standings import Standings
 from tverskyml.analysis.statistics import compare
 from tverskyml.report.names import phrase
@@ -21,7 +21,7 @@ from tverskyml.report.table import (
     verdict_caption,
     verdict_cell,
 )
-from tverskyml.results import Results
+from tverskyml.results.plain import PlainResults
 from tverskyml.results.schema import DECISIONS, DEFAULT_CRITERION
 
 _DATASET_FACTS = {
@@ -34,7 +34,7 @@ _DATASET_FACTS = {
 }
 
 
-def dataset_table(results: Results) -> ReportTable:
+def dataset_table(results: PlainResults) -> ReportTable:
     body = [
         [
             number(position, "d"),

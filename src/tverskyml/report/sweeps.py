@@ -6,7 +6,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from tverskyml._words import counted
+from tverskyml._util.words import counted
 from tverskyml.analysis.standings import Standings
 from tverskyml.report.names import criterion_name, phrase
 from tverskyml.report.plot import Looks, Plot, add_legend, canvas, finish, label, use_log_x

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from tverskyml._words import counted, listing
+from tverskyml._util.words import counted, listing
 from tverskyml.analysis.standings import Standings
 from tverskyml.report.table import BLANK, Cell, ReportTable, contest, ungrouped
-from tverskyml.results import Results
+from tverskyml.results.plain import PlainResults
 from tverskyml.results.schema import SECONDS
 
 
@@ -48,7 +48,7 @@ def time_table(standings: Standings) -> ReportTable:
     return ReportTable("time", "Time per method", caption, ungrouped(*headings), body)
 
 
-def _machines(results: Results, method: str) -> str:
+def _machines(results: PlainResults, method: str) -> str:
     return listing(
         ", ".join(f"{value} cores" if key == "cores" else str(value) for key, value in each.items())
         for each in results.machines(method)

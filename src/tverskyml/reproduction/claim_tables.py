@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tverskyml._words import counted
+from tverskyml._util.words import counted
 from tverskyml.analysis.evidence import Chances
 from tverskyml.analysis.standings import Standings
 from tverskyml.report.leaderboard import chance_cells

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tverskyml._words import counted, listing
+from tverskyml._util.words import counted, listing
 from tverskyml.analysis.standings import Standings
 from tverskyml.analysis.statistics import Comparison
 from tverskyml.report.findings import significance

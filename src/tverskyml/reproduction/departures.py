@@ -1,7 +1,7 @@
 """Where a run departs from the paper."""
 
-from tverskyml._words import listing
-from tverskyml.results import Results
+from tverskyml._util.words import listing
+from tverskyml.results.plain import PlainResults
 
 _STANDING = {
     "named": "Named in the paper",
@@ -39,7 +39,7 @@ _MISPRINTS = [
 ]
 
 
-def departures(results: Results) -> dict[str, list[str]]:
+def departures(results: PlainResults) -> dict[str, list[str]]:
     """Sentences under their headings. A heading with nothing to say is left out."""
     standing: dict[str, list[str]] = {key: [] for key in _STANDING}
     steps: dict[str, list[str]] = {}
@@ -64,7 +64,7 @@ def departures(results: Results) -> dict[str, list[str]]:
     return {heading: sentences for heading, sentences in sections.items() if sentences}
 
 
-def _splits(results: Results) -> list[str]:
+def _splits(results: PlainResults) -> list[str]:
     splits = (facts.get("split", {}) for facts in results.datasets.values())
     others = dict.fromkeys(
         f"cv.{key}={split[key]}"
@@ -80,7 +80,7 @@ def _splits(results: Results) -> list[str]:
     ]
 
 
-def _base_name(results: Results) -> str | None:
+def _base_name(results: PlainResults) -> str | None:
     """The class of the base classifier in proposed: the last step's, if it is a pipeline."""
     proposed = results.methods["proposed"]
     base = (proposed.config or proposed.parameters or {}).get("estimator")

@@ -2,23 +2,23 @@
 
 from itertools import product
 
-from tverskyml._errors import UserError
-from tverskyml._files import RECORDED_DIR
-from tverskyml._words import counted, listing
+from tverskyml._util.errors import UserError
+from tverskyml._util.files import RECORDED_DIR
+from tverskyml._util.words import counted, listing
 from tverskyml.analysis.standings import Standings, analyse
 from tverskyml.metrics.criterion import PAPER_CRITERIA
 from tverskyml.reproduction.claims import NOT_TESTED, judge
-from tverskyml.results import Results
 from tverskyml.results.compatibility import check_datasets, method_difference
 from tverskyml.results.folder import read_folder, recorded_studies
 from tverskyml.results.merging import part
+from tverskyml.results.plain import PlainResults
 from tverskyml.results.schema import DEFAULT_CRITERION, KEY, Scenario
 
 _ROUNDING = 1e-12
 _CRITERIA = list(PAPER_CRITERIA)
 
 
-def verdict(run: Results) -> str:
+def verdict(run: PlainResults) -> str:
     """Empty unless the run has a recorded study's name, and one of its datasets and methods."""
     if run.view.name not in recorded_studies():
         return ""
@@ -27,7 +27,7 @@ def verdict(run: Results) -> str:
     return compare_with_recorded(run, recorded) if related else ""
 
 
-def compare_with_recorded(run: Results, recorded: Results) -> str:
+def compare_with_recorded(run: PlainResults, recorded: PlainResults) -> str:
     """How the scores differ where the data, folds, method and scenario are the same."""
     datasets, causes = [], []
     for name in filter(recorded.datasets.__contains__, run.datasets):

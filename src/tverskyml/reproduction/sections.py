@@ -14,7 +14,7 @@ from tverskyml.reproduction.claims import judge, tally
 from tverskyml.reproduction.departures import departures
 from tverskyml.reproduction.numbering import numbered
 from tverskyml.reproduction.paper import KNOWN_METHODS, bears_on_paper
-from tverskyml.results import Results
+from tverskyml.results.plain import PlainResults
 from tverskyml.results.schema import DEFAULT_CRITERION
 
 _PACKAGE = "tverskyml.reproduction"
@@ -24,7 +24,7 @@ _INTRODUCTION = (
 )
 
 
-def full_report(results: Results) -> Report:
+def full_report(results: PlainResults) -> Report:
     looks = assign_looks(results.methods, KNOWN_METHODS)
     shown = {name: looks[method] for method, name in display_names(results).items()}
     report = gather(analyse(displayed(results)), shown)

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from tverskyml._words import counted, listing
+from tverskyml._util.words import counted, listing
 from tverskyml.analysis.standings import Standings
 from tverskyml.analysis.statistics import compare
 from tverskyml.report.figures import dot_plot

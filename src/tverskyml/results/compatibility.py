@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.results.schema import KEY, Definition, Measure, RowKey, Scenario
 
 Facts = Mapping[str, Any]

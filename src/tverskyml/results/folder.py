@@ -11,12 +11,12 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from tverskyml._errors import UserError, suggestion
-from tverskyml._files import RECORDED_DIR, atomic_write
-from tverskyml._words import listing
-from tverskyml.results import format_1
+from tverskyml._compat import format_1
+from tverskyml._util.errors import UserError, suggestion
+from tverskyml._util.files import RECORDED_DIR, atomic_write
+from tverskyml._util.words import listing
 from tverskyml.results.ownership import remove_report, written_failures
-from tverskyml.results.results import Results
+from tverskyml.results.plain import PlainResults
 from tverskyml.results.schema import (
     DECISIONS,
     DEFAULT_CRITERION,
@@ -50,7 +50,7 @@ def find_folder(source: str | Path) -> Path:
     return folder
 
 
-def read_folder(folder: Path) -> Results:
+def read_folder(folder: Path) -> PlainResults:
     provenance = _mapping(folder / "provenance.json", json.loads)
     if (version := provenance.pop("format_version", None)) not in (1, FORMAT_VERSION):
         raise UserError(
@@ -86,14 +86,14 @@ def read_folder(folder: Path) -> Results:
     if scores.empty and not provenance["failures"]:
         raise UserError(f"{folder / 'scores.csv'}: it holds no scores. {REPEAT}")
     scores = tidy(scores, datasets, methods, scenarios, criteria)
-    results = Results(scores, datasets, methods, scenarios, criteria, view, config, provenance)
+    results = PlainResults(scores, datasets, methods, scenarios, criteria, view, config, provenance)
     if not (folder / "tasks").is_dir():
         return results
     find = format_1.references if version == 1 else _references
     return replace(results, references=find(folder.resolve(), results))
 
 
-def write_folder(store: Store, results: Results) -> Results:
+def write_folder(store: Store, results: PlainResults) -> PlainResults:
     """Make a claimed folder describe these results, and drop what was derived from the old ones.
 
     Returns them with their tasks in that folder.
@@ -123,7 +123,7 @@ def write_folder(store: Store, results: Results) -> Results:
     return results
 
 
-def settings_of(results: Results) -> dict[str, Any]:
+def settings_of(results: PlainResults) -> dict[str, Any]:
     """What config.yaml holds: the settings as they were given, brought up to date."""
     files = results.config.get("dataset_files", {})
     return {
@@ -150,7 +150,7 @@ def _view(config: Mapping[str, Any]) -> View:
     )
 
 
-def _provenance(results: Results) -> dict[str, Any]:
+def _provenance(results: PlainResults) -> dict[str, Any]:
     def known(record: Any) -> dict[str, Any]:
         return {key: value for key, value in asdict(record).items() if value not in (None, {})}
 
@@ -185,7 +185,7 @@ def _gather_tasks(store: Store, references: Mapping[RowKey, Reference]) -> dict[
     return gathered
 
 
-def _references(folder: Path, results: Results) -> dict[RowKey, Reference]:
+def _references(folder: Path, results: PlainResults) -> dict[RowKey, Reference]:
     def read(path: Path) -> dict[RowKey, Reference]:
         text = _read_text_table(path)
         rows = rows_of(read_keys(text, results.datasets, results.methods)[KEY])

@@ -2,18 +2,17 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
-from tverskyml._errors import UserError, suggestion
-from tverskyml._words import listing
+from tverskyml._util.errors import UserError, suggestion
+from tverskyml._util.words import listing
 from tverskyml.results import compatibility
+from tverskyml.results.plain import PlainResults
 from tverskyml.results.schema import KEY, Definition, Scenario
 from tverskyml.results.scores_file import rows_of, scenario_of, tidy
 
-if TYPE_CHECKING:
-    from tverskyml.results.results import Results
-
 _T = TypeVar("_T")
+_R = TypeVar("_R", bound=PlainResults)
 
 
 def chosen(kind: str, wanted: Iterable[_T] | None, known: Collection[_T]) -> list[_T]:
@@ -34,8 +33,15 @@ def chosen(kind: str, wanted: Iterable[_T] | None, known: Collection[_T]) -> lis
 
 
 def part(
-    results: "Results", datasets: list[str], methods: list[str], scenarios: list[Scenario]
-) -> "Results":
+    results: _R,
+    datasets: Iterable[str] | None,
+    methods: Iterable[str] | None,
+    scenarios: Iterable[Scenario] | None,
+) -> _R:
+    """None stands for all."""
+    datasets = chosen("dataset", datasets, results.datasets)
+    methods = chosen("method", methods, results.methods)
+    scenarios = chosen("scenario", scenarios, results.scenarios)
     scores, provenance = results.scores, dict(results.provenance)
     kept = scores["dataset"].isin(datasets) & scores["method"].isin(methods)
     scores = scores[kept & scenario_of(scores).isin(scenarios)]
@@ -66,7 +72,7 @@ def part(
     )
 
 
-def union(first: "Results", second: "Results") -> "Results":
+def union(first: _R, second: PlainResults) -> _R:
     """Where both have a row, a name or a view, the first's is kept."""
     runs = "the two runs"
     compatibility.check_datasets(first.datasets, second.datasets, runs)
@@ -119,7 +125,7 @@ def _joined(first: Mapping[Any, _T], second: Mapping[Any, _T]) -> dict[Any, _T]:
     return {**first, **second, **first}
 
 
-def _timed_methods(first: "Results", second: "Results") -> dict[str, Definition]:
+def _timed_methods(first: PlainResults, second: PlainResults) -> dict[str, Definition]:
     methods = _joined(first.methods, second.methods)
     for name, definition in methods.items():
         machines: list[Mapping[str, Any]] = []

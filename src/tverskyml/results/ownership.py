@@ -10,8 +10,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from tverskyml._errors import UserError
-from tverskyml._files import atomic_write
+from tverskyml._util.errors import UserError
+from tverskyml._util.files import atomic_write
 from tverskyml.results.schema import FORMAT_VERSION
 
 REPORT_MANIFEST = ".report-files.json"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tverskyml._typing import FloatArray, IntArray
+from tverskyml._util.arrays import FloatArray, IntArray
 from tverskyml.results.schema import RowKey
 from tverskyml.results.store import Reference
 

@@ -3,25 +3,28 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.loss import TverskyLoss
 from tverskyml.metrics.criterion import Criterion, evaluate, follows_scenario
+from tverskyml.results.plain import PlainResults
 from tverskyml.results.schema import Measure, RowKey
 from tverskyml.results.scores_file import rows_of, tidy
 
-if TYPE_CHECKING:
-    from tverskyml.results.results import Results
+_R = TypeVar("_R", bound=PlainResults)
 
 
 def with_criteria(
-    results: "Results", criteria: Sequence[Criterion], fail: Callable[[RowKey, UserError], None]
-) -> "Results":
+    results: _R,
+    measured: Sequence[tuple[Criterion, Measure]],
+    fail: Callable[[RowKey, UserError], None] = lambda row, error: None,
+) -> _R:
     """Fill in the criteria wherever a row has its task. ``fail`` hears of what goes wrong."""
-    measures = {criterion.name: Measure.of(criterion) for criterion in criteria}
+    criteria = [criterion for criterion, _ in measured]
+    measures = {criterion.name: measure for criterion, measure in measured}
     unchanged = [name for name in measures if results.criteria.get(name) == measures[name]]
     values = results.scores[unchanged].reindex(columns=list(measures)).to_numpy(float, copy=True)
     # A user's function may read anything, so only built-in values are taken on trust.

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from tverskyml._errors import UserError
-from tverskyml._essence import Essence
-from tverskyml.metrics.criterion import BUILT_IN, PAPER_CRITERIA, Criterion
+from tverskyml._util.errors import UserError
+from tverskyml.loss import TverskyLoss
+from tverskyml.metrics.criterion import PAPER_CRITERIA
 
 FORMAT_VERSION = 2
 
@@ -37,6 +37,20 @@ class Scenario(NamedTuple):
         return f"({self.gamma:.15g}, {self.delta:.15g})"
 
 
+def as_scenarios(pairs: Any) -> tuple[Scenario, ...]:
+    try:
+        scenarios = [Scenario(**vars(TverskyLoss(*pair))) for pair in pairs]
+    except UserError as error:
+        raise UserError(f"scenarios: {error}") from None
+    except TypeError:
+        scenarios = []
+    if not scenarios:
+        raise UserError(
+            f"scenarios must be a list of [gamma,delta] pairs such as [[2,1]], but found {pairs!r}."
+        )
+    return tuple(scenarios)
+
+
 @dataclass(frozen=True)
 class Measure:
     """A criterion without its function. ``code`` is a digest of that, if it is a user's."""
@@ -44,13 +58,6 @@ class Measure:
     needs: str = "labels"
     greater_is_better: bool = False
     code: str | None = None
-
-    @classmethod
-    def of(cls, criterion: Criterion) -> "Measure":
-        if criterion.name in (*KEY, *SECONDS, *DECISIONS):
-            raise UserError(f"{criterion.name!r} is a column of the scores. Rename the criterion.")
-        code = None if criterion.name in BUILT_IN else Essence(criterion.function).digest[:12]
-        return cls(criterion.needs, criterion.greater_is_better, code)
 
 
 PAPER_MEASURES = dict.fromkeys(PAPER_CRITERIA, Measure())

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tverskyml._errors import UserError
-from tverskyml._files import spreadsheet_text
+from tverskyml._util.errors import UserError
+from tverskyml._util.files import spreadsheet_text
 from tverskyml.results.schema import DECISIONS, KEY, REQUIRED, SECONDS, RowKey, Scenario
 
 REPEAT = "Repeat the run to write it again."

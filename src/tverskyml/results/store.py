@@ -10,9 +10,9 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from tverskyml._errors import UserError
-from tverskyml._files import atomic_write
-from tverskyml._typing import FloatArray, IntArray
+from tverskyml._util.arrays import FloatArray, IntArray
+from tverskyml._util.errors import UserError
+from tverskyml._util.files import atomic_write
 from tverskyml.results.schema import FORMAT_VERSION, RowKey
 
 _BITS = ("truth", "predictions")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.datasets import load_dataset
 from tverskyml.datasets.catalog.entries import EMBEDDED, DatasetUnavailable, catalog
 

@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.datasets import read_dataset, read_like
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::UnicodeWarning")

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.datasets import read_dataset, read_like
 from tverskyml.datasets.files.tags import split_tags
 

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 import joblib
 from distributed import Client, Future, KilledWorker, LocalCluster, as_completed
 
-from tverskyml._errors import UserError
-from tverskyml._sources import numerical_versions
+from tverskyml._util.errors import UserError
 from tverskyml.benchmark.launchers.parcel import Parcel, check_worker, run_from_parcel
 from tverskyml.benchmark.launchers.worker import died
 from tverskyml.benchmark.methods import Method
 from tverskyml.benchmark.tasks import Outcome, Task
 from tverskyml.datasets.folds import Folds
+from tverskyml.fingerprint.sources import numerical_versions
 
 
 @dataclass(frozen=True)

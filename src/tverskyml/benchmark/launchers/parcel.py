@@ -12,12 +12,17 @@ from typing import cast
 import cloudpickle
 import distributed
 
-from tverskyml._errors import UserError
-from tverskyml._sources import numerical_versions, source_digest, source_files, users_files
+from tverskyml._util.errors import UserError
 from tverskyml.benchmark.launchers.worker import Worker
 from tverskyml.benchmark.methods import Method
 from tverskyml.benchmark.tasks import Outcome, Task
 from tverskyml.datasets.folds import Folds
+from tverskyml.fingerprint.sources import (
+    numerical_versions,
+    source_digest,
+    source_files,
+    users_files,
+)
 
 
 class Parcel(distributed.WorkerPlugin):

@@ -16,7 +16,7 @@ from typing import IO, Any
 
 from numba.core import event
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.benchmark.evaluation import run_task
 
 

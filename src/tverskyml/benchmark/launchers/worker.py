@@ -17,7 +17,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.benchmark.tasks import Entry, Failure, Outcome, Task
 
 _ATTEMPTS = 3

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from tverskyml._files import atomic_write
+from tverskyml._util.files import atomic_write
 from tverskyml.datasets.catalog.sources import cache_folder
 from tverskyml.datasets.dataset import Dataset
 

@@ -16,8 +16,8 @@ import certifi
 from tenacity import RetryCallState, Retrying, retry_if_exception_type
 from tqdm import tqdm
 
-from tverskyml._errors import UserError
-from tverskyml._files import atomic_write
+from tverskyml._util.errors import UserError
+from tverskyml._util.files import atomic_write
 
 TIMEOUT_SECONDS = (5.0, 5.0, 15.0, 30.0)  # of each attempt
 FIRST_PAUSE_SECONDS = 1.0

@@ -8,8 +8,8 @@ from typing import Any
 
 import yaml
 
-from tverskyml._errors import UserError, suggestion
-from tverskyml._files import CONF_DIR
+from tverskyml._util.errors import UserError, suggestion
+from tverskyml._util.files import CONF_DIR
 from tverskyml.datasets.catalog import cache
 from tverskyml.datasets.catalog.download import DownloadError
 from tverskyml.datasets.catalog.preprocessing import check_settings, preprocess

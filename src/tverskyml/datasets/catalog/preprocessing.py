@@ -8,14 +8,14 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.spatial.distance import cdist
 
-from tverskyml._errors import UserError, suggestion
-from tverskyml._typing import FloatArray, Matrix
+from tverskyml._util.arrays import FloatArray, Matrix
+from tverskyml._util.errors import UserError, suggestion
 from tverskyml.datasets.dataset import Dataset
-from tverskyml.datasets.encoding import encode
 from tverskyml.datasets.files.columns import Header
 from tverskyml.datasets.files.features import read_features
 from tverskyml.datasets.files.labels import indicator_labels
 from tverskyml.datasets.files.table import Labels, Table
+from tverskyml.features.encoder import encode
 
 _SETTINGS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "drop": ("a list of column names", lambda value: isinstance(value, list | tuple)),

@@ -11,8 +11,8 @@ from typing import Any
 
 import platformdirs
 
-from tverskyml._errors import UserError
-from tverskyml._files import CHECKOUT
+from tverskyml._util.errors import UserError
+from tverskyml._util.files import CHECKOUT
 from tverskyml.datasets.catalog.download import DownloadError, download
 from tverskyml.datasets.files.formats import read_table
 from tverskyml.datasets.files.streams import open_bytes

@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 from scipy.special import expit
 
-from tverskyml._typing import FloatArray, IntArray
+from tverskyml._util.arrays import FloatArray, IntArray
 from tverskyml.datasets.dataset import Dataset
 
 _GRID_POINTS = 40_000

@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 from pandas.api.types import is_list_like
 
-from tverskyml._errors import UserError, suggestion
+from tverskyml._util.errors import UserError, suggestion
 from tverskyml.datasets.files.formats.mulan import read_label_names
 from tverskyml.datasets.files.table import Labels
 

@@ -6,7 +6,7 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from tverskyml._typing import FloatArray
+from tverskyml._util.arrays import FloatArray
 from tverskyml.datasets.files.numerals import means_missing
 from tverskyml.datasets.files.table import Table, even_sample
 

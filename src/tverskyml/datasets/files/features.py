@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from tverskyml._typing import FloatArray, Matrix
+from tverskyml._util.arrays import FloatArray, Matrix, replace_columns, stored_values
 from tverskyml.datasets.files.dates import read_dates
 from tverskyml.datasets.files.kinds import Reading, refuse_numbers_among_words
 from tverskyml.datasets.files.labels import TRUTH_WORDS
@@ -18,7 +18,6 @@ from tverskyml.datasets.files.numerals import means_missing, parse_number
 from tverskyml.datasets.files.quantities import read_quantities
 from tverskyml.datasets.files.table import Table
 from tverskyml.datasets.limits import LIMITS
-from tverskyml.datasets.matrices import replace_columns, stored_values
 
 Known = Mapping[int, tuple[str, ...] | None]
 

@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from tverskyml._errors import UserError
-from tverskyml._typing import Matrix
-from tverskyml._validation import dense
+from tverskyml._util.arrays import Matrix, dense
+from tverskyml._util.errors import UserError
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files import layout
 from tverskyml.datasets.files.columns import Header, listed

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tverskyml._typing import BoolArray
+from tverskyml._util.arrays import BoolArray
 from tverskyml.datasets.files.dates import date_order, holds_dates
 from tverskyml.datasets.files.numerals import means_missing, parse_number
 from tverskyml.datasets.files.quantities import count_units, words_among_quantities

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tverskyml._errors import UserError
-from tverskyml._typing import BoolArray, FloatArray
+from tverskyml._util.arrays import BoolArray, FloatArray
+from tverskyml._util.errors import UserError
 from tverskyml.datasets.files import tags
 from tverskyml.datasets.files.columns import NO_HEADER
 from tverskyml.datasets.files.numerals import means_missing, parse_number

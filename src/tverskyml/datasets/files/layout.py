@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from tverskyml._errors import UserError
-from tverskyml._typing import Matrix
+from tverskyml._util.arrays import Matrix, replace_columns
+from tverskyml._util.errors import UserError
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files.columns import Header, is_row_index
 from tverskyml.datasets.files.dates import ORDERS, date_order
@@ -21,7 +21,6 @@ from tverskyml.datasets.files.placeholders import without_placeholders
 from tverskyml.datasets.files.roles import Roles
 from tverskyml.datasets.files.suspects import ends_with_totals, suspect_features
 from tverskyml.datasets.files.table import Table
-from tverskyml.datasets.matrices import replace_columns
 
 Names = str | Sequence[str]
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from tverskyml._util.arrays import replace_columns
 from tverskyml.datasets.files.formats.cells import build_table
 from tverskyml.datasets.files.numerals import parse_number
 from tverskyml.datasets.files.table import Table
-from tverskyml.datasets.matrices import replace_columns
 
 
 def without_placeholders(table: Table, columns: Iterable[int], missing: Collection[str]) -> Table:

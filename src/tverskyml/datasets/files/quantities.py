@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from tverskyml._typing import FloatArray
+from tverskyml._util.arrays import FloatArray
 from tverskyml.datasets.files.numerals import (
     EITHER,
     means_missing,

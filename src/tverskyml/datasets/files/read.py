@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from tverskyml._errors import UserError
-from tverskyml._typing import FloatArray
+from tverskyml._util.arrays import FloatArray
+from tverskyml._util.errors import UserError
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files import layout
 from tverskyml.datasets.files.columns import Header, fold, listed

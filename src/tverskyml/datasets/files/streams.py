@@ -16,7 +16,7 @@ from typing import IO, Any
 import chardet
 import numpy as np
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.datasets.limits import check_limit
 
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")

@@ -6,10 +6,8 @@ from unicodedata import normalize
 
 import numpy as np
 
-from tverskyml._typing import Matrix
-from tverskyml._validation import dense
+from tverskyml._util.arrays import Matrix, dense, dense_column, stored_values
 from tverskyml.datasets.dataset import Dataset
-from tverskyml.datasets.matrices import dense_column, stored_values
 
 
 def suspect_features(X: Matrix, dataset: Dataset) -> Iterator[tuple[str, str]]:

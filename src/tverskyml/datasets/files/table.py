@@ -10,9 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from tverskyml._errors import UserError
-from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
-from tverskyml.datasets.matrices import dense_column, stored_values
+from tverskyml._util.arrays import (
+    BoolArray,
+    FloatArray,
+    IntArray,
+    Matrix,
+    dense_column,
+    stored_values,
+)
+from tverskyml._util.errors import UserError
 
 # Column names or globs, a count (n first, -n last), or a Mulan XML file.
 Labels: TypeAlias = str | int | Path | Sequence[str]

@@ -5,8 +5,8 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from tverskyml._jit import kernel
-from tverskyml._typing import FloatArray, IntArray, Matrix
+from tverskyml._util.arrays import FloatArray, IntArray, Matrix
+from tverskyml._util.jit import kernel
 
 _N_EDGES = 254  # bin 0 is for missing cells
 _COARSE_ROWS = 24  # in each bin of a full column

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit, logit
 
-from tverskyml._typing import FloatArray
+from tverskyml._util.arrays import FloatArray
 from tverskyml.estimators.posterior.examples import Examples, log_losses
 
 _SHARED_PENALTY = 2.0

@@ -11,8 +11,8 @@ from joblib import Parallel, delayed
 from scipy import sparse
 from scipy.special import logit
 
-from tverskyml._jit import helper, kernel
-from tverskyml._typing import FloatArray, IntArray, Matrix
+from tverskyml._util.arrays import FloatArray, IntArray, Matrix
+from tverskyml._util.jit import helper, kernel
 from tverskyml.estimators.posterior.binning import Binner
 from tverskyml.estimators.posterior.examples import Examples, log_losses, relevance
 

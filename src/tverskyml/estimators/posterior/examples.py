@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
+from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix
 from tverskyml.decoding.exact import Distribution, distinct_sets, one_hot
 from tverskyml.estimators.base import row_blocks
 from tverskyml.estimators.posterior.keys import group_rows

@@ -11,8 +11,8 @@ from joblib import Parallel, delayed
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from tverskyml._jit import helper, kernel
-from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
+from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix
+from tverskyml._util.jit import helper, kernel
 from tverskyml.estimators.posterior.binning import Binner
 from tverskyml.estimators.posterior.examples import Examples
 

@@ -14,8 +14,8 @@ from sklearn.ensemble import (
 )
 from sklearn.pipeline import Pipeline
 
-from tverskyml._errors import UserError
-from tverskyml._typing import FloatArray
+from tverskyml._util.arrays import FloatArray
+from tverskyml._util.errors import UserError
 from tverskyml.decoding.averages import HeldOut
 from tverskyml.decoding.exact import Distribution, as_distribution
 from tverskyml.estimators.base import row_blocks

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_random_state
 
-from tverskyml._typing import IntArray, Matrix
+from tverskyml._util.arrays import IntArray, Matrix
 
 
 def row_keys(X: Matrix) -> IntArray:

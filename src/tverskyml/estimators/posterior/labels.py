@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from tverskyml._typing import FloatArray, IntArray, Matrix
+from tverskyml._util.arrays import FloatArray, IntArray, Matrix
 from tverskyml.estimators.base import row_blocks
 from tverskyml.estimators.posterior.blend import BlendInContext
 from tverskyml.estimators.posterior.examples import Examples, soft_logit

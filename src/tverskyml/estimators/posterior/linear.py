@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import logit
 
-from tverskyml._typing import FloatArray, IntArray, Matrix
+from tverskyml._util.arrays import FloatArray, IntArray, Matrix
 from tverskyml.estimators.posterior.examples import Examples, log_losses, relevance
 from tverskyml.estimators.posterior.units import Units
 

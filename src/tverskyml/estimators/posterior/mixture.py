@@ -13,7 +13,7 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 from sklearn.preprocessing import normalize
 
-from tverskyml._typing import FloatArray, IntArray
+from tverskyml._util.arrays import FloatArray, IntArray
 from tverskyml.decoding.exact import Distribution, row_of_entry
 from tverskyml.estimators.posterior.examples import Examples
 from tverskyml.estimators.posterior.keys import entry_keys

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.optimize import nnls
 
-from tverskyml._typing import FloatArray, IntArray, Matrix
+from tverskyml._util.arrays import FloatArray, IntArray, Matrix
 from tverskyml.estimators.posterior.examples import Examples
 from tverskyml.estimators.posterior.forest import SCALES, Forest
 

@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.special import expit, logit
 from scipy.stats import qmc
 
-from tverskyml._typing import FloatArray, IntArray
+from tverskyml._util.arrays import FloatArray, IntArray
 from tverskyml.decoding.exact import Distribution, row_of_entry
 from tverskyml.estimators.posterior.examples import Examples, soft_logit
 from tverskyml.estimators.posterior.keys import entry_keys

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Protocol, Self, runtime_checkable
 
 from scipy import sparse
 
-from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
+from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix
 from tverskyml.decoding.averages import HeldOut
 from tverskyml.decoding.exact import Distribution
 from tverskyml.estimators.posterior.keys import row_keys

@@ -7,7 +7,7 @@ rows. Where features take few values most rows are not new, and their copies are
 import numpy as np
 from scipy import sparse
 
-from tverskyml._typing import BoolArray, FloatArray, IntArray
+from tverskyml._util.arrays import BoolArray, FloatArray, IntArray
 from tverskyml.decoding.exact import Distribution, one_hot, row_of_entry
 from tverskyml.estimators.posterior.examples import Examples
 from tverskyml.estimators.posterior.mixture import merge

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from tverskyml._typing import FloatArray, IntArray, Matrix
+from tverskyml._util.arrays import FloatArray, IntArray, Matrix
 from tverskyml.decoding.exact import one_hot, row_of_entry
 from tverskyml.estimators.posterior.forest import Forest
 from tverskyml.estimators.posterior.mixture import softmax_by_row

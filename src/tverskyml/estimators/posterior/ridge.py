@@ -6,8 +6,7 @@ import numpy as np
 from scipy import linalg, sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-from tverskyml._typing import FloatArray, IntArray, Matrix
-from tverskyml._validation import dense
+from tverskyml._util.arrays import FloatArray, IntArray, Matrix, dense
 from tverskyml.estimators.base import row_blocks
 from tverskyml.estimators.posterior.examples import Examples, relevance, soft_logit
 from tverskyml.estimators.posterior.units import Units

@@ -4,7 +4,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from tverskyml._typing import FloatArray, IntArray, Matrix
+from tverskyml._util.arrays import FloatArray, IntArray, Matrix
 from tverskyml.estimators.posterior.blend import Blend
 from tverskyml.estimators.posterior.examples import Examples, log_losses
 from tverskyml.estimators.progress import report

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 from sklearn.utils import check_random_state
 
-from tverskyml._typing import BoolArray, FloatArray
+from tverskyml._util.arrays import BoolArray, FloatArray
 from tverskyml.decoding.averages import HeldOut
 from tverskyml.decoding.exact import Distribution
 from tverskyml.estimators.base import row_blocks

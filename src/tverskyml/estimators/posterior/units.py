@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
-from tverskyml._typing import FloatArray, Matrix
+from tverskyml._util.arrays import FloatArray, Matrix
 from tverskyml.estimators.scaling import Scaler
 
 _OUTLIER = 6.0

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_random_state
 
-from tverskyml._errors import UserError
-from tverskyml._typing import BoolArray, FloatArray, Matrix
+from tverskyml._util.arrays import BoolArray, FloatArray, Matrix
+from tverskyml._util.errors import UserError
 from tverskyml.estimators.base import tuning_folds
 from tverskyml.estimators.rivals.one_threshold import OneThreshold
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from sklearn.base import clone
 
-from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
+from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix
 from tverskyml.estimators.base import LossAwareClassifier
 from tverskyml.estimators.decoder import TverskyDecoder
 from tverskyml.estimators.rivals.one_threshold import OneThreshold

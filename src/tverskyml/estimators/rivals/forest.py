@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.ensemble import RandomForestRegressor
 
-from tverskyml._typing import BoolArray, FloatArray, Matrix
+from tverskyml._util.arrays import BoolArray, FloatArray, Matrix
 from tverskyml.estimators.base import MultiLabelClassifier
 from tverskyml.estimators.leaves import Leaves
 from tverskyml.estimators.rivals.one_threshold import OneThreshold

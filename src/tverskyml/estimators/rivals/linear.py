@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.special import expit, softmax
 from sklearn.utils import check_random_state
 
-from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
+from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix
 from tverskyml.estimators.base import inner_folds
 from tverskyml.estimators.estimates import Marginals
 from tverskyml.estimators.logistic import TunedLogistic, fit_weights

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 
-from tverskyml._typing import Matrix
+from tverskyml._util.arrays import Matrix
 from tverskyml.estimators.estimates import features_for, fit_classifier
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.metrics import pairwise_distances_chunked
 
-from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
+from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix
 from tverskyml.estimators.rivals.one_threshold import OneThreshold
 from tverskyml.estimators.scaling import Scaler
 

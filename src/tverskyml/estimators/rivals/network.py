@@ -8,7 +8,7 @@ from scipy.special import logit
 from sklearn.neural_network import MLPClassifier
 from sklearn.utils import check_random_state
 
-from tverskyml._typing import BoolArray, FloatArray, IntArray, Matrix
+from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix
 from tverskyml.estimators.base import inner_folds
 from tverskyml.estimators.rivals.one_threshold import OneThreshold
 from tverskyml.estimators.scaling import Scaler

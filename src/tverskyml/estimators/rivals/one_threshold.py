@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tverskyml._typing import BoolArray, FloatArray, Matrix
+from tverskyml._util.arrays import BoolArray, FloatArray, Matrix
 from tverskyml.estimators.base import LossAwareClassifier
 
 # Each threshold alone, then each with the top label kept. Saved models hold counts in this order.

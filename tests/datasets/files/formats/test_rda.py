@@ -4,7 +4,7 @@ import struct
 
 import pytest
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.datasets.catalog.preprocessing import preprocess
 from tverskyml.datasets.files.formats.rda import read_rda
 

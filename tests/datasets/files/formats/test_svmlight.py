@@ -1,6 +1,6 @@
 import pytest
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.datasets import read_dataset
 from tverskyml.datasets.files.read import read_like
 

@@ -4,7 +4,7 @@ import re
 from itertools import islice
 from pathlib import Path
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.datasets.files.formats.arff import read_arff
 from tverskyml.datasets.files.formats.delimited import read_delimited
 from tverskyml.datasets.files.formats.parquet import read_parquet

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.datasets.files.formats.mulan import find_label_file, unescape_quotes
 from tverskyml.datasets.files.formats.rows import Row, table_of_rows
 from tverskyml.datasets.files.table import Table, TextColumns, cell_place

@@ -17,8 +17,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tverskyml._errors import UserError
-from tverskyml._typing import IntArray
+from tverskyml._util.arrays import IntArray
+from tverskyml._util.errors import UserError
 from tverskyml.datasets.files.formats.cells import build_table
 from tverskyml.datasets.files.formats.grid import Sheet, find_grid
 from tverskyml.datasets.files.formats.separators import as_csv, split

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tverskyml._errors import UserError
-from tverskyml._typing import BoolArray, IntArray
-from tverskyml._words import counted
+from tverskyml._util.arrays import BoolArray, IntArray
+from tverskyml._util.errors import UserError
+from tverskyml._util.words import counted
 from tverskyml.datasets.files.columns import NO_HEADER, fold
 from tverskyml.datasets.files.formats.cells import cell_text
 from tverskyml.datasets.files.numerals import parse_number

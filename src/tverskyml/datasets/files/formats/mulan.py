@@ -6,7 +6,7 @@ from pathlib import Path
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.datasets.files.streams import open_bytes
 from tverskyml.datasets.limits import LIMITS, check_limit
 

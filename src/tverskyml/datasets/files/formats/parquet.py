@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.datasets.files.formats.typed import typed_table
 from tverskyml.datasets.files.table import Table, TextColumns, check_names
 from tverskyml.datasets.limits import check_limit

@@ -14,7 +14,7 @@ from typing import IO, Any
 import numpy as np
 from scipy import sparse
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.datasets.files.streams import open_bytes
 from tverskyml.datasets.files.table import Table
 from tverskyml.datasets.limits import check_limit

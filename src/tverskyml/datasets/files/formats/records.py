@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.datasets.files.formats.typed import typed_table
 from tverskyml.datasets.files.table import Table, TextColumns
 from tverskyml.datasets.limits import check_limit

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from tverskyml._errors import UserError
-from tverskyml._typing import FloatArray
+from tverskyml._util.arrays import FloatArray
+from tverskyml._util.errors import UserError
 from tverskyml.datasets.files.numerals import parse_number
 from tverskyml.datasets.files.table import Table, cell_place
 from tverskyml.datasets.limits import check_limit

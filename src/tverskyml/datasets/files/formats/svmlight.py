@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.datasets.files.formats.rows import Row, table_of_rows
 from tverskyml.datasets.files.table import Table
 from tverskyml.datasets.limits import check_limit

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tverskyml._errors import UserError
+from tverskyml._util.errors import UserError
 from tverskyml.datasets.files.formats.cells import build_table, cell_text
 from tverskyml.datasets.files.formats.grid import SAMPLE_ROWS, Sheet, find_grid
 from tverskyml.datasets.files.table import Hints, Table, TextColumns

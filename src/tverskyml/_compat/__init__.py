@@ -1,0 +1,1 @@
+"""What keeps released programs and files working: old paths, formats and states."""

@@ -1,0 +1,120 @@
+"""Arrays, dense or sparse: their types, checks on those that users pass in, and their columns."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from tverskyml._util.errors import UserError
+
+FloatArray: TypeAlias = NDArray[np.floating[Any]]
+IntArray: TypeAlias = NDArray[np.integer[Any]]
+BoolArray: TypeAlias = NDArray[np.bool_]
+
+# A NumPy array, a SciPy sparse matrix or a data frame.
+Matrix: TypeAlias = Any
+
+# How every estimator asks scikit-learn to check its features.
+FEATURES: dict[str, Any] = {
+    "accept_sparse": "csr",
+    "dtype": float,
+    "ensure_all_finite": "allow-nan",
+}
+
+# Probabilities from float32 arithmetic can stray this far outside [0, 1].
+_ROUNDING = 1e-6
+
+
+def canonical(X: Matrix) -> Matrix:
+    """X, or a tidy copy of a sparse matrix that SciPy would sooner or later sort in place."""
+    if sparse.issparse(X) and not getattr(X, "has_canonical_format", True):
+        X = X.copy()
+        X.sum_duplicates()
+    return X
+
+
+def as_indicator(labels: Matrix, name: str, *, if_unknown: str = "") -> Matrix:
+    """``labels`` as a boolean matrix of rows × labels. Sparse input stays sparse.
+
+    ``if_unknown`` is the advice that the error gives where a cell is NaN.
+    """
+    if sparse.issparse(labels):
+        labels = sparse.csr_array(labels, copy=True)
+        labels.sum_duplicates()
+        values = labels.data
+    else:
+        labels = values = _as_numbers(labels, name, "a 0/1 matrix (see MultiLabelBinarizer)")
+    if labels.ndim != 2 or 0 in labels.shape:
+        raise UserError(
+            f"{name} must be a 0/1 matrix with a row per example and a column per label, "
+            f"but its shape is {labels.shape}. MultiLabelBinarizer or LabelBinarizer makes one."
+        )
+    if values.dtype != bool and values.size:
+        whole = values.dtype.kind in "iu"
+        if not (whole and values.min() >= 0 and values.max() <= 1):
+            stray = values[(values != 0) & (values != 1)]
+            if stray.size:
+                advice = if_unknown if np.isnan(stray[0]) else ""
+                raise UserError(f"{name} must hold only 0 and 1, but it holds {stray[0]}.{advice}")
+    return labels.astype(bool, copy=False)
+
+
+def as_dense_indicator(labels: Matrix, name: str, *, if_unknown: str = "") -> BoolArray:
+    """``labels`` as a dense boolean matrix of rows × labels."""
+    return np.ascontiguousarray(dense(as_indicator(labels, name, if_unknown=if_unknown)))
+
+
+def as_probabilities(values: Matrix, name: str, axes: tuple[str, ...]) -> FloatArray:
+    """``values`` as a float array in [0, 1] that has the named axes."""
+    array = _as_numbers(dense(values), name, "an array of probabilities").astype(float, copy=False)
+    if array.ndim != len(axes) or 0 in array.shape[1:]:
+        raise UserError(f"{name} must be {' × '.join(axes)}, but its shape is {array.shape}.")
+    stray = array[~((array >= -_ROUNDING) & (array <= 1 + _ROUNDING))]
+    if stray.size:
+        raise UserError(f"{name} must hold probabilities from 0 to 1, but it holds {stray[0]}.")
+    return np.ascontiguousarray(array.clip(0, 1))
+
+
+def dense(matrix: Matrix) -> Matrix:
+    return matrix.toarray() if sparse.issparse(matrix) else matrix
+
+
+def dense_column(matrix: Matrix, column: int) -> FloatArray:
+    """One column of a dense array or a CSC matrix, without the cost of SciPy's indexing."""
+    if not sparse.issparse(matrix):
+        return matrix[:, column]
+    stored = slice(matrix.indptr[column], matrix.indptr[column + 1])
+    values = np.zeros(matrix.shape[0], matrix.dtype)
+    values[matrix.indices[stored]] = matrix.data[stored]
+    return values
+
+
+def stored_values(matrix: Matrix, column: int) -> FloatArray:
+    """A column's values, of which zeros may be left out."""
+    if not sparse.issparse(matrix):
+        return matrix[:, column]
+    return matrix.data[matrix.indptr[column] : matrix.indptr[column + 1]]
+
+
+def replace_columns(X: Matrix, blocks: Mapping[int, Matrix]) -> Matrix:
+    """Put a block of columns in the place of each given column of a CSC matrix."""
+    if not blocks:
+        return X
+    kept = np.setdiff1d(np.arange(X.shape[1]), list(blocks))
+    origins = [kept, *(np.full(block.shape[1], column) for column, block in blocks.items())]
+    joined = sparse.hstack([X[:, kept], *map(sparse.csc_matrix, blocks.values())], format="csc")
+    return joined[:, np.argsort(np.concatenate(origins), kind="stable")]
+
+
+def _as_numbers(values: Matrix, name: str, expected: str) -> np.ndarray:
+    try:
+        array = np.asarray(values)
+        if array.dtype == object and hasattr(values, "isna"):  # pandas' NA is no float
+            array = np.where(values.isna(), np.nan, array)
+        if array.dtype.kind == "c":
+            raise TypeError("it holds complex numbers.")
+        return array if array.dtype.kind in "biuf" else array.astype(float)
+    except (TypeError, ValueError) as error:
+        raise UserError(f"{name} must be {expected}: {error}") from None

@@ -1,0 +1,20 @@
+"""Public names that load on first use: scikit-learn takes a second, and --help needs none of it."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any
+
+
+def on_demand(package: str, homes: Mapping[str, str]) -> tuple[Any, Any]:
+    """A package's ``__getattr__`` and ``__dir__``.
+
+    ``homes`` gives each name's module, or "" where the name is a submodule's.
+    """
+
+    def find(name: str) -> Any:
+        if name not in homes:
+            raise AttributeError(f"module {package!r} has no attribute {name!r}")
+        module = import_module(f"{package}.{homes[name] or name}")
+        return getattr(module, name) if homes[name] else module
+
+    return find, lambda: list(homes)

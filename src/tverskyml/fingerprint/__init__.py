@@ -1,0 +1,1 @@
+"""What makes two fits the same: parameters, code and versions."""

@@ -1,0 +1,19 @@
+"""What makes two criteria the same."""
+
+from collections.abc import Iterable
+
+from tverskyml._util.errors import UserError
+from tverskyml.fingerprint.essence import Essence
+from tverskyml.metrics.criterion import BUILT_IN, Criterion
+from tverskyml.results.schema import DECISIONS, KEY, SECONDS, Measure
+
+
+def measured(criteria: Iterable[Criterion]) -> list[tuple[Criterion, Measure]]:
+    """Each criterion with the record that results keep of it."""
+    pairs = []
+    for criterion in criteria:
+        if criterion.name in (*KEY, *SECONDS, *DECISIONS):
+            raise UserError(f"{criterion.name!r} is a column of the scores. Rename the criterion.")
+        code = None if criterion.name in BUILT_IN else Essence(criterion.function).digest[:12]
+        pairs.append((criterion, Measure(criterion.needs, criterion.greater_is_better, code)))
+    return pairs

@@ -1,0 +1,1 @@
+"""``Tagger``, which labels raw tables, and its model file."""

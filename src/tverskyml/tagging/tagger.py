@@ -1,0 +1,211 @@
+"""Data frames with text in, tags out."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from tverskyml._util.arrays import FloatArray, IntArray, Matrix
+from tverskyml._util.errors import UserError
+from tverskyml.datasets.dataset import Dataset
+from tverskyml.datasets.files.frames import frame_like, labels_like, read_frame
+from tverskyml.decoding.exact import Decision
+from tverskyml.estimators.base import MultiLabelClassifier
+from tverskyml.estimators.decoder import TverskyDecoder
+from tverskyml.estimators.exact import TverskyClassifier
+from tverskyml.features.encoder import learn_encoder
+from tverskyml.metrics import tversky_loss
+
+# The parameters that are the classifier's, with their defaults.
+_PASSED_ON = {
+    "gamma": 1,
+    "delta": 1,
+    "average": "samples",
+    "min_labels": 0,
+    "max_labels": None,
+    "random_state": None,
+    "n_jobs": None,
+    "verbose": False,
+}
+
+
+def _classifier_has(method: str) -> Any:
+    return available_if(lambda tagger: hasattr(tagger._unfitted(), method))
+
+
+class Tagger(ClassifierMixin, BaseEstimator):
+    """Makes features of a data frame's text, categories, dates and numbers, and predicts tags.
+
+    Parameters
+    ----------
+    estimator : classifier, optional
+        ``TverskyClassifier`` by default. Another of this package's classifiers is used as it is,
+        and keeps each setting that is left at its default here. Any other classifier gives its
+        scores to a ``TverskyDecoder``.
+    gamma, delta, average, min_labels, max_labels, random_state, n_jobs, verbose
+        As in ``TverskyClassifier``. Changing the first five needs no refit.
+    text, categorical, ignore : names or globs
+        Columns to read so, whatever they look like.
+    tag_separator, date_order, missing, unknown_labels
+        As in ``read_dataset``. NaN among 0/1 columns is always an unknown label.
+
+    Attributes
+    ----------
+    label_names_ : array
+        The labels, in the order of the predictions' columns.
+    kinds_ : dict
+        How each column was read: "number", "category", "text", "date" or "identifier".
+    estimator_ : classifier
+        The fitted classifier.
+
+    Examples
+    --------
+    >>> notes = pd.DataFrame({"note": ["cold and wet all day", "a hot and dry week"] * 10})
+    >>> tagger = Tagger(text=["note"]).fit(notes, [["cold", "wet"], ["hot"]] * 10)
+    >>> tagger.predict_tags(pd.DataFrame({"note": ["hot and dry"]}))
+    [['hot']]
+    """
+
+    missing: str | Sequence[str | float] = ()  # a model file may lack it
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        gamma: float = 1,
+        delta: float = 1,
+        average: str = "samples",
+        min_labels: int = 0,
+        max_labels: int | None = None,
+        text: str | Sequence[str] = (),
+        categorical: str | Sequence[str] = (),
+        ignore: str | Sequence[str] = (),
+        tag_separator: str | None = None,
+        date_order: str | None = None,
+        missing: str | Sequence[str | float] = (),
+        unknown_labels: bool = False,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.estimator = estimator
+        self.gamma = gamma
+        self.delta = delta
+        self.average = average
+        self.min_labels = min_labels
+        self.max_labels = max_labels
+        self.text = text
+        self.categorical = categorical
+        self.ignore = ignore
+        self.tag_separator = tag_separator
+        self.date_order = date_order
+        self.missing = missing
+        self.unknown_labels = unknown_labels
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(
+        self,
+        X: Matrix,
+        y: Matrix = None,
+        sample_weight: ArrayLike | None = None,
+        *,
+        Y: Matrix = None,
+    ) -> Self:
+        """X is a data frame, a list of texts, or a ``Dataset``, which brings its own labels.
+
+        y, also called ``Y``, is 0/1 columns, or for each row a list of tags or a string such as
+        ``"rock;pop"``.
+        """
+        if (y is not None) + (Y is not None) + isinstance(X, Dataset) != 1:
+            raise UserError("Tagger needs the labels once: as y, as Y, or inside a Dataset.")
+        train = X
+        if not isinstance(X, Dataset):
+            options = (
+                "text",
+                "categorical",
+                "ignore",
+                "tag_separator",
+                "date_order",
+                "missing",
+                "unknown_labels",
+            )
+            train = read_frame(X, Y if y is None else y, **{o: getattr(self, o) for o in options})
+        weights = train.weights if sample_weight is None else sample_weight
+        encoder, encoded = learn_encoder(train)
+        keywords = {} if weights is None else {"sample_weight": weights}
+        self.estimator_ = self._set_up(self._unfitted()).fit(encoded.X, encoded.Y, **keywords)
+        self._encoder, self.layout_ = encoder, _layout(train)
+        self.kinds_ = train.column_kinds()
+        self.classes_ = self.estimator_.classes_
+        self.label_names_ = np.array(train.label_names, object)
+        return self
+
+    def predict(self, X: Matrix) -> IntArray:
+        """A 0/1 array of shape (n_rows, n_labels). Columns are matched by name."""
+        return self._apply("predict", X)
+
+    def predict_tags(self, X: Matrix) -> list[list[Any]]:
+        """The names of each row's predicted labels."""
+        return [self.label_names_[row == 1].tolist() for row in self.predict(X)]
+
+    @_classifier_has("predict_proba")
+    def predict_proba(self, X: Matrix) -> FloatArray:
+        """The probability of each label, of shape (n_rows, n_labels)."""
+        return self._apply("predict_proba", X)
+
+    @_classifier_has("decide")
+    def decide(self, X: Matrix) -> Decision:
+        """The predictions, with each row's expected loss and a lower bound on it."""
+        return self._apply("decide", X)
+
+    def score(self, X: Matrix, y: Matrix, sample_weight: ArrayLike | None = None) -> float:
+        """One minus the Tversky loss, so that higher is better. y is in a form of ``fit``'s."""
+        predicted, truth = self.predict(X), labels_like(y, self.layout_)
+        loss = {
+            name: getattr(self.estimator_, name, getattr(self, name))
+            for name in ("gamma", "delta", "average")
+        }
+        return 1 - tversky_loss(truth, predicted, sample_weight=sample_weight, **loss)
+
+    def _apply(self, method: str, X: Matrix) -> Any:
+        check_is_fitted(self, "estimator_")
+        rows = X if isinstance(X, Dataset) else frame_like(X, self.layout_)
+        if rows.column_kinds() != self.kinds_:
+            raise UserError("the dataset's columns are not the fitted ones. Use read_like.")
+        return getattr(self._set_up(self.estimator_), method)(self._encoder(rows).X)
+
+    def _unfitted(self) -> Any:
+        if self.estimator is None:
+            return TverskyClassifier()
+        is_ours = isinstance(self.estimator, MultiLabelClassifier)
+        return clone(self.estimator) if is_ours else TverskyDecoder(self.estimator)
+
+    def _set_up(self, classifier: Any) -> Any:
+        own = self._unfitted().get_params(deep=False)
+        given = {
+            n: getattr(self, n) for n, usual in _PASSED_ON.items() if getattr(self, n) != usual
+        }
+        if lacking := given.keys() - own.keys() - {"random_state", "n_jobs", "verbose"}:
+            raise UserError(f"{type(classifier).__name__} has no {min(lacking)}. Leave it out.")
+        return classifier.set_params(**{n: given.get(n, own[n]) for n in _PASSED_ON if n in own})
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
+        tags.target_tags.single_output, tags.target_tags.multi_output = False, True
+        tags.classifier_tags.multi_class, tags.classifier_tags.multi_label = False, True
+        return tags
+
+
+def _layout(train: Dataset) -> Dataset:
+    """All that ``read_like`` needs, and none of the rows or their texts."""
+    categories = {i: () if i in train.kinds else values for i, values in train.categories.items()}
+    empty = train.take(np.arange(0))
+    return replace(empty, categories=categories, ids=None, groups=None, weights=None)
