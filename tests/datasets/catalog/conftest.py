@@ -20,6 +20,7 @@ CONTENT = b"x,rare,count\n1.5,0,0\n2.5,0,3\n3.5,7,1\n"
 
 class Server(ThreadingHTTPServer):
     content, requests, retry_after = CONTENT, 0, None
+    page, announces_length, content_type = b"", True, "text/plain"
 
     def finish_request(self, connection, address):
         self.requests += 1
@@ -42,8 +43,19 @@ class Server(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         fault = self.server.fault
-        if fault != "silent":
+        if fault == "redirect":
+            self.send_response(302)
+            self.send_header("Location", "/portal/login?session=secret")
+            self.end_headers()
+        elif fault == "page":
+            self.send_response(200)
+            if self.server.announces_length:
+                self.send_header("Content-Length", str(len(self.server.page)))
+            self.end_headers()
+            self.wfile.write(self.server.page)
+        elif fault != "silent":
             self.send_response(fault if isinstance(fault, int) else 200)
+            self.send_header("Content-Type", self.server.content_type)
             self.send_header("Content-Length", str(len(CONTENT)))
             if self.server.retry_after:
                 self.send_header("Retry-After", self.server.retry_after)

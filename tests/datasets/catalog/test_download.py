@@ -1,5 +1,6 @@
 """Downloads, against a real server on this machine."""
 
+import hashlib
 import socket
 import sys
 import time
@@ -70,6 +71,58 @@ def test_retry_after_is_honoured_and_explained(as_date, load, server, pauses, ca
     load()
     assert pauses == [pytest.approx(150, abs=20 * as_date)]
     assert "HTTP 429 Too Many Requests and asks for a pause of 1" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="the time zone cannot be set here")
+@pytest.mark.parametrize("zone", ["EST5", "JST-9"])
+def test_a_retry_after_date_with_no_zone_is_in_gmt(zone, load, server, pauses):
+    server.faults, server.retry_after = [429], time.asctime(time.gmtime(time.time() + 150))
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("TZ", zone)
+            time.tzset()
+            load()
+    finally:
+        time.tzset()
+    assert pauses == [pytest.approx(150, abs=20)]
+
+
+@pytest.mark.parametrize("announces_length", [True, False])
+@pytest.mark.parametrize(
+    ("faults", "path", "page"),
+    [
+        (["page"], "toy.csv", b"<HTML>Sign in</HTML>"),  # shorter than the file
+        (
+            ["page"],
+            "toy.csv",
+            b'\xef\xbb\xbf<?xml version="1.0"?>\n<!-- portal -->\n<html lang="en">',
+        ),
+        (["redirect", "page"], "portal/login", b"\n<!DOCTYPE html>" + b"<p>Sign in" * 20),
+    ],
+)
+def test_a_login_page_is_named_at_once_with_its_address_and_the_remedy(
+    faults, path, page, announces_length, load, server, pauses, empty_cache
+):
+    server.faults, server.page, server.announces_length = list(faults), page, announces_length
+    source = f"https://127.0.0.1:{server.server_port}/{path}"
+    with pytest.raises(DatasetUnavailable, match=f"web page from {source}, .*login page.*sign in"):
+        load()
+    assert not pauses
+    assert not [path for path in empty_cache.rglob("*") if path.is_file()]
+    assert load().X.shape == (3, 2)
+
+
+def test_data_that_is_cut_off_is_not_taken_for_a_login_page(load, server):
+    server.faults, server.content_type = ["cut", "page"], "text/html"
+    server.page, server.announces_length = b'<?xml version="1.0"?>\n<labels>', False
+    assert load().X.shape == (3, 2)
+
+
+def test_a_web_page_with_the_recorded_checksum_is_the_file(server, tmp_path):
+    server.faults, server.page = ["page"], b"<html>Data</html>"
+    url, target = f"https://127.0.0.1:{server.server_port}/data.html", tmp_path / "data.html"
+    download.download(url, target, sha256=hashlib.sha256(server.page).hexdigest(), size=17)
+    assert target.read_bytes() == server.page
 
 
 @pytest.mark.parametrize(("asked", "expected_pauses"), [("120", [120, 120]), ("3600", [])])

@@ -1,10 +1,12 @@
 """Download a file whole and verified, or not at all."""
 
 import hashlib
+import re
 import ssl
 import sys
 import time
 from contextlib import suppress
+from datetime import UTC
 from email.utils import parsedate_to_datetime
 from http.client import HTTPException, IncompleteRead, InvalidURL
 from pathlib import Path
@@ -24,6 +26,12 @@ FIRST_PAUSE_SECONDS = 1.0
 _LONGEST_WAIT_SECONDS = 300  # in all, for one file
 _UNNOTICED_SECONDS = 2
 _REMEMBER_SECONDS = 60
+# The first tag of a web page, after any declaration or comment. Servers mislabel data as text/html
+# too often for the Content-Type to tell.
+_WEB_PAGE = re.compile(
+    rb"(\xef\xbb\xbf)?\s*(<[?!][^>]*>\s*)*<(!doctype\s+html|html|head|body|meta|script|title)[\s>]",
+    re.IGNORECASE,
+)
 
 # Until when a host is left alone, and why: a study without a network waits once, not once a file.
 _failed_hosts: dict[str, tuple[float, str]] = {}
@@ -75,22 +83,33 @@ def _fetch(url: str, target: Path, sha256: str, size: int, timeout: float) -> No
     # Some builds of Python find no certificates in the system, and some networks add their own.
     context = ssl.create_default_context()
     context.load_verify_locations(certifi.where())
-    digest, received = hashlib.sha256(), 0
+    digest, received, start = hashlib.sha256(), 0, b""
     with (
         urlopen(url, timeout=timeout, context=context) as response,
         atomic_write(target) as file,
         _progress(target.name, size) as progress,
     ):
         while received <= size and (block := response.read(2**16)):
+            start = start or block
             file.write(block)
             digest.update(block)
             received += len(block)
             progress.update(len(block))
+        if digest.hexdigest() == sha256:
+            return
+        # Before the length is judged, or a short page would pass for a download that was cut off.
+        if _WEB_PAGE.match(start):
+            # Without the query, in which a portal may name the user's device or session.
+            source = urlsplit(response.url)._replace(query="", fragment="").geturl()
+            raise DownloadError(
+                f"{url} was answered by a web page from {source}, not by the file. It is probably "
+                "the login page of your network or proxy: sign in with a browser, or use another "
+                "network, and try again"
+            )
         announced = response.headers.get("Content-Length", "")
         if received < min(size, int(announced) if announced.isdecimal() else size):
             raise IncompleteRead(b"")
-        if digest.hexdigest() != sha256:
-            raise DownloadError(f"{url} was refused: its checksum is not the recorded {sha256}")
+        raise DownloadError(f"{url} was refused: its checksum is not the recorded {sha256}")
 
 
 def _progress(name: str, size: int) -> tqdm:
@@ -133,9 +152,10 @@ def _diagnose(error: Exception, url: str, target: Path) -> DownloadError:
 
 
 def _seconds_until(retry_after: str) -> float:
-    """The header holds seconds or a date."""
+    """The header holds seconds or a date, which is in GMT if it names no zone."""
     with suppress(ValueError):
-        return parsedate_to_datetime(retry_after).timestamp() - time.time()
+        date = parsedate_to_datetime(retry_after)
+        return date.replace(tzinfo=date.tzinfo or UTC).timestamp() - time.time()
     return float(retry_after) if retry_after.isdecimal() else 0
 
 
