@@ -5,11 +5,11 @@ import pytest
 
 from tverskyml.report.formats import to_csv, to_markdown, to_text
 from tverskyml.report.latex import to_latex
-from tverskyml.report.table import GAP, Cell, ReportTable, contest, number, ungrouped, value_text
+from tverskyml.report.table import GAP, Cell, Column, ReportTable, contest, number, value_text
 
 
 def one_row(*cells):
-    return ReportTable("name", "Title", "Caption.", ungrouped(*"abcd"[: len(cells)]), [cells])
+    return ReportTable("name", "Title", "Caption.", Column.from_rows("abcd"[: len(cells)], [cells]))
 
 
 @pytest.mark.parametrize(

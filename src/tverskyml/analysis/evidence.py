@@ -61,9 +61,8 @@ def p_over_folds(margins: FloatArray, test_to_train: float) -> float:
 def _corrected_error(margins: FloatArray, test_to_train: float) -> float:
     """Folds share their training rows, so their mean is less sure than their number suggests."""
     variance = margins.var(ddof=1) * (1 / len(margins) + test_to_train)
-    return max(
-        float(np.sqrt(variance)), 1e-12
-    )  # margins that never vary are sure, but for rounding
+    # Margins that never vary are sure, but for rounding.
+    return max(float(np.sqrt(variance)), 1e-12)
 
 
 @lru_cache(maxsize=1)

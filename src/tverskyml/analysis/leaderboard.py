@@ -33,24 +33,16 @@ def leaderboard(standings: Standings, scenarios: Sequence[Scenario]) -> tuple[pd
     losses = standings.sign * np.array(
         [standings.values(s).loc[datasets, methods] for s in scenarios]
     )
-    ranks = np.apply_along_axis(_ranks, 2, losses).mean(axis=0)
+    places = stats.rankdata(np.apply_along_axis(merge_noise, 2, losses), axis=2, nan_policy="omit")
+    ranks = np.nan_to_num(places, nan=len(methods)).mean(axis=0)
 
-    draws = np.random.default_rng(0).multinomial(
-        len(datasets), np.full(len(datasets), 1 / len(datasets)), _RESAMPLES
-    )
-    bounds = np.percentile(draws @ ranks / len(datasets), [2.5, 97.5], axis=0)
-    low, high = bounds if len(datasets) > 1 else bounds * np.nan
+    n = len(datasets)
+    draws = np.random.default_rng(0).multinomial(n, np.full(n, 1 / n), _RESAMPLES)
+    low, high = np.percentile(draws @ ranks / n, [2.5, 97.5], axis=0) if n > 1 else (np.nan, np.nan)
     table = pd.DataFrame({"rank": ranks.mean(axis=0), "rank_low": low, "rank_high": high}, methods)
     # The share of rivals that it beats, with a tie as a half, follows from its rank.
     for rank, wins in {"rank": "wins", "rank_high": "wins_low", "rank_low": "wins_high"}.items():
         table[wins] = (len(methods) - table[rank]) / max(len(methods) - 1, 1)
     table["mean"] = pd.concat(map(standings.ranked, scenarios)).mean()
     table["failed"] = np.isnan(losses).sum(axis=(0, 1))
-    return table.sort_values("rank", kind="stable", key=lambda rank: rank.round(9)), len(datasets)
-
-
-def _ranks(losses: np.ndarray) -> np.ndarray:
-    ranks = np.full(len(losses), float(len(losses)))
-    present = ~np.isnan(losses)
-    ranks[present] = stats.rankdata(merge_noise(losses[present]))
-    return ranks
+    return table.sort_values("rank", kind="stable", key=lambda rank: rank.round(9)), n

@@ -50,10 +50,6 @@ class Standings:
         return wanted if wanted in self.methods else next(iter(self.methods), "")
 
     @property
-    def alpha(self) -> float:
-        return self.results.view.alpha
-
-    @property
     def greater_is_better(self) -> bool:
         return self.results.criteria[self.criterion].greater_is_better
 
@@ -101,7 +97,7 @@ class Standings:
             found = compare(
                 self.ranked(scenario),
                 control=self.control,
-                alpha=self.alpha,
+                alpha=self.results.view.alpha,
                 greater_is_better=self.greater_is_better,
             )
             folds = self._fold_margins(scenario)
@@ -166,26 +162,22 @@ class Standings:
         """Those in each fold, and the ratio of test to training rows, if there is one dataset."""
         if len(self.datasets) > 1 or len(self.methods) < 2:
             return None
-        scores, facts = self.results.scores, self.results.datasets[self.datasets[0]]
-        rows = scores[
-            (scores["dataset"] == self.datasets[0]) & scenario_of(scores).isin([scenario])
-        ]
+        scores, (dataset,) = self.results.scores, self.datasets
+        rows = scores[(scores["dataset"] == dataset) & scenario_of(scores).isin([scenario])]
         values = rows.pivot(index="fold", columns="method", values=self.criterion)
         if len(values) < 2:
             return None
-        count = facts.get("split", {}).get("folds") or len(values)
-        return self._margins(values[list(self.methods)]), facts.get("test_to_train") or 1 / (
-            count - 1
-        )
+        facts = self.results.datasets[dataset]
+        n_folds = facts.get("split", {}).get("folds") or len(values)
+        test_to_train = facts.get("test_to_train") or 1 / (n_folds - 1)
+        return self._margins(values[list(self.methods)]), test_to_train
 
     def _grid(self, by_cell: pd.DataFrame, scenario: Scenario, column: str | None) -> pd.DataFrame:
         # The cells are the product of scenarios, datasets and methods, in that order.
         run = self.results
-        values = by_cell[column or self.criterion].to_numpy()
-        grids = values.reshape(-1, len(run.datasets), len(run.methods))
-        return pd.DataFrame(
-            grids[run.scenarios.index(scenario)], list(run.datasets), list(run.methods)
-        )
+        shape = len(run.scenarios), len(run.datasets), len(run.methods)
+        grid = by_cell[column or self.criterion].to_numpy().reshape(shape)
+        return pd.DataFrame(grid[run.scenarios.index(scenario)], [*run.datasets], [*run.methods])
 
 
 def analyse(results: PlainResults) -> Standings:

@@ -19,31 +19,31 @@ _MAX_EXACT_PAIRS = 50
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """What :func:`compare` found. A test that cannot be run is None or empty, never NaN.
+    """The ranks and tests that `compare` found.
 
-    Attributes
-    ----------
-    ranks : Series by method
-        Average rank over the datasets; 1 is best.
-    friedman_statistic, friedman_p : float or None
-        Friedman's chi-squared test, corrected for ties.
-    critical_difference : float or None
-        The least gap between average ranks that Nemenyi's test finds significant.
-    corrected_difference : float or None
-        The same with Bonferroni's correction over all pairs, as in the paper's figures.
-    wilcoxon_p : Series by method
-        Two-sided signed-rank test of the control against each other method, with Holm's
-        correction over those comparisons.
-    beats, loses_to : tuple of methods
-        The methods that this test finds worse, and better, than the control.
-    record : DataFrame by method
-        The control's ``wins``, ``ties`` and ``losses`` against each other method.
-    can_reject : bool
-        Whether there are enough datasets for any ``wilcoxon_p`` to reach ``alpha``.
-    notes : tuple of str
-        Which tests could not be run, and why.
-    fold_p : Series by method
-        From a study of one dataset, the corrected t-test over its folds in place of Wilcoxon's.
+    A test that could not be run is None or empty, never NaN, and `notes` says why.
+
+    Attributes:
+        control: The method that each of the others, its rivals, is tested against.
+        alpha: The level of significance.
+        n_datasets: The number of datasets that were ranked.
+        ranks: Each method's average rank over the datasets, where 1 is the best.
+        friedman_statistic: The statistic of Friedman's chi-squared test, corrected for ties.
+        friedman_p: The p-value of Friedman's test.
+        critical_difference: The least gap between two average ranks that Nemenyi's test finds
+            significant.
+        corrected_difference: That gap with Bonferroni's correction over all pairs of methods, as
+            in the paper's figures.
+        wilcoxon_p: For each rival, the p-value of Wilcoxon's two-sided signed-rank test against
+            the control, with Holm's correction over the rivals.
+        beats: The rivals that are significantly worse than the control, by `p_values`.
+        loses_to: The rivals that are significantly better than the control, by `p_values`.
+        record: A frame with a row for each rival. Its columns `wins`, `ties` and `losses` count
+            the datasets on which the control is better, equal and worse.
+        can_reject: Whether there is enough data for any of `p_values` to reach `alpha`.
+        notes: Sentences that say which tests could not be run, and why.
+        fold_p: For each rival, the p-value of the corrected t-test over folds, with Holm's
+            correction. Only `Results.compare` gives it, where the study has one dataset.
     """
 
     control: str
@@ -64,11 +64,20 @@ class Comparison:
 
     @property
     def p_values(self) -> pd.Series:
-        """Those of the test behind ``beats`` and ``loses_to``."""
+        """Each rival's p-value, which is `wilcoxon_p`, or `fold_p` if there is one dataset."""
         return self.wilcoxon_p if self.n_datasets > 1 else self.fold_p
 
     def separates(self, first: str, second: str) -> bool:
-        """Whether two average ranks are at least the corrected difference apart."""
+        """Tell whether Nemenyi's test, with Bonferroni's correction, separates two methods.
+
+        Args:
+            first: The name of one method.
+            second: The name of the other.
+
+        Returns:
+            Whether their average ranks are at least `corrected_difference` apart. It is False if
+            the test could not be run.
+        """
         gap = abs(self.ranks[first] - self.ranks[second])
         return self.corrected_difference is not None and bool(gap >= self.corrected_difference)
 
@@ -76,12 +85,25 @@ class Comparison:
 def compare(
     table: pd.DataFrame, *, control: str, alpha: float = 0.05, greater_is_better: bool = False
 ) -> Comparison:
-    """Rank the methods and test their differences.
+    """Rank several methods on several datasets, and test their differences.
 
-    ``table`` holds losses, or scores if ``greater_is_better``, with a row per dataset and a column
-    per method. Values that differ only by rounding noise are tied. Wilcoxon's test drops the
-    datasets on which a pair is tied, and is exact, also with tied differences, for up to 50 of the
-    rest.
+    The tests are Friedman's, Nemenyi's and Wilcoxon's, after Demšar (JMLR 7, 2006). Values that
+    differ only by rounding noise are tied. Wilcoxon's test drops the datasets on which a pair is
+    tied. It is exact for up to 50 of the rest, even where their differences are tied.
+
+    Args:
+        table: A data frame of losses or scores, with a row for each dataset and a column for each
+            method. Every cell must hold a finite number.
+        control: The name of the column that Wilcoxon's test sets against each of the others.
+        alpha: The level of significance, which lies between 0 and 1.
+        greater_is_better: Whether the table holds scores rather than losses.
+
+    Returns:
+        The average ranks, the outcome of each test, and notes on those that could not be run.
+
+    Raises:
+        ValueError: The table is empty, repeats a method or lacks a number, `control` is not one
+            of its columns, or `alpha` is out of range.
     """
     losses = _checked(table, control, alpha) * (-1 if greater_is_better else 1)
     n_datasets, n_methods = losses.shape
@@ -94,14 +116,14 @@ def compare(
     statistic = p = None
     if testable and n_methods > 2 and not all_tied:
         statistic, p = map(float, stats.friedmanchisquare(*ranks.T))
-    plain, corrected = (
-        _critical_differences(n_methods, n_datasets, alpha) if testable else (None, None)
-    )
+    plain = corrected = None
+    if testable:
+        plain, corrected = _critical_differences(n_methods, n_datasets, alpha)
 
     noise = _NOISE * np.abs(losses).max()
     tested = rivals if testable else rivals[:0]
     signed = [_signed_ranks(margins[:, i], noise) for i in range(len(tested))]
-    wilcoxon_p = pd.Series(_holm(np.array([_signed_rank_p(s) for s in signed])), index=tested)
+    wilcoxon_p = pd.Series(_holm([_signed_rank_p(s) for s in signed]), index=tested)
     lead = np.array([s.sum() for s in signed]) * (wilcoxon_p.to_numpy() <= alpha)
     can_reject = testable and len(rivals) * 2.0 ** (1 - n_datasets) <= alpha
 
@@ -126,9 +148,7 @@ def compare(
 
 def over_folds(found: Comparison, margins: pd.DataFrame, test_to_train: float) -> Comparison:
     """One dataset's comparison, tested on the control's margins in each fold over each rival."""
-    p = _holm(
-        np.array([p_over_folds(each.to_numpy(), test_to_train) for _, each in margins.items()])
-    )
+    p = _holm([p_over_folds(each.to_numpy(), test_to_train) for _, each in margins.items()])
     lead = margins.mean().to_numpy() * (p <= found.alpha)
     return replace(
         found,
@@ -144,14 +164,14 @@ def over_folds(found: Comparison, margins: pd.DataFrame, test_to_train: float) -
 
 
 def merge_noise(values: FloatArray, noise: float | None = None) -> FloatArray:
-    """Make equal the values within ``noise`` of a neighbour.
+    """Make equal the values within ``noise`` of a neighbour. NaN stays NaN.
 
     Rounding would not do: it splits two values that straddle a rounding boundary.
     """
     if noise is None:
-        noise = _NOISE * np.abs(values).max(initial=0)
+        noise = _NOISE * np.nanmax(np.abs(values), initial=0)
     ordered = np.sort(values)
-    lowest = ordered[np.diff(ordered, prepend=-np.inf) > noise]
+    lowest = np.append(ordered[np.diff(ordered, prepend=-np.inf) > noise], np.nan)  # NaN sorts last
     return lowest[np.searchsorted(lowest, values, side="right") - 1]
 
 
@@ -186,10 +206,7 @@ def _critical_differences(n_methods: int, n_datasets: int, alpha: float) -> tupl
 
 def _signed_ranks(margins: FloatArray, noise: float) -> FloatArray:
     margins = margins[margins != 0]
-    sizes = merge_noise(np.abs(margins), noise)
-    ordered = np.sort(sizes)
-    ranks = (ordered.searchsorted(sizes, "left") + ordered.searchsorted(sizes, "right") + 1) / 2
-    return np.sign(margins) * ranks
+    return np.sign(margins) * stats.rankdata(merge_noise(np.abs(margins), noise))
 
 
 def _signed_rank_p(signed_ranks: FloatArray) -> float:
@@ -208,10 +225,10 @@ def _signed_rank_p(signed_ranks: FloatArray) -> float:
     return min(1.0, 2 * float(chance[: smaller_sum + 1].sum()))
 
 
-def _holm(p: FloatArray) -> FloatArray:
+def _holm(p: list[float]) -> FloatArray:
     order = np.argsort(p)
     adjusted = np.empty(len(p))
-    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+    adjusted[order] = np.maximum.accumulate(np.sort(p) * np.arange(len(p), 0, -1))
     return np.minimum(adjusted, 1)
 
 

@@ -7,14 +7,14 @@ from typing import Literal
 from tverskyml._util.words import listing
 from tverskyml.analysis.standings import Standings
 from tverskyml.metrics.criterion import PAPER_CRITERIA
-from tverskyml.report import criterion_tables, figures, summary_tables
+from tverskyml.report import figures, summary_tables
+from tverskyml.report.criterion_tables import deviation_table, mean_table, rank_table, value_table
 from tverskyml.report.findings import findings, notices
-from tverskyml.report.leaderboard import chance_tables, cost_plots, leaderboard_table
 from tverskyml.report.names import phrase
 from tverskyml.report.plot import Looks, Plot
 from tverskyml.report.sweeps import sweep_plots
 from tverskyml.report.table import ReportTable
-from tverskyml.report.times import time_table
+from tverskyml.report.times import cost_plots, time_table
 from tverskyml.results.schema import DEFAULT_CRITERION
 
 Exhibit = ReportTable | Plot
@@ -37,11 +37,14 @@ class Group:
 
 @dataclass(frozen=True)
 class Section:
-    """``link`` names it in the menu. A text among the ``parts`` is a paragraph, or ``Markup``."""
+    """``link`` names it in the menu, and heads it unless it has a longer ``title``.
+
+    A text among the ``parts`` is a paragraph, or ``Markup``.
+    """
 
     link: str
-    title: str
     parts: Sequence[str | Group]
+    title: str = ""
 
 
 @dataclass(frozen=True)
@@ -62,9 +65,7 @@ class Report:
 
 
 def gather(standings: Standings, looks: Looks) -> Report:
-    datasets = Section(
-        "Datasets", "Datasets", [Group([summary_tables.dataset_table(standings.results)])]
-    )
+    datasets = Section("Datasets", [Group([summary_tables.dataset_table(standings.results)])])
     if not standings.datasets:
         return Report(standings, notices(standings), [], [], [datasets])
     everyone = standings.by(DEFAULT_CRITERION)
@@ -75,12 +76,12 @@ def gather(standings: Standings, looks: Looks) -> Report:
         Group(summary_tables.decision_tables(everyone), "folded"),
     ]
     sections = [
-        Section("Findings", "Findings", opening),
+        Section("Findings", opening),
         *_leaderboard(standings, looks),
         *_figures(standings, looks),
         _tables(standings),
         _robustness(standings),
-        Section("Time", "Time", [Group([time_table(everyone)])]),
+        Section("Time", [Group([time_table(everyone)])]),
         datasets,
     ]
     return Report(standings, notices(standings), findings(standings), [summary], sections)
@@ -96,13 +97,10 @@ def _requested(standings: Standings) -> list[Standings]:
 def _leaderboard(standings: Standings, looks: Looks) -> list[Section]:
     if len(standings.methods) < 2:
         return []
-    overall: list[Exhibit] = [
-        leaderboard_table(standings),
-        *cost_plots(standings, looks),
-        *chance_tables(standings),
-    ]
-    each = [leaderboard_table(by, s) for by in _requested(standings) for s in standings.scenarios]
-    return [Section("Leaderboard", "Leaderboard", [Group(overall), Group(each, "folded")])]
+    board, chances = summary_tables.leaderboard_table, summary_tables.chance_tables(standings)
+    overall: list[Exhibit] = [board(standings), *cost_plots(standings, looks), *chances]
+    each = [board(by, scenario) for by in _requested(standings) for scenario in standings.scenarios]
+    return [Section("Leaderboard", [Group(overall), Group(each, "folded")])]
 
 
 def _figures(standings: Standings, looks: Looks) -> list[Section]:
@@ -114,63 +112,47 @@ def _figures(standings: Standings, looks: Looks) -> list[Section]:
         if len(each.datasets) > 1 and len(each.methods) > 1:
             plots += [figures.difference_diagram(each, scenario, looks) for scenario in scenarios]
     parts: list[str | Group] = ["Each is in figures/ as PDF and PNG.", Group(plots, "gallery")]
-    return [Section("Figures", "Figures", parts)]
+    return [Section("Figures", parts)]
 
 
 def _tables(standings: Standings) -> Section:
     run, scenarios = standings.results, standings.scenarios
     further = [c for c in run.criteria if c not in PAPER_CRITERIA and standings.by(c).datasets]
-    sets = [
-        (PAPER_CRITERIA, "", ""),
-        *([(further, "further_", ", further criteria")] * bool(further)),
-    ]
-    ranks, means = (
-        [
-            make(standings, scenario, criteria, f"{prefix}{subject}", aside)
-            for criteria, prefix, aside in sets
-            for scenario in scenarios
-        ]
-        for subject, make in {
-            "ranks": criterion_tables.rank_table,
-            "means": criterion_tables.mean_table,
-        }.items()
-    )
-    subjects = [
-        *(
-            (f"values_{each.criterion}", phrase(each.criterion, capital=True), (each.criterion,))
-            for each in _requested(standings)
-            if each.criterion != DEFAULT_CRITERION
-        ),
-        *_VALUE_TABLES,
-    ]
+    ranks = [rank_table(standings, s, PAPER_CRITERIA, "ranks") for s in scenarios]
+    means = [mean_table(standings, s, PAPER_CRITERIA, "means") for s in scenarios]
+    if further:
+        aside = ", further criteria"
+        ranks += [rank_table(standings, s, further, "further_ranks", aside) for s in scenarios]
+        means += [mean_table(standings, s, further, "further_means", aside) for s in scenarios]
+    requested = [by.criterion for by in _requested(standings) if by.criterion != DEFAULT_CRITERION]
+    subjects = [(f"values_{name}", phrase(name, capital=True), (name,)) for name in requested]
     values = [
-        criterion_tables.value_table(standings, scenario, criteria, subject, title)
+        value_table(standings, scenario, criteria, subject, title)
         for scenario in scenarios
-        for subject, title, criteria in subjects
+        for subject, title, criteria in (*subjects, *_VALUE_TABLES)
     ]
     guide = (
         "Each is in tables/ as CSV, Markdown and LaTeX. Click a column’s heading to sort by it. "
         "FDR and FNR are the false discovery and false negative rates. Rank 1 is the best."
     )
-    return Section("Tables", "Tables", [guide, Group(ranks), Group([*means, *values], "folded")])
+    return Section("Tables", [guide, Group(ranks), Group([*means, *values], "folded")])
 
 
 def _robustness(standings: Standings) -> Section:
     everyone, scenarios = standings.by(DEFAULT_CRITERION), standings.scenarios
     parts: list[str | Group] = [
         Group([summary_tables.record_table(standings)] if len(standings.methods) > 1 else []),
-        Group([criterion_tables.deviation_table(standings, s) for s in scenarios], "folded"),
+        Group([deviation_table(standings, s) for s in scenarios], "folded"),
     ]
     if (unrelated := everyone.one_per_family) is not everyone:
         left_out = [name for name in everyone.datasets if name not in unrelated.datasets]
         aside = ", one dataset per family"
         tables = [
-            criterion_tables.rank_table(unrelated, scenario, PAPER_CRITERIA, "family_ranks", aside)
-            for scenario in scenarios
+            rank_table(unrelated, s, PAPER_CRITERIA, "family_ranks", aside) for s in scenarios
         ]
         parts += [
             "The tests assume independent datasets, which samples of one collection are not. These "
             f"tables keep the first of each family and leave out {listing(left_out)}.",
             Group(tables, "folded"),
         ]
-    return Section("Robustness", "Robustness", parts)
+    return Section("Robustness", parts)

@@ -6,17 +6,17 @@ from dataclasses import replace
 
 from tverskyml._util.words import counted, listing
 from tverskyml.analysis.standings import Standings
-from tverskyml.report.names import criterion_name, heading, phrase, stem
+from tverskyml.report.names import criterion_name, extent, heading, phrase, stem
 from tverskyml.report.table import (
     BLANK,
     GAP,
     LACKING,
     Cell,
+    Column,
     ReportTable,
     contest,
     p_cell,
     rank_cells,
-    ungrouped,
     value_text,
     verdict_caption,
     verdict_cell,
@@ -31,17 +31,19 @@ def rank_table(
     by = [standings.by(criterion) for criterion in criteria]
     found = [each.comparison(scenario) for each in by]
     methods, control = _methods(standings, by), by[0].control
-    columns = [
+    ranks = [
         _marked(each, methods, rank_cells(result.ranks.reindex(methods)))
         for each, result in zip(by, found, strict=True)
     ]
-    body = [[Cell(method), *cells] for method, *cells in zip(methods, *columns, strict=True)]
-    footer = [[Cell("Friedman p"), *(p_cell(each.friedman_p, each.alpha) for each in found)]]
+    tests = {"Friedman p": [p_cell(each.friedman_p, each.alpha) for each in found]}
     test = "Wilcoxon" if found[0].n_datasets > 1 else "Corrected t"
     for rival in methods:
         cells = [verdict_cell(each, rival) if each.control == control else BLANK for each in found]
         if set(cells) != {BLANK}:
-            footer.append([Cell(f"{test} p, {rival}"), *cells])
+            tests[f"{test} p, {rival}"] = cells
+    columns = [Column.of_words("Method", [*methods, *tests])]
+    for criterion, cells, *p_cells in zip(criteria, ranks, *tests.values(), strict=True):
+        columns.append(_column(criterion, [*cells, *p_cells]))
 
     caption = [f"{_over(by)}; the best rank is bold.", verdict_caption(found[0])]
     if found[0].critical_difference and len({(each.datasets, each.methods) for each in by}) == 1:
@@ -56,9 +58,8 @@ def rank_table(
         stem(subject, scenario),
         f"Average ranks and tests at (γ, δ) = {scenario}{aside}",
         " ".join(filter(None, caption)) + _lacking_note(by),
-        [("", "Method"), *map(heading, criteria)],
-        body,
-        footer,
+        columns,
+        n_footer=len(tests),
     )
 
 
@@ -68,19 +69,15 @@ def mean_table(
     """Each method's mean over datasets, on each of the criteria."""
     by = [standings.by(criterion) for criterion in criteria]
     methods = _methods(standings, by)
-    columns = [
-        _marked(each, methods, contest(each.ranked(scenario).mean().reindex(methods), each.sign))
-        for each in by
-    ]
+    columns = [Column.of_words("Method", methods)]
+    for each in by:
+        cells = contest(each.ranked(scenario).mean().reindex(methods), each.sign)
+        columns.append(_column(each.criterion, _marked(each, methods, cells)))
     higher = [criterion_name(each.criterion) for each in by if each.greater_is_better]
     direction = f"Higher is better for {listing(higher)}" if higher else "Lower is better"
-    return ReportTable(
-        stem(subject, scenario),
-        f"Mean values at (γ, δ) = {scenario}{aside}",
-        f"{_over(by)}; the best is bold. {direction}.{_lacking_note(by)}",
-        [("", "Method"), *map(heading, criteria)],
-        [[Cell(method), *cells] for method, *cells in zip(methods, *columns, strict=True)],
-    )
+    caption = f"{_over(by)}; the best is bold. {direction}.{_lacking_note(by)}"
+    title = f"Mean values at (γ, δ) = {scenario}{aside}"
+    return ReportTable(stem(subject, scenario), title, caption, columns)
 
 
 def value_table(
@@ -89,41 +86,41 @@ def value_table(
     """Each dataset's values, with the average ranks below."""
     methods = list(standings.results.methods)
     by = [standings.by(criterion) for criterion in criteria]
-    columns = ungrouped("Dataset")
-    body = [[Cell(dataset)] for dataset in standings.results.datasets]
-    ranks = [Cell("Average rank")]
+    columns = [Column.of_words("Dataset", [*standings.results.datasets, "Average rank"])]
     for each in by:
+        values, ranks = each.values(scenario).to_numpy(), each.comparison(scenario).ranks
+        rows = [_marked(each, methods, contest(row, each.sign)) for row in values]
         group = criterion_name(each.criterion) if len(by) > 1 else ""
-        columns += [(group, method) for method in methods]
-        for row, values in zip(body, each.values(scenario).to_numpy(), strict=True):
-            row.extend(_marked(each, methods, contest(values, each.sign)))
-        ranks += rank_cells(each.comparison(scenario).ranks.reindex(methods))
+        columns += Column.from_rows(methods, [*rows, rank_cells(ranks.reindex(methods))], group)
     caption = f"Means over folds; the {'highest' if by[0].greater_is_better else 'best'} is bold."
-    if any(GAP in row for row in body):
+    if any(GAP in column.cells for column in columns):
         caption += (
             " A gap lacks the score of at least one fold. Ranks are over the "
-            f"{counted(len(by[0].datasets), 'dataset')} on which no ranked method has a gap."
+            f"{extent(by[0])} on which no ranked method has a gap."
         )
+    caption += _lacking_note(by)
     title = f"{title} at (γ, δ) = {scenario}"
-    return ReportTable(
-        stem(subject, scenario), title, caption + _lacking_note(by), columns, body, [ranks]
-    )
+    return ReportTable(stem(subject, scenario), title, caption, columns, n_footer=1)
 
 
 def deviation_table(standings: Standings, scenario: Scenario) -> ReportTable:
     values, spreads = standings.values(scenario), standings.spreads(scenario)
-    body = []
+    rows = []
     for dataset, row in values.iterrows():
         cells = _marked(standings, list(values), contest(row, standings.sign))
-        body.append([Cell(dataset), *map(_with_spread, cells, spreads.loc[dataset])])
+        rows.append(list(map(_with_spread, cells, spreads.loc[dataset])))
     return ReportTable(
         stem("deviations", scenario),
         f"Deviation over folds at (γ, δ) = {scenario}",
         f"{phrase(standings.criterion, capital=True)}: mean ± standard deviation over folds, given "
         "two or more.",
-        ungrouped("Dataset", *values.columns),
-        body,
+        [Column.of_words("Dataset", values.index), *Column.from_rows(values.columns, rows)],
     )
+
+
+def _column(criterion: str, cells: Sequence[Cell]) -> Column:
+    group, own = heading(criterion)
+    return Column(own, cells, group)
 
 
 def _methods(standings: Standings, by: Sequence[Standings]) -> list[str]:

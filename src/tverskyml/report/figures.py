@@ -9,10 +9,9 @@ from matplotlib.transforms import offset_copy
 from scikit_posthocs import critical_difference_diagram
 
 from tverskyml._util.arrays import FloatArray
-from tverskyml._util.words import counted
 from tverskyml.analysis.standings import Standings
 from tverskyml.metrics.criterion import PAPER_CRITERIA
-from tverskyml.report.names import heading, phrase, stem
+from tverskyml.report.names import extent, heading, phrase, stem
 from tverskyml.report.plot import Looks, Plot, add_legend, canvas, finish, label
 from tverskyml.results.schema import DEFAULT_CRITERION, Scenario
 
@@ -64,9 +63,7 @@ def radar(standings: Standings, scenario: Scenario, look: Looks) -> Plot:
                 *points(values), linewidth=2 if lead else 1, zorder=2 + lead / 2, **look[method]
             )
             entries.append((line, label(method)))
-        caption = (
-            f"Average rank over {counted(len(standings.datasets), 'dataset')}; the centre is best."
-        )
+        caption = f"Average rank over {extent(standings)}; the centre is best."
         if crowded:
             caption += " The control and the best four are in colour, and the rest in grey."
         if difference is not None:
@@ -119,12 +116,11 @@ def difference_diagram(standings: Standings, scenario: Scenario, look: Looks) ->
         axes.spines["top"].set(visible=True, bounds=(1, worst))
         axes.set_title(f"Average rank (CD = {found.corrected_difference:.2f})", size=9, pad=20)
         caption = (
-            f"{phrase(standings.criterion, capital=True)} over "
-            f"{counted(found.n_datasets, 'dataset')}. A bar joins methods that are within the "
-            "critical difference (CD) of one another, by Nemenyi's test with Bonferroni's "
-            f"correction at α = {found.alpha:g}."
+            f"{phrase(standings.criterion, capital=True)} over {extent(standings)}. A bar joins "
+            "methods that are within the critical difference (CD) of one another, by Nemenyi's "
+            f"test with Bonferroni's correction at α = {found.alpha:g}."
         )
-        if found.friedman_p is not None and found.friedman_p > standings.alpha:
+        if found.friedman_p is not None and found.friedman_p > found.alpha:
             caption += " Friedman's test finds no significant difference among the methods."
         subject, title = "critical_difference", "Critical difference"
         if standings.criterion != DEFAULT_CRITERION:

@@ -1,14 +1,22 @@
 """Write a report's tables, figures and page."""
 
+import base64
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
+
+import jinja2
+import yaml
+from markupsafe import Markup
 
 from tverskyml._util.errors import UserError
+from tverskyml._util.words import counted, listing
 from tverskyml.report.contents import Report
 from tverskyml.report.formats import printable, to_csv, to_markdown, to_text
 from tverskyml.report.latex import to_latex
-from tverskyml.report.page import to_html
 from tverskyml.report.plot import Plot
+from tverskyml.results.folder import settings_of
 from tverskyml.results.ownership import REPORT_MANIFEST, replace_files
 
 _PAGE = "report.html"
@@ -37,12 +45,44 @@ def for_terminal(report: Report, page: Path) -> str:
     return "\n\n".join(filter(None, paragraphs))
 
 
+def render(package: str, template: str, /, **values: Any) -> Markup:
+    """One of a package's templates, which may use the macros in exhibits.html."""
+    environment = jinja2.Environment(
+        loader=jinja2.ChoiceLoader([*map(jinja2.PackageLoader, (package, "tverskyml.report"))]),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(
+        base64=lambda content: base64.b64encode(content).decode(), counted=counted, listing=listing
+    )
+    return Markup(environment.get_template(template).render(values))
+
+
 def _files(report: Report) -> Iterator[tuple[str, bytes]]:
     for exhibit in report.exhibits():
         if isinstance(exhibit, Plot):
             yield f"figures/{exhibit.name}.pdf", exhibit.pdf
             yield f"figures/{exhibit.name}.png", exhibit.png
         else:
-            for suffix, render in {"csv": to_csv, "md": to_markdown, "tex": to_latex}.items():
-                yield f"tables/{exhibit.name}.{suffix}", render(exhibit).encode()
-    yield _PAGE, to_html(report).encode()
+            for suffix, convert in {"csv": to_csv, "md": to_markdown, "tex": to_latex}.items():
+                yield f"tables/{exhibit.name}.{suffix}", convert(exhibit).encode()
+    yield _PAGE, _page(report).encode()
+
+
+def _page(report: Report) -> str:
+    """One page that needs no other file and no network."""
+    run = report.standings.results
+    failures = defaultdict(list)
+    for failure in run.provenance["failures"]:
+        failures[failure["method"], failure["dataset"]].append(failure)
+    config_text = yaml.safe_dump(settings_of(run), sort_keys=False, allow_unicode=True)
+    splits = dict.fromkeys(
+        ", ".join(
+            f"{key} {value}" for key, value in facts.get("split", {}).items() if key != "checksum"
+        )
+        for facts in run.datasets.values()
+    )
+    values = {"run": run, "failures": failures, "splits": splits, "config_text": config_text}
+    return render("tverskyml.report", "report.html", **vars(report) | values)

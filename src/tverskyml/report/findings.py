@@ -41,16 +41,12 @@ def findings(standings: Standings) -> list[str]:
     found = []
     if len(standings.methods) > 1:
         found += [_overall(standings), *(_scenario(standings, s) for s in standings.scenarios)]
-    found += _decisions(standings.by(DEFAULT_CRITERION))
     everyone = standings.by(DEFAULT_CRITERION)
-    if (
-        everyone.one_per_family is not everyone
-        and everyone.comparison(everyone.scenarios[0]).can_reject
-    ):
+    found += _decisions(everyone)
+    has_families = everyone.one_per_family is not everyone
+    if has_families and everyone.comparison(everyone.scenarios[0]).can_reject:
         found.append(_families(everyone))
-    notes = (
-        note for scenario in standings.scenarios for note in standings.comparison(scenario).notes
-    )
+    notes = [note for s in standings.scenarios for note in standings.comparison(s).notes]
     return [*found, *dict.fromkeys(notes)]
 
 
@@ -94,11 +90,7 @@ def _gap_notice(standings: Standings) -> str:
 def _lacking_notices(standings: Standings) -> list[str]:
     """Which methods lack which criteria, and why."""
     run = standings.results
-    failed = {
-        (each["method"], each["error"])
-        for each in run.provenance["failures"]
-        if "criterion" in each
-    }
+    failed = {(f["method"], f["error"]) for f in run.provenance["failures"] if "criterion" in f}
     groups: dict[tuple[tuple[str, ...], str], list[str]] = {}
     for name, measure in run.criteria.items():
         if name not in PAPER_CRITERIA and (methods := standings.by(name).lacking):

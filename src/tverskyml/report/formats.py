@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable
+from itertools import islice
 
 from tverskyml._util.files import spreadsheet_text
 from tverskyml.report.table import BLANK, Cell, ReportTable
@@ -11,38 +11,23 @@ from tverskyml.report.table import BLANK, Cell, ReportTable
 
 def to_csv(table: ReportTable) -> str:
     """Numbers to ten digits. A column with ± becomes two."""
-    has_spread = [
-        any(c.spread is not None for c in cells) for cells in zip(*table.rows, strict=True)
-    ]
-
-    def field(cell: Cell) -> str:
-        if cell.value is not None:
-            return f"{cell.value:.10g}"
-        return "" if cell == BLANK else _csv(cell.text)
-
-    def line(pairs: Iterable[tuple[str, str]]) -> list[str]:
-        return [
-            text for pair, wide in zip(pairs, has_spread, strict=True) for text in pair[: 1 + wide]
-        ]
-
+    columns = []
+    for column in table.columns:
+        heading = _csv(column.full_heading)
+        columns.append([heading, *map(_field, column.cells)])
+        spreads = ["" if cell.spread is None else f"{cell.spread:.10g}" for cell in column.cells]
+        if any(spreads):
+            columns.append([f"{heading} ±", *spreads])
     file = io.StringIO()
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(line((text, f"{text} ±") for text in map(_csv, table.headings)))
-    for row in table.rows:
-        writer.writerow(
-            line((field(c), "" if c.spread is None else f"{c.spread:.10g}") for c in row)
-        )
+    csv.writer(file, lineterminator="\n").writerows(zip(*columns, strict=True))
     return file.getvalue()
 
 
 def to_markdown(table: ReportTable) -> str:
     rows = [
-        [_markdown(heading) for heading in table.headings],
-        [":--" if is_text else "--:" for is_text in table.is_text],
-        *(
-            [("**{}**" if c.bold else "{}").format(_markdown(c.text)) for c in row]
-            for row in table.rows
-        ),
+        [_markdown(column.full_heading) for column in table.columns],
+        [":--" if column.is_text else "--:" for column in table.columns],
+        *([cell.marked(_markdown, "**%s**") for cell in row] for row in table.rows),
     ]
     title = f"{table.number}. {table.title}" if table.number else table.title
     lines = "".join(f"| {' | '.join(row)} |\n" for row in rows)
@@ -50,24 +35,26 @@ def to_markdown(table: ReportTable) -> str:
 
 
 def to_text(table: ReportTable) -> str:
-    rows = [[heading for _, heading in table.columns]]
-    rows += [[printable(cell.text) for cell in row] for row in table.rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [
-        "  ".join(
-            text.ljust(width) if is_text else text.rjust(width)
-            for text, width, is_text in zip(row, widths, table.is_text, strict=True)
-        )
-        for row in rows
-    ]
-    spans = iter(widths)
-    groups = [g.center(sum(next(spans) + 2 for _ in range(n)) - 2) for g, n in table.groups]
-    return "\n".join(line.rstrip() for line in ["  ".join(groups), *lines] if line)
+    columns = []
+    for column in table.columns:
+        texts = [column.heading, *(printable(cell.text) for cell in column.cells)]
+        align, width = str.ljust if column.is_text else str.rjust, max(map(len, texts))
+        columns.append([align(text, width) for text in texts])
+    rows = list(zip(*columns, strict=True))
+    headings = iter(rows[0])
+    groups = [group.center(len("  ".join(islice(headings, n)))) for group, n in table.groups]
+    return "\n".join("  ".join(row).rstrip() for row in [groups, *rows] if row)
 
 
 def printable(text: str) -> str:
     """``text`` on one line, with no control character."""
     return "".join(character if character.isprintable() else " " for character in text)
+
+
+def _field(cell: Cell) -> str:
+    if cell.value is not None:
+        return f"{cell.value:.10g}"
+    return "" if cell == BLANK else _csv(cell.text)
 
 
 def _csv(text: str) -> str:

@@ -7,7 +7,7 @@ from tverskyml.analysis.standings import analyse
 from tverskyml.report.findings import notices
 from tverskyml.report.formats import printable, to_text
 from tverskyml.report.summary_tables import summary_table
-from tverskyml.report.table import Cell, ReportTable
+from tverskyml.report.table import ReportTable
 from tverskyml.results.plain import PlainResults
 
 
@@ -24,8 +24,8 @@ def as_html(results: PlainResults) -> str:
         return html
     rows = [
         "".join(f'<th colspan="{span}">{escape(group)}</th>' for group, span in table.groups),
-        "".join(f"<th>{escape(heading)}</th>" for _, heading in table.columns),
-        *("".join(map(_cell, row)) for row in table.rows),
+        "".join(f"<th>{escape(column.heading)}</th>" for column in table.columns),
+        *("".join(f"<td>{c.marked(escape, '<b>%s</b>')}</td>" for c in row) for row in table.rows),
     ]
     body = "".join(f"<tr>{row}</tr>" for row in rows)
     caption = f"<caption>{escape(table.title)}</caption>"
@@ -39,7 +39,3 @@ def _summary(results: PlainResults) -> tuple[list[str], ReportTable | None]:
         f"{listing(results.datasets, 6)}: {counted(len(results.scores), 'row')} of scores."
     )
     return [opening, *notices(standings)], summary_table(standings) if standings.datasets else None
-
-
-def _cell(cell: Cell) -> str:
-    return f"<td>{('<b>{}</b>' if cell.bold else '{}').format(escape(cell.text))}</td>"

@@ -3,32 +3,26 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import pairwise, product
 
 from tverskyml.report.formats import printable
-from tverskyml.report.table import Cell, ReportTable
+from tverskyml.report.table import Column, ReportTable
 
+_LETTERS = dict(zip("ßæÆœŒøØłŁ", ["ss", "ae", "AE", "oe", "OE", "o", "O", "l", "L"], strict=True))
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     **{character: f"{{{character}}}" for character in "[]*"},  # or \\ takes them as options
-    **{
-        character: f"\\{command}{{}}"
-        for character, command in {
-            "\\": "textbackslash",
-            "~": "textasciitilde",
-            "^": "textasciicircum",
-            "<": "textless",
-            ">": "textgreater",
-            "|": "textbar",
-            "`": "textasciigrave",
-            "–": "textendash",
-            **dict(
-                zip("ßæÆœŒøØłŁ", ["ss", "ae", "AE", "oe", "OE", "o", "O", "l", "L"], strict=True)
-            ),
-        }.items()
-    },
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    "–": r"\textendash{}",
+    **{letter: f"\\{name}{{}}" for letter, name in _LETTERS.items()},
     "α": r"$\alpha$",
     "γ": r"$\gamma$",
     "δ": r"$\delta$",
@@ -42,13 +36,8 @@ _LATEX = {
     "“": "``",
     "”": "''",
 }
-_LATEX_ACCENTS = dict(
-    zip(
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
-        "`'^~=u.\"rHvc",
-        strict=True,
-    )
-)
+_COMBINING = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
+_LATEX_ACCENTS = dict(zip(_COMBINING, "`'^~=u.\"rHvc", strict=True))
 # In characters: what fits in one column and across two, and what is set as a paragraph.
 _COLUMN, _PAGE, _PROSE = 54, 106, 70
 _MOST_ROWS = 42
@@ -56,64 +45,57 @@ _MOST_ROWS = 42
 
 def to_latex(table: ReportTable) -> str:
     """One float, or several where one would have to shrink to fit the page."""
-    upright = sum(_widths(table, upright=False)) > _PAGE
-    rows = table.rows
-    starts = range(0, len(rows), math.ceil(len(rows) / math.ceil(len(rows) / _MOST_ROWS)))
+    upright = sum(_widths(table.columns, upright=False)) > _PAGE
+    n_rows, n_body = len(table.rows), len(table.body)
+    height = math.ceil(n_rows / math.ceil(n_rows / _MOST_ROWS))
+    parts = product(_column_sets(table.columns, upright), range(0, n_rows, height))
     floats = []
-    for at, (columns, start) in enumerate(product(_column_sets(table, upright), starts)):
-        chosen = [[row[column] for column in columns] for row in rows[start : start + starts.step]]
-        in_body = max(len(table.body) - start, 0)
+    for at, (columns, start) in enumerate(parts):
         part = replace(
             table,
             name=f"{table.name}-{at + 1}" if at else table.name,
             caption="Continued." if at else table.caption,
-            columns=[table.columns[column] for column in columns],
-            body=chosen[:in_body],
-            footer=chosen[in_body:],
+            columns=[replace(c, cells=c.cells[start : start + height]) for c in columns],
+            n_footer=sum(row >= n_body for row in range(n_rows)[start : start + height]),
         )
         floats.append(_float(part, upright))
     return "% Needs \\usepackage{booktabs, graphicx}.\n" + "\n".join(floats)
 
 
-def _widths(table: ReportTable, upright: bool) -> list[int]:
+def _widths(columns: Sequence[Column], upright: bool) -> list[int]:
     """Each column's, with its margins."""
     return [
-        max(1 if upright else len(heading), *(len(row[at].text) for row in table.rows)) + 2
-        for at, (_, heading) in enumerate(table.columns)
+        max(1 if upright else len(column.heading), *(len(cell.text) for cell in column.cells)) + 2
+        for column in columns
     ]
 
 
-def _column_sets(table: ReportTable, upright: bool) -> Iterator[list[int]]:
+def _column_sets(columns: Sequence[Column], upright: bool) -> Iterator[Sequence[Column]]:
     """Runs of columns that fit the page beside the first, with groups kept whole where they fit."""
-    widths = _widths(table, upright)
-    if max(widths) > _PROSE:
-        yield list(range(len(widths)))
+    if max(_widths(columns, upright)) > _PROSE:
+        yield columns
         return
-    current = [0]
-    for at in range(1, len(widths)):
-        group = table.columns[at][0]
-        opens_group = group and group != table.columns[at - 1][0]
+    current = [columns[0]]
+    for before, column in pairwise(columns):
+        opens_group = column.group and column.group != before.group
         coming = (
-            [i for i, (g, _) in enumerate(table.columns) if g == group] if opens_group else [at]
+            [each for each in columns if each.group == column.group] if opens_group else [column]
         )
-        if len(current) > 1 and sum(widths[i] for i in (*current, *coming)) > _PAGE:
+        if len(current) > 1 and sum(_widths(current + coming, upright)) > _PAGE:
             yield current
-            current = [0]
-        current.append(at)
+            current = [columns[0]]
+        current.append(column)
     yield current
 
 
 def _float(table: ReportTable, upright: bool) -> str:
     """It still shrinks to the line's width if it must, as on a narrow page."""
-
-    def line(cells: Iterable[Cell]) -> str:
-        texts = ((r"\textbf{%s}" if cell.bold else "%s") % _latex(cell.text) for cell in cells)
-        return " & ".join(texts) + r" \\"
-
-    widths = _widths(table, upright)
-    headings = [_latex(heading) for _, heading in table.columns]
+    widths = _widths(table.columns, upright)
+    headings = [_latex(column.heading) for column in table.columns]
     if upright and max(widths) <= _PROSE:
         headings[1:] = [rf"\rotatebox{{90}}{{{heading}}}" for heading in headings[1:]]
+    rows = [_line([cell.marked(_latex, r"\textbf{%s}") for cell in row]) for row in table.rows]
+    body, footer = rows[: len(table.body)], rows[len(table.body) :]
     environment = "table*" if sum(widths) > _COLUMN else "table"
     lines = [
         rf"\begin{{{environment}}}[tbp]",
@@ -125,9 +107,9 @@ def _float(table: ReportTable, upright: bool) -> str:
         rf"\begin{{tabular}}{{{_alignment(table, widths)}}}",
         r"\toprule",
         *_latex_groups(table),
-        " & ".join(headings) + r" \\",
-        *([r"\midrule", *map(line, table.body)] if table.body else []),
-        *([r"\midrule", *map(line, table.footer)] if table.footer else []),
+        _line(headings),
+        *([r"\midrule", *body] if body else []),
+        *([r"\midrule", *footer] if footer else []),
         r"\bottomrule",
         r"\end{tabular}}",
         rf"\end{{{environment}}}",
@@ -135,13 +117,17 @@ def _float(table: ReportTable, upright: bool) -> str:
     return "\n".join(lines) + "\n"
 
 
+def _line(texts: Sequence[str]) -> str:
+    return " & ".join(texts) + r" \\"
+
+
 def _alignment(table: ReportTable, widths: Sequence[int]) -> str:
     """Paragraphs share what the other columns leave of the page."""
     prose = [width**0.5 * (width > _PROSE) for width in widths]
     left = max(_PAGE - sum(width for width in widths if width <= _PROSE), _PAGE / 2)
     return "".join(
-        f"p{{{0.5 * left * share / sum(prose):.1f}em}}" if share else "l" if is_text else "r"
-        for is_text, share in zip(table.is_text, prose, strict=True)
+        f"p{{{0.5 * left * share / sum(prose):.1f}em}}" if share else "l" if each.is_text else "r"
+        for each, share in zip(table.columns, prose, strict=True)
     )
 
 
@@ -167,4 +153,4 @@ def _latex_groups(table: ReportTable) -> list[str]:
         if group:
             rules.append(rf"\cmidrule(lr){{{start}-{start + length - 1}}}")
         start += length
-    return [" & ".join(headings) + r" \\", " ".join(rules)] if headings else []
+    return [_line(headings), " ".join(rules)] if headings else []

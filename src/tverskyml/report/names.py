@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from tverskyml._util.errors import UserError
+from tverskyml._util.words import counted
+from tverskyml.analysis.standings import Standings
 from tverskyml.metrics.criterion import BUILT_IN
 from tverskyml.results.plain import PlainResults
 from tverskyml.results.schema import Scenario
@@ -42,6 +44,11 @@ def phrase(criterion: str, *, capital: bool = False) -> str:
     average, measure = _words(criterion)
     text = f"{average[1]} {measure[1]}".strip()
     return text[0].upper() + text[1:] if capital and criterion in BUILT_IN else text
+
+
+def extent(standings: Standings) -> str:
+    """How many datasets are ranked, as in “over 24 datasets”."""
+    return counted(len(standings.datasets), "dataset")
 
 
 def stem(subject: str, scenario: Scenario) -> str:

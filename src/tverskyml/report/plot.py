@@ -106,10 +106,10 @@ def canvas(width: float, height: float) -> Iterator[Figure]:
         yield figure
 
 
-def finish(figure: Figure, name: str, title: str, caption: str, number: str = "") -> Plot:
+def finish(figure: Figure, name: str, title: str, caption: str) -> Plot:
     """Crop the figure to its content, and write it with no date."""
     box = figure.get_tightbbox().padded(0.1)
     pdf, png = io.BytesIO(), io.BytesIO()
     figure.savefig(pdf, format="pdf", bbox_inches=box, metadata={"CreationDate": None})
     figure.savefig(png, format="png", bbox_inches=box)
-    return Plot(name, title, caption, pdf.getvalue(), png.getvalue(), number)
+    return Plot(name, title, caption, pdf.getvalue(), png.getvalue())

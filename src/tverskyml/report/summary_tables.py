@@ -1,28 +1,28 @@
-"""Tables of the whole study: its datasets, summaries, win counts and times."""
+"""Tables of the whole study: its datasets, and how each method fares over all of them."""
 
-import math
-
+import numpy as np
 import pandas as pd
 
 from tverskyml._util.words import counted
+from tverskyml.analysis.leaderboard import leaderboard
 from tverskyml.analysis.standings import Standings
 from tverskyml.analysis.statistics import compare
-from tverskyml.report.names import phrase
+from tverskyml.report.names import extent, phrase, stem
 from tverskyml.report.table import (
     BLANK,
     LACKING,
     Cell,
+    Column,
     ReportTable,
+    chance_cells,
     contest,
-    number,
     rank_cells,
-    ungrouped,
     value_text,
     verdict_caption,
     verdict_cell,
 )
 from tverskyml.results.plain import PlainResults
-from tverskyml.results.schema import DECISIONS, DEFAULT_CRITERION
+from tverskyml.results.schema import DECISIONS, DEFAULT_CRITERION, Scenario
 
 _DATASET_FACTS = {
     "N": ("n_samples", ","),
@@ -35,42 +35,86 @@ _DATASET_FACTS = {
 
 
 def dataset_table(results: PlainResults) -> ReportTable:
-    body = [
-        [
-            number(position, "d"),
-            Cell(name),
-            *(number(facts.get(key), style) for key, style in _DATASET_FACTS.values()),
-        ]
-        for position, (name, facts) in enumerate(results.datasets.items(), start=1)
+    columns = [
+        Column.of_numbers("No.", range(1, len(results.datasets) + 1), "d"),
+        Column.of_words("Dataset", results.datasets),
     ]
+    for heading, (key, style) in _DATASET_FACTS.items():
+        values = [facts.get(key) for facts in results.datasets.values()]
+        columns.append(Column.of_numbers(heading, values, style))
     caption = (
         "N rows, d features after preprocessing and L labels. Cardinality is the mean number of "
         "labels a row, and density that over L."
     )
-    columns = ungrouped("No.", "Dataset", *_DATASET_FACTS)
-    return ReportTable("datasets", "The datasets", caption, columns, body)
+    return ReportTable("datasets", "The datasets", caption, columns)
 
 
 def summary_table(standings: Standings) -> ReportTable:
-    columns = ungrouped("Method")
-    cells = [[Cell(method) for method in standings.methods]]
+    columns = [Column.of_words("Method", standings.methods + standings.lacking)]
+    lacking = [LACKING] * len(standings.lacking)
     for scenario in standings.scenarios:
         found = standings.comparison(scenario)
-        columns += [(str(scenario), heading) for heading in (_unit(standings), "rank", "p")]
-        cells += [
-            contest(standings.ranked(scenario).mean(), standings.sign),
-            rank_cells(found.ranks),
-            [verdict_cell(found, method) for method in standings.methods],
-        ]
-    lacking = [[Cell(method), *[LACKING] * (len(columns) - 1)] for method in standings.lacking]
+        parts = {
+            _unit(standings): contest(standings.ranked(scenario).mean(), standings.sign),
+            "rank": rank_cells(found.ranks),
+            "p": [verdict_cell(found, method) for method in standings.methods],
+        }
+        columns += [Column(name, cells + lacking, str(scenario)) for name, cells in parts.items()]
     better = "a higher score is" if standings.greater_is_better else "lower is"
     caption = (
-        f"Mean {_unit(standings)} and average rank over "
-        f"{counted(len(standings.datasets), 'dataset')}; {better} better, and the best is bold. "
-        f"{verdict_caption(found)}"
+        f"Mean {_unit(standings)} and average rank over {extent(standings)}; {better} better, and "
+        f"the best is bold. {verdict_caption(found)}"
     )
     title = f"{phrase(standings.criterion, capital=True)} in each scenario (γ, δ)"
-    return ReportTable("summary", title, caption, columns, [*zip(*cells, strict=True), *lacking])
+    return ReportTable("summary", title, caption, columns)
+
+
+def leaderboard_table(standings: Standings, scenario: Scenario | None = None) -> ReportTable:
+    """In one scenario, or over all of them."""
+    board, n_datasets = leaderboard(standings, [scenario] if scenario else standings.scenarios)
+    columns = [
+        Column.of_words("Method", board.index),
+        Column("Mean", contest(board["mean"], standings.sign, absent=BLANK)),
+        Column("mean", rank_cells(board["rank"]), "Rank"),
+        Column.of_numbers("from", board["rank_low"], ".2f", "Rank"),
+        Column.of_numbers("to", board["rank_high"], ".2f", "Rank"),
+        Column("mean", contest(board["wins"], -1, text="{:.0%}".format), "Win rate"),
+        Column.of_numbers("from", board["wins_low"], ".0%", "Win rate"),
+        Column.of_numbers("to", board["wins_high"], ".0%", "Win rate"),
+    ]
+    caption = (
+        f"Over {counted(n_datasets, 'dataset')}. The win rate is the share of rivals beaten, with "
+        "a tie as a half. From and to bound a 95% bootstrap interval over datasets."
+    )
+    if board["failed"].any():
+        columns.append(Column.of_numbers("Cells failed", board["failed"], "d"))
+        caption += (
+            " A method ranks last wherever it failed. The mean is over the "
+            f"{extent(standings)} with no gap."
+        )
+    name, where = "leaderboard", "over all scenarios"
+    if scenario:
+        name, where = stem(f"{name}_{standings.criterion}", scenario), f"at (γ, δ) = {scenario}"
+    title = f"Leaderboard by {phrase(standings.criterion)}, {where}"
+    return ReportTable(name, title, caption, columns)
+
+
+def chance_tables(standings: Standings) -> list[ReportTable]:
+    """The chances that the control is better than each rival, equivalent or worse."""
+    columns = []
+    for scenario in standings.scenarios:
+        if not (found := standings.chances(scenario)):
+            return []
+        rows = map(chance_cells, found.values())
+        columns += Column.from_rows(["better", "equiv.", "worse"], rows, str(scenario))
+    several = len(standings.datasets) > 1
+    test = "signed-rank test over datasets" if several else "correlated t-test over folds"
+    caption = (
+        f"Probabilities by the Bayesian {test}, on {phrase(standings.criterion)}. Equivalent means "
+        f"within {standings.results.view.rope:g}. Bold marks 95% or more."
+    )
+    title = f"The chances that {standings.control} is better than each rival"
+    return [ReportTable("chances", title, caption, [Column.of_words("Rival", found), *columns])]
 
 
 def best_rival(standings: Standings) -> pd.Series:
@@ -89,25 +133,21 @@ def record(standings: Standings, rival: pd.Series) -> list[int]:
 def head_to_head_table(standings: Standings) -> ReportTable:
     """The control against each rival, and against whichever rival is best in each cell."""
     cells, control = standings.cells(), standings.control
-    own, rivals = cells[control], cells.drop(columns=control)
-    rows = []
-    for name, values in [*rivals.items(), ("Best rival in each cell", best_rival(standings))]:
-        wins, ties, defeats = record(standings, values)
-        change = own.mean() / values.mean() - 1 if values.mean() > 0 else None
-        rows.append(
-            [
-                Cell(name),
-                *contest([own.mean(), values.mean()], standings.sign),
-                number(change, "+.1%"),
-                *(number(count, "d") for count in (wins, ties, defeats)),
-                number((wins + ties) / len(cells), ".0%"),
-                number((standings.sign * (own - values)).max(), "+.3f"),
-            ]
-        )
+    best = best_rival(standings).rename("Best rival in each cell")
+    own, rivals = cells[control], pd.concat([cells.drop(columns=control), best], axis=1)
+    means, trails = rivals.mean(), standings.sign * rivals.rsub(own, axis=0)
+    pairs = [contest([own.mean(), mean], standings.sign) for mean in means]
+    wins, ties, defeats = np.array([record(standings, values) for _, values in rivals.items()]).T
+    group = f"Mean {_unit(standings)}"
     columns = [
-        ("", "Rival"),
-        *((f"Mean {_unit(standings)}", heading) for heading in (control, "rival", "change")),
-        *(("Cells", heading) for heading in ("won", "tied", "lost", "won or tied", "worst")),
+        Column.of_words("Rival", rivals.columns),
+        *Column.from_rows([control, "rival"], pairs, group),
+        Column.of_numbers("change", own.mean() / means.where(means > 0) - 1, "+.1%", group),
+        Column.of_numbers("won", wins, "d", "Cells"),
+        Column.of_numbers("tied", ties, "d", "Cells"),
+        Column.of_numbers("lost", defeats, "d", "Cells"),
+        Column.of_numbers("won or tied", (wins + ties) / len(cells), ".0%", "Cells"),
+        Column.of_numbers("worst", trails.max(), "+.3f", "Cells"),
     ]
     caption = (
         f"{phrase(standings.criterion, capital=True)} over "
@@ -115,57 +155,40 @@ def head_to_head_table(standings: Standings) -> ReportTable:
         f"is the most by which {control} trails the rival in one cell."
     )
     title = f"{control} against each rival"
-    return ReportTable("head_to_head", title, caption, columns, rows[:-1], rows[-1:])
+    return ReportTable("head_to_head", title, caption, columns, n_footer=1)
 
 
 def record_table(standings: Standings) -> ReportTable:
-    records = {str(s): standings.comparison(s).record for s in standings.scenarios}
-    columns = [
-        ("", "Rival"),
-        *((s, heading) for s in records for heading in ("won", "tied", "lost")),
-    ]
-    body = [
-        [Cell(rival), *(number(n, "d") for each in records.values() for n in each.loc[rival])]
-        for rival in standings.methods
-        if rival != standings.control
-    ]
-    caption = (
-        f"Datasets that {standings.control} wins, ties and loses on {phrase(standings.criterion)}."
-    )
-    return ReportTable(
-        "win_tie_loss", "Wins, ties and losses in each scenario", caption, columns, body
-    )
+    control = standings.control
+    columns = [Column.of_words("Rival", (m for m in standings.methods if m != control))]
+    for scenario in standings.scenarios:
+        counts = standings.comparison(scenario).record
+        for heading, key in {"won": "wins", "tied": "ties", "lost": "losses"}.items():
+            columns.append(Column.of_numbers(heading, counts[key], "d", str(scenario)))
+    caption = f"Datasets that {control} wins, ties and loses on {phrase(standings.criterion)}."
+    return ReportTable("win_tie_loss", "Wins, ties and losses in each scenario", caption, columns)
 
 
 def decision_tables(standings: Standings) -> list[ReportTable]:
     """For each method that reports them: its expected loss, and its rows proved optimal."""
-    observed = standings.means[DEFAULT_CRITERION]
-    expected, proved = (standings.means.get(c, observed * math.nan).dropna() for c in DECISIONS)
-    reporting = {cell[-1] for cell in (*expected.index, *proved.index)}
-    methods = [method for method in standings.methods if method in reporting]
-    if not methods:
+    means = standings.means.reindex(columns=[DEFAULT_CRITERION, *DECISIONS])
+    reporting = means[DECISIONS].dropna(how="all").index.unique("method")
+    rows = [(d, m) for m in standings.methods if m in reporting for d in standings.datasets]
+    if not rows:
         return []
-    columns = ungrouped("Dataset", "Method")
-    columns += [
-        (str(s), h) for s in standings.scenarios for h in ("expected", "observed", "proved")
-    ]
-    body = []
-    for method in methods:
-        for dataset in standings.datasets:
-            row = [Cell(dataset), Cell(method)]
-            for cell in ((*scenario, dataset, method) for scenario in standings.scenarios):
-                for loss in (expected.get(cell), observed[cell]):
-                    row.append(BLANK if loss is None else Cell(value_text(loss), loss))
-                row.append(number(proved.get(cell), ".1%"))
-            body.append(row)
+    columns = Column.from_rows(["Dataset", "Method"], [list(map(Cell, row)) for row in rows])
+    for scenario in standings.scenarios:
+        values, group = means.loc[[(*scenario, *row) for row in rows]], str(scenario)
+        for heading, key in {"expected": "expected_loss", "observed": DEFAULT_CRITERION}.items():
+            cells = [BLANK if np.isnan(x) else Cell(value_text(x), x) for x in values[key]]
+            columns.append(Column(heading, cells, group))
+        columns.append(Column.of_numbers("proved", values["proved_optimal"], ".1%", group))
     caption = (
         "The example-based Tversky loss that the method expected and the one observed, and the "
         "share of rows whose prediction it proved optimal. The proof is relative to the estimated "
         "posterior, not the true one."
     )
-    return [
-        ReportTable("decisions", "Expected loss and proofs of optimality", caption, columns, body)
-    ]
+    return [ReportTable("decisions", "Expected loss and proofs of optimality", caption, columns)]
 
 
 def _unit(standings: Standings) -> str:

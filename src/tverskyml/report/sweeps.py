@@ -6,9 +6,8 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from tverskyml._util.words import counted
 from tverskyml.analysis.standings import Standings
-from tverskyml.report.names import criterion_name, phrase
+from tverskyml.report.names import criterion_name, extent, phrase
 from tverskyml.report.plot import Looks, Plot, add_legend, canvas, finish, label, use_log_x
 
 
@@ -50,10 +49,10 @@ def _plot(standings: Standings, key: str, lines: dict[str, dict[Any, str]], look
         figure.draw_without_rendering()
         figure.set_layout_engine("none")
         add_legend(figure, entries, min(3, columns + 1))
+        better = "higher" if standings.greater_is_better else "lower"
         caption = (
-            f"Mean over {counted(len(standings.datasets), 'dataset')}; "
-            f"{'higher' if standings.greater_is_better else 'lower'} is better. These are scores "
-            "on the test folds, so the best of them flatters its setting."
+            f"Mean over {extent(standings)}; {better} is better. These are scores on the "
+            "test folds, so the best of them flatters its setting."
         )
         title = f"{phrase(standings.criterion, capital=True)} against {key}"
         return finish(figure, f"sweep_{re.sub(r'[^A-Za-z0-9.]+', '_', key)}", title, caption)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import Self
 
 import numpy as np
 
@@ -19,6 +20,10 @@ class Cell:
     bold: bool = False
     spread: float | None = None
 
+    def marked(self, escape: Callable[[str], str], bold: str) -> str:
+        """The text in a markup language. ``bold`` is how that stresses ``%s``."""
+        return bold % escape(self.text) if self.bold else escape(self.text)
+
 
 GAP = Cell("gap")
 BLANK = Cell("–")
@@ -26,45 +31,67 @@ LACKING = Cell("n/a")
 
 
 @dataclass(frozen=True)
+class Column:
+    """Neighbouring columns of one ``group`` have it as a second heading above their own."""
+
+    heading: str
+    cells: Sequence[Cell]
+    group: str = ""
+
+    @classmethod
+    def of_words(cls, heading: str, words: Iterable[str]) -> Self:
+        return cls(heading, list(map(Cell, words)))
+
+    @classmethod
+    def of_numbers(
+        cls, heading: str, values: Iterable[float | None], style: str, group: str = ""
+    ) -> Self:
+        return cls(heading, [number(value, style) for value in values], group)
+
+    @classmethod
+    def from_rows(
+        cls, headings: Iterable[str], rows: Iterable[Sequence[Cell]], group: str = ""
+    ) -> list[Self]:
+        return [cls(head, cells, group) for head, *cells in zip(headings, *rows, strict=True)]
+
+    @property
+    def full_heading(self) -> str:
+        return f"{self.group} {self.heading}" if self.group else self.heading
+
+    @property
+    def is_text(self) -> bool:
+        """Whether it holds words, which are aligned left, rather than numbers."""
+        is_empty = set(self.cells) <= {GAP, BLANK, LACKING}
+        return not is_empty and all(cell.value is None for cell in self.cells)
+
+
+@dataclass(frozen=True)
 class ReportTable:
     """``name`` is its files' stem, and ``number`` a name such as Table 3.
 
-    A column is a group, which may be empty, and a heading. ``footer`` rows are never sorted.
+    The last ``n_footer`` rows are set apart, and are never sorted.
     """
 
     name: str
     title: str
     caption: str
-    columns: Sequence[tuple[str, str]]
-    body: Sequence[Sequence[Cell]]
-    footer: Sequence[Sequence[Cell]] = ()
+    columns: Sequence[Column]
+    n_footer: int = 0
     number: str = ""
 
     @property
-    def rows(self) -> list[Sequence[Cell]]:
-        return [*self.body, *self.footer]
+    def rows(self) -> list[tuple[Cell, ...]]:
+        return list(zip(*(column.cells for column in self.columns), strict=True))
 
     @property
-    def headings(self) -> list[str]:
-        return [f"{group} {heading}" if group else heading for group, heading in self.columns]
+    def body(self) -> list[tuple[Cell, ...]]:
+        return self.rows[: -self.n_footer or None]
 
     @property
     def groups(self) -> list[tuple[str, int]]:
         """Each run of columns under one group and its length, or nothing if there is no group."""
-        runs = [(group, len(list(run))) for group, run in groupby(g for g, _ in self.columns)]
+        runs = [(group, len(list(run))) for group, run in groupby(c.group for c in self.columns)]
         return runs if any(group for group, _ in runs) else []
-
-    @property
-    def is_text(self) -> list[bool]:
-        """Whether each column holds words, which are aligned left, rather than numbers."""
-        return [
-            all(cell.value is None for cell in column) and not set(column) <= {GAP, BLANK, LACKING}
-            for column in zip(*self.rows, strict=True)
-        ]
-
-
-def ungrouped(*headings: str) -> list[tuple[str, str]]:
-    return [("", heading) for heading in headings]
 
 
 def value_text(value: float) -> str:
@@ -122,10 +149,8 @@ def contest(
 ) -> list[Cell]:
     """Cells with the lowest value in bold, or the highest if ``sign`` is −1. NaN is ``absent``."""
     array = np.array(list(values), dtype=float)
-    present = ~np.isnan(array)
-    merged = merge_noise(sign * array[present])
-    best = np.zeros(len(array), dtype=bool)
-    best[present] = merged == merged.min(initial=np.inf)
+    losses = merge_noise(sign * array)
+    best = losses == np.nanmin(losses, initial=np.inf)
     return [
         absent if math.isnan(value) else Cell(text(value), value, bold)
         for value, bold in zip(array.tolist(), best.tolist(), strict=True)
@@ -134,3 +159,7 @@ def contest(
 
 def rank_cells(ranks: Iterable[float]) -> list[Cell]:
     return contest(ranks, text="{:.2f}".format, absent=BLANK)
+
+
+def chance_cells(chances: Iterable[float]) -> list[Cell]:
+    return [Cell(f"{chance:.0%}", chance, bold=chance >= 0.95) for chance in chances]

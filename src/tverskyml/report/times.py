@@ -1,51 +1,88 @@
 """What each method cost, and on which machine."""
 
+import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
-from tverskyml._util.words import counted, listing
+from tverskyml._util.arrays import FloatArray
+from tverskyml._util.words import listing
 from tverskyml.analysis.standings import Standings
-from tverskyml.report.table import BLANK, Cell, ReportTable, contest, ungrouped
+from tverskyml.report.names import criterion_name, extent, phrase
+from tverskyml.report.plot import Looks, Plot, add_legend, canvas, finish, label, use_log_x
+from tverskyml.report.table import BLANK, Cell, Column, ReportTable, contest
 from tverskyml.results.plain import PlainResults
 from tverskyml.results.schema import SECONDS
 
 
-def seconds(standings: Standings) -> pd.DataFrame:
-    """By method, to fit and to predict one fold of every dataset. NaN where it was not timed."""
-    sums = {column: standings.cells(column).sum(skipna=False) for column in SECONDS}
-    return pd.DataFrame(sums) / len(standings.scenarios)
+def time_table(standings: Standings) -> ReportTable:
+    """A time from another machine is marked, and is never the best."""
+    times, away = _seconds(standings), _timed_elsewhere(standings)
+    columns = [Column.of_words("Method", times.index)]
+    for heading, values in times.items():
+        cells = contest(values.mask(times.index.isin(away)), text="{:,.2f}".format, absent=BLANK)
+        pairs = zip(values.items(), cells, strict=True)
+        cells = [Cell(f"{x:,.2f}†", x) if method in away else cell for (method, x), cell in pairs]
+        columns.append(Column(heading, cells))
+    caption = (
+        f"Seconds for one fold in one scenario, summed over {extent(standings)}. Each method is "
+        "charged in full for the estimates that it shares with others."
+    )
+    if away:
+        caption += " † Timed on a different machine, so not comparable with the others."
+        machines = [_machines(standings.results, method) for method in times.index]
+        columns.append(Column.of_words("Machine", machines))
+    if times["Total"].isna().any():
+        caption += " Predictions made elsewhere have no time."
+    return ReportTable("time", "Time per method", caption, columns)
 
 
-def timed_elsewhere(standings: Standings) -> list[str]:
+def cost_plots(standings: Standings, looks: Looks) -> list[Plot]:
+    """The criterion against time, with each method numbered by its place."""
+    total = _seconds(standings)["Total"]
+    means = standings.cells().mean().sort_values(ascending=not standings.greater_is_better)
+    methods = [method for method in means.index if total[method] > 0]
+    if len(methods) < 2:
+        return []
+    away = _timed_elsewhere(standings)
+    with canvas(5.6, 3.6) as figure:
+        axes = figure.subplots()
+        entries = []
+        for place, method in enumerate(methods, start=1):
+            (marker,) = axes.plot(total[method], means[method], linestyle="", **looks[method])
+            entries.append((marker, f"{place} {label(method)}{'†' * (method in away)}"))
+        # In the order of their values, the methods that are faster than all before them.
+        times = total[methods].to_numpy()
+        front = np.array(methods)[times == np.minimum.accumulate(times)]
+        axes.step(total[front], means[front], where="pre", color="#BBBBBB", zorder=0)
+        better = "higher" if standings.greater_is_better else "lower"
+        use_log_x(axes)
+        _number_points(axes, np.column_stack([times, means[methods]]))
+        axes.set_xlabel("Seconds to fit and predict")
+        axes.set_ylabel(f"{criterion_name(standings.criterion)} ({better} is better)")
+        figure.subplots_adjust(bottom=0.14)
+        add_legend(figure, entries, 3)
+        caption = (
+            "Means over datasets and scenarios, and seconds for one fold of every dataset. The "
+            "line joins the methods that no other beats on both."
+        ) + " † Timed on a different machine." * bool(away)
+        title = f"{phrase(standings.criterion, capital=True)} against time"
+        return [finish(figure, "cost", title, caption)]
+
+
+def _seconds(standings: Standings) -> pd.DataFrame:
+    """By method, for one fold of every dataset. NaN where it was not timed."""
+    fit, predict = (
+        standings.cells(column).sum(skipna=False) / len(standings.scenarios) for column in SECONDS
+    )
+    return pd.DataFrame({"Fit": fit, "Predict": predict, "Total": fit + predict})
+
+
+def _timed_elsewhere(standings: Standings) -> list[str]:
     """The methods that were timed on another machine than the control."""
-    timed = list(seconds(standings).dropna().index)
+    timed = list(_seconds(standings).dropna().index)
     machines = standings.results.machines
     home = [machines(method)[:1] for method in (standings.control, *timed) if method in timed]
     return [method for method in timed if machines(method) != home[0]]
-
-
-def time_table(standings: Standings) -> ReportTable:
-    """A time from another machine is marked, and is never the best."""
-    times, away = seconds(standings), timed_elsewhere(standings)
-    times["total"] = times.sum(axis=1, skipna=False)
-    columns = [list(map(Cell, times.index))]
-    for _, values in times.items():
-        cells = contest(values.mask(times.index.isin(away)), text="{:,.2f}".format, absent=BLANK)
-        pairs = zip(values.items(), cells, strict=True)
-        columns.append([Cell(f"{x:,.2f}†", x) if m in away else cell for (m, x), cell in pairs])
-    caption = (
-        f"Seconds for one fold in one scenario, summed over "
-        f"{counted(len(standings.datasets), 'dataset')}. Each method is charged in full for the "
-        "estimates that it shares with others."
-    )
-    headings = ["Method", "Fit", "Predict", "Total"]
-    if away:
-        caption += " † Timed on a different machine, so not comparable with the others."
-        headings.append("Machine")
-        columns.append([Cell(_machines(standings.results, method)) for method in times.index])
-    if times["total"].isna().any():
-        caption += " Predictions made elsewhere have no time."
-    body = list(zip(*columns, strict=True))
-    return ReportTable("time", "Time per method", caption, ungrouped(*headings), body)
 
 
 def _machines(results: PlainResults, method: str) -> str:
@@ -53,3 +90,19 @@ def _machines(results: PlainResults, method: str) -> str:
         ", ".join(f"{value} cores" if key == "cores" else str(value) for key, value in each.items())
         for each in results.machines(method)
     )
+
+
+def _number_points(axes: Axes, points: FloatArray) -> None:
+    """Each number goes in the corner of its point that has the fewest marks nearby."""
+    axes.margins(0.08)
+    axes.autoscale_view()
+    corners = np.array([(7, 5), (-7, 5), (7, -6), (-7, -6)])
+    spots = axes.transData.transform(points) * 72 / axes.figure.dpi
+    taken = list(spots)
+    for place, (point, spot) in enumerate(zip(points, spots, strict=True), start=1):
+        room = np.linalg.norm((spot + corners)[:, None] - taken, axis=2)
+        corner = corners[(room < 14).sum(axis=1).argmin()]
+        taken.append(spot + corner)
+        axes.annotate(
+            str(place), point, corner, textcoords="offset points", ha="center", va="center", size=7
+        )

@@ -1,23 +1,21 @@
 """The verdicts on the paper's claims, and the numbers behind each, as tables."""
 
 from collections.abc import Sequence
+from itertools import product
 
-from tverskyml._util.words import counted
 from tverskyml.analysis.evidence import Chances
-from tverskyml.analysis.standings import Standings
-from tverskyml.report.leaderboard import chance_cells
-from tverskyml.report.names import criterion_name
+from tverskyml.analysis.statistics import Comparison
+from tverskyml.report.names import criterion_name, extent
 from tverskyml.report.table import (
     BLANK,
     Cell,
+    Column,
     ReportTable,
-    number,
+    chance_cells,
     rank_cells,
-    ungrouped,
     verdict_cell,
 )
 from tverskyml.reproduction.claims import Verdict
-from tverskyml.results.schema import Scenario
 
 RULES = (
     "Ranks are among the paper's six methods. Significant means Wilcoxon's test with Holm's "
@@ -28,44 +26,39 @@ RULES = (
 
 def claims_table(verdicts: Sequence[Verdict], retested: Sequence[Verdict]) -> ReportTable:
     """``retested`` are the verdicts with one dataset per family, if any datasets are related."""
-    columns = ungrouped("No.", "Claim", "Verdict", "Evidence")
-    body = []
-    for verdict in verdicts:
-        checks = (f"({check.outcome}) {check.text}" for check in verdict.checks)
-        texts = (verdict.claim.text, verdict.outcome, verdict.obstacle or " ".join(checks))
-        body.append([number(verdict.number, "d"), *map(Cell, texts)])
-    if retested:
-        columns.insert(3, ("", "One dataset per family"))
-        for row, verdict in zip(body, retested, strict=True):
-            row.insert(3, Cell(verdict.outcome))
-    return ReportTable("claims", "The paper's claims", RULES, columns, body)
+    evidence = [
+        verdict.obstacle or " ".join(f"({check.outcome}) {check.text}" for check in verdict.checks)
+        for verdict in verdicts
+    ]
+    columns = [
+        Column.of_numbers("No.", [verdict.number for verdict in verdicts], "d"),
+        Column.of_words("Claim", [verdict.claim.text for verdict in verdicts]),
+        Column.of_words("Verdict", [verdict.outcome for verdict in verdicts]),
+        Column.of_words("One dataset per family", [verdict.outcome for verdict in retested]),
+        Column.of_words("Evidence", evidence),
+    ]
+    return ReportTable("claims", "The paper's claims", RULES, [c for c in columns if c.cells])
 
 
 def evidence_table(verdict: Verdict) -> ReportTable:
     """The ranks and both tests on each scenario and criterion that a claim concerns."""
-    standings, claim = verdict.standings, verdict.claim
+    standings, claim, methods = verdict.standings, verdict.claim, verdict.standings.methods
     rows = []
-    for scenario in claim.scenarios:
-        for criterion in claim.criteria:
-            found = standings.comparison(scenario, criterion)
-            place = [Cell(str(scenario)), Cell(criterion_name(criterion))]
-            rows.append([*place, Cell("Average rank"), *rank_cells(found.ranks)])
-            if found.corrected_difference is None:
-                continue
-            tests = [verdict_cell(found, method) for method in standings.methods]
-            gaps = [
-                Cell(f"{gap:.2f}", gap, found.separates(method, claim.control))
-                if method != claim.control
-                else BLANK
-                for method, gap in (found.ranks - found.ranks[claim.control]).abs().items()
-            ]
-            rows += [
-                [Cell(""), Cell(""), Cell("Wilcoxon p"), *tests],
-                [Cell(""), Cell(""), Cell("Nemenyi gap"), *gaps],
-            ]
+    for scenario, criterion in product(claim.scenarios, claim.criteria):
+        found = standings.comparison(scenario, criterion)
+        statistics = {"Average rank": rank_cells(found.ranks)}
+        if found.corrected_difference is not None:
+            statistics["Wilcoxon p"] = [verdict_cell(found, method) for method in methods]
+            statistics["Nemenyi gap"] = [_gap_cell(found, method) for method in methods]
             if claim.of_no_difference:
-                rows += _chance_rows(standings.by(criterion), scenario)
-    caption = f"Over {counted(len(standings.datasets), 'dataset')}."
+                chances = standings.by(criterion).chances(scenario)
+                cells = [chance_cells(chances[m]) if m in chances else [BLANK] * 3 for m in methods]
+                for word, *row in zip(Chances._fields, *cells, strict=True):
+                    statistics[f"{claim.control} {word}"] = row
+        for at, (name, row) in enumerate(statistics.items()):
+            place = ("", "") if at else (str(scenario), criterion_name(criterion))
+            rows.append([*map(Cell, place), Cell(name), *row])
+    caption = f"Over {extent(standings)}."
     if found.corrected_difference is not None:
         caption += (
             f" Both tests are against {claim.control}, and bold where significant, ▲ for better "
@@ -77,15 +70,13 @@ def evidence_table(verdict: Verdict) -> ReportTable:
             " A large p is no evidence of equality. The percentages are the Bayesian signed-rank "
             f"test's, where equivalent means within {standings.results.view.rope:g}."
         )
-    columns = ungrouped("(γ, δ)", "Criterion", "Statistic", *standings.methods)
+    columns = Column.from_rows(["(γ, δ)", "Criterion", "Statistic", *methods], rows)
     # All in the footer, since rows that come in sets must not be sorted.
-    return ReportTable(f"claim_{verdict.number}", "Ranks and tests", caption, columns, [], rows)
+    return ReportTable(f"claim_{verdict.number}", "Ranks and tests", caption, columns, len(rows))
 
 
-def _chance_rows(standings: Standings, scenario: Scenario) -> list[list[Cell]]:
-    found = standings.chances(scenario)
-    columns = [chance_cells(found[m]) if m in found else [BLANK] * 3 for m in standings.methods]
-    return [
-        [Cell(""), Cell(""), Cell(f"{standings.control} {word}"), *cells]
-        for word, *cells in zip(Chances._fields, *columns, strict=True)
-    ]
+def _gap_cell(found: Comparison, method: str) -> Cell:
+    if method == found.control:
+        return BLANK
+    gap = abs(found.ranks[method] - found.ranks[found.control])
+    return Cell(f"{gap:.2f}", gap, bold=found.separates(method, found.control))

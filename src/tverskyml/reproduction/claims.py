@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tverskyml._util.words import counted, listing
+from tverskyml._util.words import listing
 from tverskyml.analysis.standings import Standings
 from tverskyml.analysis.statistics import Comparison
 from tverskyml.report.findings import significance
-from tverskyml.report.names import criterion_name
+from tverskyml.report.names import criterion_name, extent
 from tverskyml.report.table import p_text
 from tverskyml.reproduction.paper import PAPER_METHODS, PAPER_SCENARIOS
 from tverskyml.results.schema import Scenario
@@ -50,8 +50,8 @@ class Verdict:
     number: int
     claim: Claim
     standings: Standings
-    checks: Sequence[Check] = ()
-    obstacle: str = ""
+    checks: Sequence[Check]
+    obstacle: str
 
     @property
     def outcome(self) -> str:
@@ -65,16 +65,12 @@ class Verdict:
 def judge(standings: Standings, *, one_per_family: bool = False) -> list[Verdict]:
     """A verdict on each claim, with ranks among the paper's six methods whatever else ran."""
     studies = {control: standings.among(PAPER_METHODS, control) for control in ("proposed", "br")}
-    if one_per_family:
-        studies = {control: each.one_per_family for control, each in studies.items()}
     verdicts = []
     for number, claim in enumerate(_CLAIMS, start=1):
-        six = studies[claim.control]
-        if obstacle := _obstacle(six, claim):
-            verdicts.append(Verdict(number, claim, six, obstacle=obstacle))
-        else:
-            checks = [check for s in claim.scenarios for check in claim.check(six, s)]
-            verdicts.append(Verdict(number, claim, six, checks))
+        six = studies[claim.control].one_per_family if one_per_family else studies[claim.control]
+        obstacle = _obstacle(six, claim)
+        checks = [] if obstacle else [c for s in claim.scenarios for c in claim.check(six, s)]
+        verdicts.append(Verdict(number, claim, six, checks, obstacle))
     return verdicts
 
 
@@ -105,9 +101,7 @@ def _obstacle(standings: Standings, claim: Claim) -> str:
         return "No dataset has the scores of all six methods."
     found = standings.comparison(claim.scenarios[0])
     if claim.needs_tests and not (found.n_datasets > 1 and found.can_reject):
-        return (
-            f"With {counted(len(standings.datasets), 'dataset')} no difference can be significant."
-        )
+        return f"With {extent(standings)} no difference can be significant."
     return ""
 
 
@@ -125,12 +119,9 @@ def _versus(found: Comparison, rival: str) -> str:
         relation = f"is significantly {'better' if rival in found.beats else 'worse'} than"
     else:
         relation = "does not differ significantly from"
-    return f"{found.control} {relation} {rival} (p {_p(found, rival)})."
-
-
-def _p(found: Comparison, rival: str) -> str:
-    text = p_text(found.wilcoxon_p[rival])
-    return text.replace("<", "< ") if "<" in text else f"= {text}"
+    p = p_text(found.wilcoxon_p[rival])
+    size = p.replace("<", "< ") if "<" in p else f"= {p}"
+    return f"{found.control} {relation} {rival} (p {size})."
 
 
 def _differs_from_none(found: Comparison, criterion: str) -> Check:

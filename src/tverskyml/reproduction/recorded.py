@@ -1,6 +1,7 @@
 """The verdict on a run that repeats a recorded study."""
 
 from itertools import product
+from operator import attrgetter
 
 from tverskyml._util.errors import UserError
 from tverskyml._util.files import RECORDED_DIR
@@ -64,15 +65,11 @@ def _changes(ours: Standings, theirs: Standings) -> list[str]:
     mean = "0"
     if gaps.max() > _ROUNDING:
         gamma, delta, dataset, method, criterion = gaps.idxmax()
-        mean = (
-            f"{gaps.max():.2g} ({criterion} of {method} on {dataset} at {Scenario(gamma, delta)})"
-        )
+        where = f"{criterion} of {method} on {dataset} at {Scenario(gamma, delta)}"
+        mean = f"{gaps.max():.2g} ({where})"
     found = [f"The largest change in any table's mean is {mean}."]
-    if (ours.datasets, ours.methods, ours.scenarios) != (
-        theirs.datasets,
-        theirs.methods,
-        theirs.scenarios,
-    ):
+    block = attrgetter("datasets", "methods", "scenarios")
+    if block(ours) != block(theirs):
         return [*found, "Ranks and claims are not compared, as some scores are missing."]
 
     def order(standings: Standings, scenario: Scenario, criterion: str) -> list[float]:

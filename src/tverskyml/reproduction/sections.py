@@ -4,16 +4,14 @@ from dataclasses import replace
 
 from tverskyml.analysis.standings import Standings, analyse
 from tverskyml.report.contents import Group, Report, Section, gather
+from tverskyml.report.files import render
 from tverskyml.report.names import display_names, displayed
-from tverskyml.report.page import render
 from tverskyml.report.plot import Looks, assign_looks
 from tverskyml.report.table import ReportTable
 from tverskyml.reproduction import claim_tables, slides
-from tverskyml.reproduction.chord import chord_figure
 from tverskyml.reproduction.claims import judge, tally
-from tverskyml.reproduction.departures import departures
-from tverskyml.reproduction.numbering import numbered
-from tverskyml.reproduction.paper import KNOWN_METHODS, bears_on_paper
+from tverskyml.reproduction.exhibits import chord_figure, numbered
+from tverskyml.reproduction.paper import KNOWN_METHODS, bears_on_paper, departures
 from tverskyml.results.plain import PlainResults
 from tverskyml.results.schema import DEFAULT_CRITERION
 
@@ -39,9 +37,8 @@ def full_report(results: PlainResults) -> Report:
 
 def _with_paper(report: Report, standings: Standings, looks: Looks) -> Report:
     verdicts = judge(standings)
-    retested = (
-        [] if standings.one_per_family is standings else judge(standings, one_per_family=True)
-    )
+    has_families = standings.one_per_family is not standings
+    retested = judge(standings, one_per_family=True) if has_families else []
     claims = render(
         _PACKAGE,
         "claims.html",
@@ -51,22 +48,18 @@ def _with_paper(report: Report, standings: Standings, looks: Looks) -> Report:
         evidence_table=claim_tables.evidence_table,
     )
     table = Group([claim_tables.claims_table(verdicts, retested)], "unseen")
-    differences = render(
-        _PACKAGE,
-        "departures.html",
-        departures=departures(standings.results),
-        datasets=standings.results.datasets,
-    )
+    run = standings.results
+    differences = render(_PACKAGE, "departures.html", departures=departures(run), run=run)
     first, *middle, last = report.sections
     chord = Group([chord_figure(looks)], "gallery")
     middle = [replace(s, parts=[*s.parts, chord]) if s.link == "Figures" else s for s in middle]
-    claimed = Section("Claims", "The paper’s claims", [claims, table])
+    claimed = Section("Claims", [claims, table], "The paper’s claims")
     # A study with another control is about that method first.
     if standings.control == "proposed":
         middle, findings = [claimed, *middle], [*tally(verdicts), *report.findings]
     else:
         middle, findings = [*middle, claimed], [*report.findings, *tally(verdicts)]
-    departed = Section("Departures", "Departures from the paper", [differences])
+    departed = Section("Departures", [differences], "Departures from the paper")
     sections = [first, *middle, departed, last]
     return replace(report, sections=sections, findings=findings, introduction=_INTRODUCTION)
 
@@ -74,17 +67,11 @@ def _with_paper(report: Report, standings: Standings, looks: Looks) -> Report:
 def _with_slides(report: Report, standings: Standings, looks: Looks) -> Report:
     exhibits = slides.slide_exhibits(standings, looks)
     first, *others = report.sections
-    section = Section(
-        "Slides", "The slides on label dependence", [slides.INTRODUCTION, Group(exhibits)]
-    )
+    parts: list[str | Group] = [slides.INTRODUCTION, Group(exhibits)]
+    section = Section("Slides", parts, "The slides on label dependence")
     return replace(
         report,
         findings=slides.slide_findings(standings),
         printed=[each for each in exhibits if isinstance(each, ReportTable)],
-        sections=[
-            replace(first, parts=[]),
-            section,
-            Section("Summary", "Summary", first.parts),
-            *others,
-        ],
+        sections=[replace(first, parts=[]), section, Section("Summary", first.parts), *others],
     )

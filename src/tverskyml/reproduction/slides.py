@@ -12,16 +12,7 @@ from tverskyml.analysis.statistics import compare
 from tverskyml.report.figures import dot_plot
 from tverskyml.report.names import criterion_name
 from tverskyml.report.plot import Looks, Plot
-from tverskyml.report.table import (
-    BLANK,
-    GAP,
-    Cell,
-    ReportTable,
-    contest,
-    number,
-    rank_cells,
-    ungrouped,
-)
+from tverskyml.report.table import BLANK, GAP, Cell, Column, ReportTable, contest, rank_cells
 
 INTRODUCTION = (
     "Dembczyński, 2013. The slides print results on three synthetic problems, but no generators. "
@@ -114,18 +105,17 @@ def _synthetic_table(standings: Standings, dataset: str, title: str) -> ReportTa
         error = standings.spreads(scenario, loss).loc[dataset, method] / math.sqrt(facts["folds"])
         return _figure(standings.values(scenario, loss).loc[dataset, method], error)
 
-    rows = []
-    for method, published in _PUBLISHED[dataset].items():
-        rows.append([Cell(method)])
-        for loss, values in zip(_LOSSES, published, strict=True):
-            rows[-1] += [ours(method, loss), _figure(*values)]
-    columns = [("", "Classifier"), *product(map(criterion_name, _LOSSES), ("ours", "slides"))]
+    rows = _PUBLISHED[dataset]
+    columns = [Column.of_words("Classifier", rows)]
+    for at, loss in enumerate(_LOSSES):
+        pairs = [(ours(method, loss), _figure(*values[at])) for method, values in rows.items()]
+        columns += Column.from_rows(["ours", "slides"], pairs, criterion_name(loss))
     caption = (
         f"Our generator is a reconstruction. Our ± is the standard error of the mean over "
         f"{counted(facts['folds'], 'fold')}; the slides do not say what theirs is."
     )
     name = f"slides_{dataset.removeprefix('synthetic_')}"
-    return ReportTable(name, title, caption, columns, rows[:-1], rows[-1:])
+    return ReportTable(name, title, caption, columns, n_footer=1)
 
 
 def _worked_example() -> ReportTable:
@@ -135,21 +125,20 @@ def _worked_example() -> ReportTable:
     wrong = np.array([list(bits) for bits in predictions])[:, None] != truths
     chances = np.array(list(_EXAMPLE.values()))
     hamming, zero_one = wrong.mean(axis=2) @ chances, wrong.any(axis=2) @ chances
-    shown = {predictions.index(bits) for bits in _EXAMPLE} | {hamming.argmin(), zero_one.argmin()}
-    rows = zip(predictions, contest(hamming), contest(zero_one), strict=True)
-    body = [
+    shown = sorted({*map(predictions.index, _EXAMPLE), hamming.argmin(), zero_one.argmin()})
+    columns = [
         # Spaced, or a spreadsheet would read the bits as a number.
-        [Cell(f"({', '.join(bits)})"), number(_EXAMPLE.get(bits, 0), ".2f"), *risks]
-        for position, (bits, *risks) in enumerate(rows)
-        if position in shown
+        Column.of_words("Label set", [f"({', '.join(predictions[at])})" for at in shown]),
+        Column.of_numbers("Probability", [_EXAMPLE.get(predictions[at], 0) for at in shown], ".2f"),
+        Column("Hamming risk", contest(hamming[shown])),
+        Column("Zero-one risk", contest(zero_one[shown])),
     ]
     caption = (
         f"Of all {len(predictions)} predictions, {predictions[hamming.argmin()]} has the least "
         f"expected Hamming loss, and {predictions[zero_one.argmin()]} the least expected zero-one "
         "loss."
     )
-    columns = ungrouped("Label set", "Probability", "Hamming risk", "Zero-one risk")
-    return ReportTable("slides_worked_example", "The worked example", caption, columns, body)
+    return ReportTable("slides_worked_example", "The worked example", caption, columns)
 
 
 def _real_ranks(standings: Standings) -> dict[str, pd.Series]:
@@ -166,23 +155,19 @@ def _real_ranks(standings: Standings) -> dict[str, pd.Series]:
 def _real_exhibits(standings: Standings, looks: Looks) -> list[ReportTable | Plot]:
     panels, tables = {}, []
     for column, ranks in _real_ranks(standings).items():
-        losses = standings.values(standings.scenarios[0], column).drop(
-            list(_PUBLISHED), errors="ignore"
-        )
+        losses = standings.values(standings.scenarios[0], column)
+        losses = losses[~losses.index.isin(_PUBLISHED)]
         caption, absent = "Means over folds; the best is bold.", GAP
         if column == "rank_loss":
             caption += " A method that gives no score for each label has no rank loss."
             absent = BLANK
-        tables.append(
-            ReportTable(
-                f"slides_real_{column}",
-                f"The real datasets by {_REAL_LOSSES[column]}",
-                caption,
-                ungrouped("Dataset", *losses.columns),
-                [[Cell(name), *contest(row, absent=absent)] for name, row in losses.iterrows()],
-                [[Cell("Average rank"), *rank_cells(ranks.reindex(losses.columns))]],
-            )
-        )
+        rows = [contest(row, absent=absent) for row in losses.to_numpy()]
+        columns = [
+            Column.of_words("Dataset", [*losses.index, "Average rank"]),
+            *Column.from_rows(losses.columns, [*rows, rank_cells(ranks.reindex(losses.columns))]),
+        ]
+        title = f"The real datasets by {_REAL_LOSSES[column]}"
+        tables.append(ReportTable(f"slides_real_{column}", title, caption, columns, n_footer=1))
         panels[_REAL_LOSSES[column].capitalize()] = losses
     if not panels:
         return []
