@@ -14,7 +14,7 @@ _AVERAGES = {
     "ma": ("Macro", "macro-averaged"),
     "mi": ("Micro", "micro-averaged"),
 }
-# In a heading, and in a sentence.
+# In a heading, and in a sentence. Any other built-in measure is just spelt out.
 _MEASURES = {
     "hamming": ("Hamming", "Hamming loss"),
     "zero_one": ("Zero-one", "zero-one loss"),
@@ -22,10 +22,6 @@ _MEASURES = {
     "jaccard": ("Jaccard", "Jaccard index"),
     "one_error": ("One-error", "one-error"),
     **{name: (name.upper(), name.upper()) for name in ("fdr", "fnr", "f1", "auc")},
-    **{
-        name.replace(" ", "_"): (name.capitalize(), name)
-        for name in ("precision", "recall", "coverage", "average precision", "rank loss")
-    },
 }
 
 
@@ -80,7 +76,7 @@ def displayed(results: PlainResults) -> PlainResults:
 def _words(criterion: str) -> tuple[tuple[str, str], tuple[str, str]]:
     if criterion not in BUILT_IN:
         return ("", ""), (criterion, criterion)
-    prefix, _, measure = criterion.partition("_")
-    if prefix in _AVERAGES:
-        return _AVERAGES[prefix], _MEASURES[measure]
-    return ("", ""), _MEASURES[criterion]
+    prefix, _, rest = criterion.partition("_")
+    measure = rest if prefix in _AVERAGES else criterion
+    spelt = measure.replace("_", " ")
+    return _AVERAGES.get(prefix, ("", "")), _MEASURES.get(measure, (spelt.capitalize(), spelt))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tverskyml._util.words import listing
 from tverskyml.analysis.standings import Standings
@@ -16,6 +16,27 @@ from tverskyml.results.schema import Scenario
 HOLDS, IN_PART, FAILS, NOT_TESTED = "holds", "holds in part", "does not hold", "not tested"
 _JACCARD, _STRICT, _PRECISE, _COMPLETE = PAPER_SCENARIOS
 _TVERSKY = ("ex_tversky", "ma_tversky", "mi_tversky")
+_ERROR_RATES = ("ex_fdr", "ex_fnr", "ma_fdr", "ma_fnr", "mi_fdr", "mi_fnr")
+
+# Below, each has a function that `_claim` marks with its number.
+_STATEMENTS = {
+    1: "In each scenario, proposed has the best average rank on zero-one loss.",
+    2: "At (1, 1), proposed significantly beats every rival but ssvm on zero-one loss.",
+    3: "At (1, 1), neither test separates proposed from dembczynski on the three Tversky losses.",
+    4: "On example-based Tversky loss, proposed ranks ahead of dembczynski in each scenario, and "
+    "ahead of all at (10, 1).",
+    5: "At (1, 1) and (10, 10), proposed is the most conservative method: it has the lowest FDR "
+    "rank, and an FNR rank above the middle.",
+    6: "At (10, 10), proposed significantly beats br and jansche, and only those, on "
+    "example-based Tversky loss.",
+    7: "At (10, 10), proposed differs significantly from no rival on macro and micro Tversky "
+    "losses.",
+    8: "From (1, 1) to (10, 10), the lead of proposed over dembczynski on example-based Tversky "
+    "loss grows.",
+    9: "At (10, 1), every other method is significantly worse than br on FNR.",
+    10: "At (1, 10), on example-based Tversky loss, proposed differs significantly from no rival, "
+    "and Nemenyi's test separates no method from br.",
+}
 
 
 class Check(NamedTuple):
@@ -30,6 +51,9 @@ class Check(NamedTuple):
         return f"{'proviso ' if self.proviso else ''}{'met' if self.passed else 'not met'}"
 
 
+_Checker = Callable[[Standings, Scenario], Iterator[Check]]
+
+
 @dataclass(frozen=True)
 class Claim:
     """``criteria`` are those shown as evidence; ``check`` runs once for each scenario."""
@@ -37,7 +61,7 @@ class Claim:
     text: str
     scenarios: Sequence[Scenario]
     criteria: Sequence[str]
-    check: Callable[[Standings, Scenario], Iterator[Check]]
+    check: _Checker
     needs_tests: bool = True
     control: str = "proposed"
     of_no_difference: bool = False
@@ -62,11 +86,14 @@ class Verdict:
         return IN_PART if any(c.passed and not c.proviso for c in self.checks) else FAILS
 
 
+_CLAIMS: dict[int, Claim] = {}  # filled by `_claim`
+
+
 def judge(standings: Standings, *, one_per_family: bool = False) -> list[Verdict]:
     """A verdict on each claim, with ranks among the paper's six methods whatever else ran."""
     studies = {control: standings.among(PAPER_METHODS, control) for control in ("proposed", "br")}
     verdicts = []
-    for number, claim in enumerate(_CLAIMS, start=1):
+    for number, claim in _CLAIMS.items():
         six = studies[claim.control].one_per_family if one_per_family else studies[claim.control]
         obstacle = _obstacle(six, claim)
         checks = [] if obstacle else [c for s in claim.scenarios for c in claim.check(six, s)]
@@ -135,10 +162,24 @@ def _lead(standings: Standings, scenario: Scenario) -> float:
     return round(ranks["dembczynski"] - ranks["proposed"], 9)
 
 
+def _claim(
+    number: int, scenarios: Sequence[Scenario], criteria: Sequence[str], **options: Any
+) -> Callable[[_Checker], _Checker]:
+    """Make a function the check of a claim. ``options`` are the other fields of `Claim`."""
+
+    def register(check: _Checker) -> _Checker:
+        _CLAIMS[number] = Claim(_STATEMENTS[number], scenarios, criteria, check, **options)
+        return check
+
+    return register
+
+
+@_claim(1, PAPER_SCENARIOS, ["zero_one"], needs_tests=False)
 def _best_on_zero_one(standings: Standings, scenario: Scenario) -> Iterator[Check]:
     yield _first(standings.comparison(scenario, "zero_one"), f"At {scenario}")
 
 
+@_claim(2, [_JACCARD], ["zero_one"])
 def _beats_all_but_ssvm(standings: Standings, scenario: Scenario) -> Iterator[Check]:
     found = standings.comparison(scenario, "zero_one")
     for rival in found.wilcoxon_p.index.drop("ssvm"):
@@ -146,6 +187,7 @@ def _beats_all_but_ssvm(standings: Standings, scenario: Scenario) -> Iterator[Ch
     yield Check("ssvm" not in found.beats, _versus(found, "ssvm"), proviso=True)
 
 
+@_claim(3, [_JACCARD], _TVERSKY, of_no_difference=True)
 def _level_with_dembczynski(standings: Standings, scenario: Scenario) -> Iterator[Check]:
     for criterion in _TVERSKY:
         found = standings.comparison(scenario, criterion)
@@ -157,6 +199,7 @@ def _level_with_dembczynski(standings: Standings, scenario: Scenario) -> Iterato
         )
 
 
+@_claim(4, PAPER_SCENARIOS, ["ex_tversky"], needs_tests=False)
 def _ahead_of_dembczynski(standings: Standings, scenario: Scenario) -> Iterator[Check]:
     found = standings.comparison(scenario)
     yield Check(
@@ -168,6 +211,7 @@ def _ahead_of_dembczynski(standings: Standings, scenario: Scenario) -> Iterator[
         yield _first(found, f"At {scenario}")
 
 
+@_claim(5, [_JACCARD, _STRICT], _ERROR_RATES, needs_tests=False)
 def _most_conservative(standings: Standings, scenario: Scenario) -> Iterator[Check]:
     yield _first(standings.comparison(scenario, "ex_fdr"), f"FDR at {scenario}")
     ranks = standings.comparison(scenario, "ex_fnr").ranks
@@ -176,6 +220,7 @@ def _most_conservative(standings: Standings, scenario: Scenario) -> Iterator[Che
     yield Check(ranks["proposed"] > middle, text)
 
 
+@_claim(6, [_STRICT], ["ex_tversky"])
 def _beats_only_br_and_jansche(standings: Standings, scenario: Scenario) -> Iterator[Check]:
     found, named = standings.comparison(scenario), ("br", "jansche")
     for rival in named:
@@ -185,11 +230,13 @@ def _beats_only_br_and_jansche(standings: Standings, scenario: Scenario) -> Iter
     yield Check(not others, text, proviso=True)
 
 
+@_claim(7, [_STRICT], _TVERSKY[1:], of_no_difference=True)
 def _level_on_macro_and_micro(standings: Standings, scenario: Scenario) -> Iterator[Check]:
     for criterion in _TVERSKY[1:]:
         yield _differs_from_none(standings.comparison(scenario, criterion), criterion)
 
 
+@_claim(8, [_JACCARD, _STRICT], ["ex_tversky"], needs_tests=False)
 def _lead_grows(standings: Standings, scenario: Scenario) -> Iterator[Check]:
     if scenario == _STRICT:
         before, after = _lead(standings, _JACCARD), _lead(standings, _STRICT)
@@ -197,92 +244,16 @@ def _lead_grows(standings: Standings, scenario: Scenario) -> Iterator[Check]:
         yield Check(after > max(before, 0), text.replace("-", "−"))
 
 
+@_claim(9, [_PRECISE], ["ex_fnr", "ma_fnr", "mi_fnr"], control="br")
 def _br_misses_least(standings: Standings, scenario: Scenario) -> Iterator[Check]:
     found = standings.comparison(scenario, "ex_fnr")
     for rival in found.wilcoxon_p.index:
         yield Check(rival in found.beats, _versus(found, rival))
 
 
+@_claim(10, [_COMPLETE], ["ex_tversky"], of_no_difference=True)
 def _nothing_separates(standings: Standings, scenario: Scenario) -> Iterator[Check]:
     found = standings.comparison(scenario)
     yield _differs_from_none(found, "ex_tversky")
     apart = [method for method in standings.methods if found.separates(method, "br")]
     yield Check(not apart, f"Nemenyi's test separates {listing(apart)} from br.")
-
-
-_CLAIMS = (
-    Claim(
-        "In each scenario, proposed has the best average rank on zero-one loss.",
-        PAPER_SCENARIOS,
-        ["zero_one"],
-        _best_on_zero_one,
-        needs_tests=False,
-    ),
-    Claim(
-        "At (1, 1), proposed significantly beats every rival but ssvm on zero-one loss.",
-        [_JACCARD],
-        ["zero_one"],
-        _beats_all_but_ssvm,
-    ),
-    Claim(
-        "At (1, 1), neither test separates proposed from dembczynski on the three Tversky losses.",
-        [_JACCARD],
-        _TVERSKY,
-        _level_with_dembczynski,
-        of_no_difference=True,
-    ),
-    Claim(
-        "On example-based Tversky loss, proposed ranks ahead of dembczynski in each scenario, "
-        "and ahead of all at (10, 1).",
-        PAPER_SCENARIOS,
-        ["ex_tversky"],
-        _ahead_of_dembczynski,
-        needs_tests=False,
-    ),
-    Claim(
-        "At (1, 1) and (10, 10), proposed is the most conservative method: it has the lowest "
-        "FDR rank, and an FNR rank above the middle.",
-        [_JACCARD, _STRICT],
-        ["ex_fdr", "ex_fnr", "ma_fdr", "ma_fnr", "mi_fdr", "mi_fnr"],
-        _most_conservative,
-        needs_tests=False,
-    ),
-    Claim(
-        "At (10, 10), proposed significantly beats br and jansche, and only those, on "
-        "example-based Tversky loss.",
-        [_STRICT],
-        ["ex_tversky"],
-        _beats_only_br_and_jansche,
-    ),
-    Claim(
-        "At (10, 10), proposed differs significantly from no rival on macro and micro Tversky "
-        "losses.",
-        [_STRICT],
-        _TVERSKY[1:],
-        _level_on_macro_and_micro,
-        of_no_difference=True,
-    ),
-    Claim(
-        "From (1, 1) to (10, 10), the lead of proposed over dembczynski on example-based Tversky "
-        "loss grows.",
-        [_JACCARD, _STRICT],
-        ["ex_tversky"],
-        _lead_grows,
-        needs_tests=False,
-    ),
-    Claim(
-        "At (10, 1), every other method is significantly worse than br on FNR.",
-        [_PRECISE],
-        ["ex_fnr", "ma_fnr", "mi_fnr"],
-        _br_misses_least,
-        control="br",
-    ),
-    Claim(
-        "At (1, 10), on example-based Tversky loss, proposed differs significantly from no "
-        "rival, and Nemenyi's test separates no method from br.",
-        [_COMPLETE],
-        ["ex_tversky"],
-        _nothing_separates,
-        of_no_difference=True,
-    ),
-)

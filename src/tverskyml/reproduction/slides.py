@@ -10,7 +10,7 @@ from tverskyml._util.words import counted, listing
 from tverskyml.analysis.standings import Standings
 from tverskyml.analysis.statistics import compare
 from tverskyml.report.figures import dot_plot
-from tverskyml.report.names import criterion_name
+from tverskyml.report.names import criterion_name, phrase
 from tverskyml.report.plot import Looks, Plot
 from tverskyml.report.table import BLANK, GAP, Cell, Column, ReportTable, contest, rank_cells
 
@@ -21,7 +21,7 @@ INTRODUCTION = (
     "their eight real datasets; the choice here is ours."
 )
 _LOSSES = ("hamming", "zero_one")
-_REAL_LOSSES = {"hamming": "Hamming loss", "zero_one": "zero-one loss", "rank_loss": "rank loss"}
+_REAL_LOSSES = (*_LOSSES, "rank_loss")
 _BAYES = "Bayes optimal"
 # Dataset -> method -> the slides' value and its ±, for Hamming loss and for zero-one loss.
 _PUBLISHED: dict[str, dict[str, tuple[tuple[float, ...], ...]]] = {
@@ -59,9 +59,8 @@ def slide_exhibits(standings: Standings, looks: Looks) -> list[ReportTable | Plo
 
 
 def slide_findings(standings: Standings) -> list[str]:
-    ours = {
-        loss: standings.values(standings.scenarios[0], loss).stack().dropna() for loss in _LOSSES
-    }
+    scenario = standings.scenarios[0]
+    ours = {loss: standings.values(scenario, loss).stack().dropna() for loss in _LOSSES}
     found = []
     for dataset, rows in _PUBLISHED.items():
         differences = [
@@ -74,11 +73,11 @@ def slide_findings(standings: Standings) -> list[str]:
             difference, loss, method = max(differences)
             found.append(
                 f"On {dataset}, the largest difference from the slides is {difference:.4f} "
-                f"({_REAL_LOSSES[loss]} of {method})."
+                f"({phrase(loss)} of {method})."
             )
     for column, ranks in _real_ranks(standings).items():
         found.append(
-            f"On the real datasets, the best average rank by {_REAL_LOSSES[column]} is "
+            f"On the real datasets, the best average rank by {phrase(column)} is "
             f"{ranks.min():.2f}, for {listing(ranks.index[ranks == ranks.min()])}."
         )
     return found
@@ -166,9 +165,9 @@ def _real_exhibits(standings: Standings, looks: Looks) -> list[ReportTable | Plo
             Column.of_words("Dataset", [*losses.index, "Average rank"]),
             *Column.from_rows(losses.columns, [*rows, rank_cells(ranks.reindex(losses.columns))]),
         ]
-        title = f"The real datasets by {_REAL_LOSSES[column]}"
+        title = f"The real datasets by {phrase(column)}"
         tables.append(ReportTable(f"slides_real_{column}", title, caption, columns, n_footer=1))
-        panels[_REAL_LOSSES[column].capitalize()] = losses
+        panels[phrase(column, capital=True)] = losses
     if not panels:
         return []
     caption = "Means over folds; further left is better."
