@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 
 import matplotlib
 import pandas as pd
@@ -120,6 +121,23 @@ def test_one_method_on_one_dataset_gets_words_and_no_nan(make_run):
     assert text.index("lacks 1 dataset") < text.index("<h2>")
     tables = [path.read_text(encoding="utf-8") for path in folder.glob("tables/*")]
     assert not re.search(r"\b(nan|None)\b", " ".join([summary, text, *tables]))
+
+
+@pytest.mark.parametrize("rows", [slice(None), slice(0)], ids=["scored", "all failed"])
+def test_a_runs_notes_are_shown_as_text_among_the_notices(rows, make_run, tmp_path):
+    run = make_run(**TINY, edit=lambda s: s.iloc[rows].copy(), provenance={"failures": [FAILURE]})
+    results = load_results(run)
+    notes = ["Rare tags were left out.", "<script>x</script> & \x1b[2J"]
+    replace(results, provenance={**results.provenance, "notes": notes}).save(tmp_path)
+    escaped = "&lt;script&gt;x&lt;/script&gt; &amp; "
+
+    noted = load_results(tmp_path)
+    for text in (write_report(tmp_path), repr(noted)):
+        assert notes[0] in text
+        assert "<script>x</script> &  [2J" in text
+    for markup, tag in ((page(tmp_path), '<p class="notice">'), (noted._repr_html_(), "<p>")):
+        assert f"{tag}{notes[0]}</p>" in markup
+        assert f"{tag}{escaped}" in markup
 
 
 def test_methods_that_are_all_tied_are_said_to_be(make_run):

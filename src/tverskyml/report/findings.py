@@ -13,7 +13,7 @@ _GAPS_NAMED = 6
 
 
 def notices(standings: Standings) -> list[str]:
-    """What a reader must know before trusting any number."""
+    """What a reader must know before trusting any number, and then the run's own notes."""
     run, found = standings.results, []
     if missing := run.provenance["missing_datasets"]:
         found.append(
@@ -34,7 +34,7 @@ def notices(standings: Standings) -> list[str]:
             f"The control, {wanted}, is not among the ranked methods, so {standings.control} takes "
             "its place."
         )
-    return found
+    return [*found, *run.provenance.get("notes", ())]
 
 
 def findings(standings: Standings) -> list[str]:
