@@ -1,5 +1,6 @@
 # Every key can be set on the command line: tverskyml run seed=1 cv.folds=5
 defaults:
+  - tverskyml_schema  # the keys and their types
   - _self_
   - base: naive_bayes
   - cv: kfold
@@ -22,22 +23,7 @@ label_scores: false  # true keeps each label's score even if no criterion needs 
 seed: 0
 strict: false  # true makes a dataset that cannot be had an error
 
-# Columns of your own files
-labels: null
-id_column: null
-group_column: null
-categorical: null  # those whose numbers stand for categories
-text: null
-ignore: null
-columns: null  # the names, if there is no header
-
-# How your own files are written, where that cannot be told from them
-encoding: null
-separator: null
-decimal: null
-tag_separator: null
-date_order: null
-missing: null  # what else stands for no value in a feature
+# Every option of read_dataset is a key too, for your own files: labels, id_column, encoding, …
 
 # The report
 report: true  # false stops after scores.csv

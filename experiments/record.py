@@ -13,8 +13,8 @@ from pathlib import Path
 from common import RECORDED
 
 from tverskyml import load_results
+from tverskyml.api import Results
 from tverskyml.metrics.criterion import BUILT_IN, PAPER_CRITERIA
-from tverskyml.results import Results
 
 FURTHER = [name for name in BUILT_IN if name not in PAPER_CRITERIA]
 

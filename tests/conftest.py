@@ -33,6 +33,19 @@ def real_dataset():
 
 
 @pytest.fixture
+def write(tmp_path):
+    """Saves text or bytes exactly as given, and returns the path."""
+
+    def save(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save
+
+
+@pytest.fixture
 def learnable():
     """(X, Y): 240 rows whose 4 labels are noisy linear functions of 6 features."""
     rng = np.random.default_rng(0)

@@ -49,7 +49,8 @@ def imports(module):
             found |= {name if name in MODULES else node.module for name in names}
     ours = {name for name in found if name.startswith("tverskyml.")}
     assert ours <= MODULES.keys(), f"{module} imports a path that has moved"
-    return ours
+    packages = {name.rpartition(".")[0] for name in ours}  # whose __init__ runs first
+    return ours | {package for package in packages if not module.startswith(package)}
 
 
 def part_of(module):

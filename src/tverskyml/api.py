@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
+import joblib
 import pandas as pd
 
 from tverskyml import metrics
@@ -198,7 +199,8 @@ def run_study(
         cv: a number of folds, or a scikit-learn splitter.
         against: a recorded study's name, a folder or ``Results``, whose methods join without a fit.
         output: the result folder, from which a later call resumes. None keeps nothing on disk.
-        n_jobs: worker processes. -1 is one for each core, and None runs in this process.
+        n_jobs: worker processes. -1 is one for each core, and 1 runs in this process.
+            None is 1, unless a ``joblib.parallel_config`` around the call says otherwise.
         label_scores: keep each label's score, for criteria that are added later.
         timeout: the seconds that a method may take on a fold.
         config_dir: a folder of your own configs.
@@ -219,7 +221,7 @@ def run_study(
         name="study" if output is None else Path(output).name or "study",
         output=None if output is None else str(output),
         seed=seed,
-        n_jobs=1 if n_jobs is None else n_jobs,
+        n_jobs=joblib.effective_n_jobs(None) if n_jobs is None else n_jobs,
         label_scores=label_scores,
         timeout=timeout,
     )

@@ -1,7 +1,7 @@
 import numpy as np
 from scipy import sparse
 
-from tverskyml.benchmark.launchers.local import LocalLauncher
+from tverskyml.benchmark.launchers.launcher import Launcher
 from tverskyml.benchmark.planning import list_entries, pack_tasks
 from tverskyml.benchmark.study import Study
 from tverskyml.config.targets import build_method
@@ -27,6 +27,6 @@ def test_tasks_start_in_the_order_of_their_measured_times():
         "rcv1": folds(6000, 1682, 101, per_row=60),
     }
     method = build_method("br", {"_target_": "tverskyml.BinaryRelevanceClassifier"})
-    study = Study(data, (method,), (Scenario(1, 1),), LocalLauncher())
+    study = Study(data, (method,), (Scenario(1, 1),), Launcher())
     tasks = pack_tasks(study, list_entries(study))
     assert [task.dataset for task in tasks] == list(reversed(data))

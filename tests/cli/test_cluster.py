@@ -2,18 +2,23 @@
 
 import json
 import os
+import re
+import shutil
 import signal
 import socket
 import subprocess
 import sys
 from pathlib import Path
 
+import joblib
 import pytest
 from pandas.testing import assert_frame_equal
 
+import tverskyml
+from tverskyml import run_study
 from tverskyml.datasets import Dataset
 
-pytest.importorskip("distributed")
+distributed = pytest.importorskip("distributed")
 DASK = [sys.executable, "-m", "dask"]
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -99,7 +104,7 @@ def test_lost_scheduler_gets_a_clear_error(lab, cluster):
     cluster.add_worker()
     lab.switch_on("waits", value=1)
     driver = lab.start(*cluster.words)
-    lab.wait_until(lambda: len(lab.stored()) == 4)
+    lab.wait_until(lambda: len(lab.stored()) >= 4)
     cluster.scheduler.kill()
     output, _ = driver.communicate(timeout=60)
     assert driver.returncode == 2
@@ -113,8 +118,42 @@ def test_worker_with_another_version_is_refused(lab, cluster, capsys, package):
     (record / "METADATA").write_text(f"Name: {package}\nVersion: 0.0.1\n")
     cluster.add_worker(PYTHONPATH=str(record.parent))
     assert lab.run(*cluster.words) == 2
-    assert f"has {package} 0.0.1, but this machine has" in capsys.readouterr().err
+    assert re.search(f"{package}.* 0.0.1", capsys.readouterr().err)
     assert not lab.fits()
+
+
+def test_worker_with_other_code_under_the_same_version_is_refused(lab, cluster, capsys):
+    copy = shutil.copytree(Path(tverskyml.__file__).parent, cluster.home / "site/src/tverskyml")
+    with (copy / "loss.py").open("a") as file:
+        print("EDITED = True", file=file)
+    cluster.add_worker(PYTHONPATH=str(copy.parent))
+    assert lab.run(*cluster.words) == 2
+    assert "have different code: tverskyml." in capsys.readouterr().err
+    assert not lab.fits()
+
+
+def test_a_methods_result_is_stored_while_its_fold_goes_on_and_a_local_run_resumes(lab, cluster):
+    cluster.add_worker()
+    lab.switch_on("waits", value=0)
+    driver = lab.start(*cluster.words)
+    lab.wait_until(lambda: len(lab.stored()) == 2 and lab.fits())
+    os.killpg(driver.pid, signal.SIGINT)
+    assert driver.wait() == 130
+    lab.switch_off("waits")
+    assert lab.run() == 0
+    assert lab.provenance()["work"]["entries_reused"] == 2
+
+
+def test_joblibs_own_dask_back_end_runs_a_study(lab, cluster):
+    workers = cluster.add_worker(), cluster.add_worker()
+    study = {"config_dir": "conf", "cv": 4, "overrides": ["labels=[happy,sad,loud]"]}
+    with distributed.Client(cluster.address) as client, joblib.parallel_config("dask"):
+        client.wait_for_workers(len(workers), timeout=120)
+        with distributed.get_task_stream(client) as stream:
+            found = run_study(["songs.csv"], ["first"], n_jobs=2, **study).scores
+    assert len(stream.data) == 4
+    expected = run_study(["songs.csv"], ["first"], **study).scores
+    assert found["hamming"].tolist() == expected["hamming"].tolist()
 
 
 def test_scheduler_without_workers_gets_a_clear_error(lab, cluster, capsys):

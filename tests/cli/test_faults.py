@@ -79,6 +79,49 @@ def test_ctrl_c_leaves_no_worker_and_says_how_to_resume(lab):
     lab.wait_until(lambda: all_ended(workers))
 
 
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("SIGKILL", "n_jobs=2"),
+        ("SIGTERM", "n_jobs=2"),
+        ("SIGHUP", "n_jobs=2"),
+        ("SIGTERM", "n_jobs=1"),
+        ("SIGKILL", "n_jobs=2 launcher.backend=loky"),
+    ],
+)
+def test_nothing_outlives_the_command_though_a_method_holds_the_gil(lab, name, words):
+    lab.switch_on("hangs")
+    lab.switch_on("forks")
+    driver = lab.start("methods=[second]", *words.split())
+    lab.wait_until(lambda: Path("second.helper").exists() and Path("second.helper").read_text())
+    started = psutil.Process(driver.pid).children(recursive=True)
+    assert int(Path("second.helper").read_text()) in {process.pid for process in started}
+    driver.send_signal(getattr(signal, name))
+    lab.wait_until(lambda: all_ended(started))
+
+
+def test_a_kill_loses_no_finished_method_of_a_fold_in_flight(lab):
+    lab.switch_on("waits", value=0)
+    driver = lab.start("n_jobs=2")
+    lab.wait_until(lambda: len(lab.fits()) == 2 and len(lab.stored()) == 4)
+    driver.kill()
+    driver.wait()
+    lab.switch_off("waits")
+    assert lab.run() == 0
+    assert lab.provenance()["work"]["entries_reused"] == 4
+
+
+@pytest.mark.parametrize("backend", ["null", "loky"])
+def test_a_crash_is_named_by_its_signal_and_shows_where_it_was(lab, capsys, backend):
+    lab.switch_on("crashes")
+    assert lab.run("n_jobs=2", f"launcher.backend={backend}") == 1
+    error = capsys.readouterr().err
+    assert "by SIGSEGV" in error
+    assert "memory" not in error
+    assert "probes.py" in Path("out", lab.provenance()["failures"][0]["traceback"]).read_text()
+    assert len(lab.scores()) == 16 - 2
+
+
 def test_killed_worker_costs_no_result(lab):
     driver = start_and_stall(lab, "n_jobs=2")
     os.kill(lab.fits()[-1], signal.SIGKILL)
@@ -93,13 +136,15 @@ def test_method_that_always_kills_its_worker_fails_alone(lab):
     output, _ = driver.communicate()
     assert driver.returncode == 1
     assert "FAILED second on songs, fold 0: its worker died" in output
+    assert "by SIGKILL, perhaps for lack of memory" in output
     assert {(f["method"], f["fold"]) for f in lab.provenance()["failures"]} == {("second", 0)}
     assert len(lab.scores()) == 16 - 2
 
 
-def test_method_that_hangs_in_native_code_times_out_alone_and_leaves_no_process(lab, capsys):
+@pytest.mark.parametrize("words", ["n_jobs=1", "n_jobs=2 launcher.backend=loky"])
+def test_method_that_hangs_in_native_code_times_out_alone_and_leaves_no_process(lab, capsys, words):
     lab.switch_on("hangs")
-    assert lab.run("methods=[second,first]", "timeout=1") == 1
+    assert lab.run("methods=[second,first]", "timeout=1", *words.split()) == 1
     assert "FAILED second on songs, fold 0: it timed out" in capsys.readouterr().err
     failures = lab.provenance()["failures"]
     assert {(f["method"], f["fold"]) for f in failures} == {("second", 0)}

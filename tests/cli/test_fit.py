@@ -11,6 +11,7 @@ import pytest
 from sklearn.metrics import f1_score, precision_score
 
 from tverskyml.cli import main
+from tverskyml.cli.arguments import parse_arguments
 
 OPTIONS = [
     *("--columns", "note,mood,id,w", "--labels", "mood", "--id-column", "id"),
@@ -130,3 +131,86 @@ def test_mistake_gets_one_line_and_changes_no_file(line, message, capsys):
     (error,) = capsys.readouterr().err.splitlines()
     assert re.search(message, error)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_evaluate_gives_no_credit_for_labels_that_never_occur(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("fit.csv").write_text("part,y\n" + "".join(f"p{y},{y}\n" for y in "abcdef") * 5)
+    Path("test.csv").write_text("part,y\npa,b\npb,a\n")
+    assert main(["fit", "fit.csv", "--labels", "y", "--categorical", "part", "-o", "m"]) == 0
+    assert main(["evaluate", "--model", "m", "test.csv"]) == 0
+    shown = capsys.readouterr().out
+    assert re.search(r"\nf1 +0.0000 +0.0000 +0.0000\n", shown)
+    assert "leave out 4 labels" in shown
+
+
+@pytest.fixture
+def inputs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    header = "@relation s\n@attribute x numeric\n@attribute a {0,1}\n@attribute b {0,1}\n@data\n"
+    Path("s.arff").write_text(header + "1,0,1\n2,1,0\n")
+    for name in ("s.xml", "labels.xml"):
+        Path(name).write_text('<labels><label name="a"/><label name="b"/></labels>')
+    Path("n.csv").write_text("x,y\n1.5,0\n2.5,1\n")
+    Path("names.csv").write_text("a\nb\n")
+    Path("link").symlink_to("labels.xml")
+    Path("kept.model").write_text("mine")
+    Path("kept.model").chmod(0o444)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("fit s.arff --labels labels.xml -o labels.xml", "overwrite the input labels.xml"),
+        ("fit s.arff --labels labels.xml -o link", "overwrite the input labels.xml"),
+        ("fit s.arff -o s.xml", "overwrite the input s.xml"),
+        (
+            "predict n.csv n.csv --labels y --tag-names names.csv -o names.csv",
+            "overwrite the input",
+        ),
+        ("fit s.arff -o kept.model", "kept.model is write-protected"),
+        ("fit s.arff -o n.csv/m.model", "n.csv/m.model cannot be written"),
+    ],
+)
+def test_an_output_that_would_lose_a_file_is_refused_before_any_work(inputs, line, message, capsys):
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert main(line.split()) == 2
+    printed, error = capsys.readouterr()
+    assert (printed, message in error) == ("", True)
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_link_is_followed_and_a_file_keeps_its_permissions(inputs):
+    Path("kept.model").chmod(0o600)
+    Path("current").symlink_to("kept.model")
+    assert main(["fit", "s.arff", "-o", "current"]) == 0
+    assert Path("current").is_symlink()
+    assert Path("kept.model").read_bytes().startswith(b"PK")
+    assert Path("kept.model").stat().st_mode & 0o777 == 0o600
+
+
+RELEASED = (
+    "columns unknown-labels encoding separator decimal date-order missing gamma delta average "
+    "min-labels max-labels verbose no-verbose help"
+)
+ROLES = "output labels id-column weight-column text categorical ignore tag-separator tag-names seed"
+
+
+@pytest.mark.parametrize(
+    ("command", "flags"),
+    [
+        ("fit a -o m", ROLES),
+        ("predict a -o m", f"{ROLES} model tags probabilities"),
+        ("evaluate a --model m", "model"),
+    ],
+)
+def test_a_shortened_flag_keeps_the_meaning_that_it_was_released_with(command, flags):
+    flags = f"{flags} {RELEASED}".split()
+    for flag in set(flags) - {"help"}:
+        is_switch = flag in ("unknown-labels", "verbose", "no-verbose", "tags", "probabilities")
+        value = [] if is_switch else ["macro" if flag == "average" else "1"]
+        whole = vars(parse_arguments([*command.split(), f"--{flag}", *value])) | {"typed": ""}
+        for start in (flag[:end] for end in range(1, len(flag))):
+            if sum(other.startswith(start) for other in flags) == 1:
+                short = parse_arguments([*command.split(), f"--{start}", *value])
+                assert vars(short) | {"typed": ""} == whole

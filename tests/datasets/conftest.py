@@ -5,19 +5,6 @@ import pytest
 
 
 @pytest.fixture
-def write(tmp_path):
-    """Saves text or bytes exactly as given, and returns the path."""
-
-    def save(name, content):
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return save
-
-
-@pytest.fixture
 def mirror():
     folder = os.environ.get("TVERSKYML_DATA_MIRROR")
     if not folder or not Path(folder).is_dir():

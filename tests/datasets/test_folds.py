@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tverskyml import run_study
 from tverskyml._util.digest import derive_seed
 from tverskyml._util.errors import UserError
 from tverskyml.datasets import Dataset
@@ -64,3 +65,9 @@ def test_groups_stay_whole():
 def test_seeds_are_those_that_recorded_results_were_made_with():
     # printf '[0, "emotions", 0]' | sha256sum  # its last eight digits
     assert derive_seed(0, "emotions", 0) == 0x67DD4AA5 % 2**31
+
+
+def test_stratifying_leaves_the_callers_generator_alone(learnable):
+    np.random.seed(1)  # noqa: NPY002
+    run_study({"toy": learnable}, ["br"], overrides=["cv=stratified", "cv.folds=2"])
+    assert np.random.rand() == np.random.RandomState(1).rand()  # noqa: NPY002

@@ -15,6 +15,7 @@ from sklearn.base import clone
 
 from tverskyml import load_results
 from tverskyml._compat.paths import MOVED
+from tverskyml._util.arrays import dense
 from tverskyml.cli import main
 from tverskyml.datasets import read_dataset, read_like
 
@@ -43,7 +44,7 @@ def test_each_moved_path_leads_somewhere(old):
 def test_pickled_estimators_predict_as_they_did_also_when_pickled_again(release):
     for name, (model, X, expected) in joblib.load("pickles.joblib")["models"].items():
         for each in (model, pickle.loads(pickle.dumps(model))):
-            assert_array_equal(each.predict(X), expected, err_msg=name)
+            assert_array_equal(dense(each.predict(X)), dense(expected), err_msg=name)
             assert clone(each).get_params().keys() == each.get_params().keys()
 
 

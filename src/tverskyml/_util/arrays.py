@@ -1,6 +1,7 @@
 """Arrays, dense or sparse: their types, checks on those that users pass in, and their columns."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -75,6 +76,17 @@ def as_probabilities(values: Matrix, name: str, axes: tuple[str, ...]) -> FloatA
     if stray.size:
         raise UserError(f"{name} must hold probabilities from 0 to 1, but it holds {stray[0]}.")
     return np.ascontiguousarray(array.clip(0, 1))
+
+
+@contextmanager
+def global_seed(seed: int | None) -> Iterator[None]:
+    """Seed NumPy's global generator for the block, and then put the caller's state back."""
+    state = np.random.get_state()  # noqa: NPY002
+    np.random.seed(seed)  # noqa: NPY002
+    try:
+        yield
+    finally:
+        np.random.set_state(state)  # noqa: NPY002
 
 
 def dense(matrix: Matrix) -> Matrix:

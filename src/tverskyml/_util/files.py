@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 _NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
-_PACKAGE = Path(__file__).resolve().parent
+_PACKAGE = Path(__file__).resolve().parents[1]
 
 # A wheel carries these inside the package; a checkout keeps them at the top level.
 CHECKOUT: Path | None = None if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1]
@@ -27,10 +28,21 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
+        with suppress(OSError):  # there may be no earlier file
+            shutil.copymode(path, partial)
         partial.replace(path)
+    except OSError as error:
+        if error.filename in (partial, str(partial)):
+            error.filename = str(path)  # the only name that the user knows
+        raise
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def is_writable(folder: Path) -> bool:
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    return existing.is_dir() and os.access(existing, os.W_OK)
 
 
 def spreadsheet_text(text: str) -> str:

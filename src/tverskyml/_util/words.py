@@ -19,6 +19,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
+def printable(text: str) -> str:
+    """``text`` on one line, with no control character."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
 def split_names(text: str) -> list[str]:
     """``a, b`` as a list. A name that holds a comma goes in quotes."""
     quote = "'" if re.search(r"(^|,)\s*'", text) else '"'

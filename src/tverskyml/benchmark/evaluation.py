@@ -2,7 +2,7 @@
 
 import time
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
@@ -21,29 +21,28 @@ from tverskyml.benchmark.conventions import (
     refits_for_scenario,
     set_scenario,
 )
-from tverskyml.benchmark.machine import hardware, peak_memory
-from tverskyml.benchmark.tasks import Entry, Failure, Outcome, Success, Task
+from tverskyml.benchmark.provenance import hardware, peak_memory
+from tverskyml.benchmark.tasks import Entry, Failure, Outcome, Recipe, Success, Task
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.folds import Folds
 from tverskyml.estimators.sharing import shared_estimates
 from tverskyml.features.encoder import encode
 from tverskyml.fingerprint.parameters import chosen_parameters
+from tverskyml.fingerprint.sources import LOADED
 from tverskyml.metrics import criteria
-
-Makers = Mapping[str, Callable[[], Any]]
 
 
 def run_task(
     task: Task,
     folds: Folds,
-    makers: Makers,
+    recipes: Mapping[str, Recipe],
     guard: Callable[[], AbstractContextManager[Any]] = nullcontext,
-) -> Iterator[Outcome]:
+) -> Generator[Outcome, None, None]:
     """An outcome for every entry. Each method runs under ``guard``, and none stops the others."""
     train, test = encode(*folds.split(task.fold))
     # Workers already fill the cores, and a sum's rounding can depend on the number of threads.
     with threadpool_limits(1), parallel_config("sequential"), shared_estimates() as shared:
-        fold = _Fold(task, train, test, makers, lambda: time.perf_counter() + shared.saved_seconds)
+        fold = _Fold(task, train, test, recipes, lambda: time.perf_counter() + shared.saved_seconds)
         for entries in task.by_method():
             with guard():
                 yield from fold.run_method(entries)
@@ -54,12 +53,13 @@ class _Fold:
     task: Task
     train: Dataset
     test: Dataset
-    makers: Makers
+    recipes: Mapping[str, Recipe]
     clock: Callable[[], float]  # runs as it would if no estimates were shared
 
     def run_method(self, entries: tuple[Entry, ...]) -> Iterator[Outcome]:
         """Fit and predict as seldom as the method allows."""
-        estimator = None
+        estimator, before = None, set(LOADED)
+        code = self.recipes[entries[0].method].code
         for position, entry in enumerate(entries):
             started = time.perf_counter()
             fresh = estimator is None or refits_for_scenario(estimator)
@@ -73,6 +73,7 @@ class _Fold:
                 loss = entry.scenario
                 scores = criteria(self.test.Y, predictions, gamma=loss.gamma, delta=loss.delta)
             except (Exception, SystemExit) as error:
+                code.loaded(before)  # the next fold will find them loaded
                 fails_alone = self._fails_alone(entry)
                 failed = (entry,) if fails_alone else entries[position:]
                 yield Failure(failed, describe(error), traceback.format_exc())
@@ -85,20 +86,21 @@ class _Fold:
                 "worker_seconds": time.perf_counter() - started,
                 "worker_peak_bytes": peak_memory(),
                 "hardware": hardware(),
+                "versions": code.loaded(before),
             }
             yield Success(entry, scores, predictions, ranking, chosen, usage)
 
     def _fails_alone(self, entry: Entry) -> bool:
         """Whether the method could do better in another scenario."""
         try:
-            return follows_scenario(self.makers[entry.method]())
+            return follows_scenario(self.recipes[entry.method].make())
         except Exception:
             return False
 
     def _fit(self, entry: Entry) -> tuple[Any, Matrix, float]:
         """The fitted estimator, the test features in the form that it accepts, and the time."""
         self._seed_global_generator()
-        estimator = self.makers[entry.method]()
+        estimator = self.recipes[entry.method].make()
         fill_in(estimator, seed=self.task.seed, nominal=self.train.nominal)
         set_scenario(estimator, entry.scenario)
         X_train, X_test = features_for(estimator, self.train.X, self.test.X)

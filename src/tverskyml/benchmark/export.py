@@ -18,7 +18,7 @@ _MANIFEST = ".export-files.json"
 _RESERVED = ("row", "fold", "gamma", "delta")
 
 
-def export(data: Mapping[str, Folds], output: Path) -> None:
+def write_folds(data: Mapping[str, Folds], output: Path) -> None:
     for name, folds in data.items():
         numbers = np.repeat(np.arange(len(folds.tests)), [len(test) for test in folds.tests])
         tested = pd.DataFrame({"row": np.concatenate(folds.tests), "fold": numbers})

@@ -2,8 +2,8 @@
 
 import copy
 import sys
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -15,12 +15,16 @@ from tverskyml._util.digest import digest
 from tverskyml._util.errors import UserError, describe, root_cause
 from tverskyml.benchmark.conventions import fill_in, parts
 from tverskyml.estimators.base import MultiLabelClassifier
+from tverskyml.fingerprint.code import Code
 from tverskyml.fingerprint.essence import Essence
 from tverskyml.fingerprint.parameters import plain
-from tverskyml.fingerprint.sources import source_digest, source_files, users_files
+from tverskyml.fingerprint.sources import LOADED, files_digest
 from tverskyml.results.schema import Definition
 
 _SCORING = "tverskyml.benchmark.evaluation"
+# A fit may change what its code reads, by filling a cache, say. That is no edit, so the digest that
+# it leaves stands for the one that it found.
+_BEFORE_FITTING: dict[str, str] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +33,8 @@ class Method:
 
     Attributes:
         make: returns a new, unfitted estimator.
-        fingerprint: changes with its parameters and with the code that fits and scores it.
-        modules: those whose source it rests on.
+        fingerprint: changes with its parameters, and with the user's code as far as that is known
+            before a fit. The record of its ``code`` covers the rest.
         homeless: those that hold some of its code, but that a worker could not import.
     """
 
@@ -38,7 +42,7 @@ class Method:
     make: Callable[[], Any]
     definition: Definition
     fingerprint: str
-    modules: frozenset[str]
+    code: Code
     homeless: frozenset[str]
 
     @classmethod
@@ -58,15 +62,29 @@ class Method:
         modules: Iterable[str] = (),
     ) -> "Method":
         """``modules`` are those that ``make`` names but does not hold."""
+        before = set(LOADED)
         estimator = _checked(name, make)
-        essence = Essence((make, [type(part) for part in parts(estimator) or [estimator]]))
-        modules = frozenset({_SCORING, *modules, *essence.modules})
-        files = source_files(modules)
-        own_files, own_code = users_files(files), sorted(essence.homeless.values())
-        code = digest(source_digest(own_files), own_code)[:12] if own_files or own_code else None
-        definition = Definition(config, plain(estimator), code)
-        fingerprint = digest(essence.digest, source_digest(files))
-        return cls(name, make, definition, fingerprint, modules, frozenset(essence.homeless))
+        essence = _essence(make)
+        code = essence.code([_SCORING, *modules])
+        code.loaded(before)  # notes the files that building it has loaded
+        files, in_memory = code.files(by_strings=False), sorted(essence.homeless.values())
+        own = digest(files_digest(files), in_memory)[:12] if code.is_own else None
+        fingerprint = digest(
+            _BEFORE_FITTING.get(essence.digest, essence.digest), files_digest(files)
+        )
+        definition = Definition(config, plain(estimator), own)
+        return cls(name, make, definition, fingerprint, code, frozenset(essence.homeless))
+
+    @contextmanager
+    def fitted_here(self) -> Iterator[None]:
+        """Around fits in this process."""
+        found = _essence(self.make).digest
+        try:
+            yield
+        finally:
+            _BEFORE_FITTING.setdefault(
+                _essence(self.make).digest, _BEFORE_FITTING.get(found, found)
+            )
 
     def pickled(self) -> bytes:
         """``make`` for a worker, with the code that it could not import."""
@@ -81,6 +99,11 @@ class Method:
                     f"method {self.name!r} cannot be sent to a worker ({describe(error)}). Make "
                     "that object in fit, or use n_jobs=1 and no timeout."
                 ) from error
+
+
+def _essence(make: Callable[[], Any]) -> Essence:
+    estimator = make()
+    return Essence((make, [type(part) for part in parts(estimator) or [estimator]]))
 
 
 def _checked(name: str, make: Callable[[], Any]) -> Any:

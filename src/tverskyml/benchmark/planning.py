@@ -7,20 +7,18 @@ from tverskyml._util.digest import digest
 from tverskyml.benchmark.study import Study
 from tverskyml.benchmark.tasks import Entry, Task
 from tverskyml.datasets.folds import Folds
-from tverskyml.fingerprint.sources import numerical_versions
 from tverskyml.loss import TverskyLoss
 
 
 def list_entries(study: Study) -> list[Entry]:
     """Every entry of the methods that are fitted, fold by fold."""
-    versions = numerical_versions()
     entries = []
     for name, folds in study.data.items():
         for fold in range(len(folds.tests)):
             split = folds.checksum(fold), study.seed_of(name, fold)
             for scenario in study.scenarios:
                 for method in study.fitted:
-                    key = digest(split, versions, method.fingerprint, scenario)[:32]
+                    key = digest(split, method.fingerprint, scenario)[:32]
                     entries.append(Entry(name, fold, method.name, TverskyLoss(*scenario), key))
     return entries
 

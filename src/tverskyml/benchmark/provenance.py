@@ -1,15 +1,20 @@
 """Where a run's scores came from: code, machine and effort."""
 
 import platform
+import re
 import subprocess
+import sys
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import cache
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
+import joblib
+
 from tverskyml._util.files import CHECKOUT
-from tverskyml.benchmark.machine import hardware
-from tverskyml.fingerprint.sources import numerical_versions
+from tverskyml.fingerprint.code import numerical_versions
 from tverskyml.results.schema import RowKey
 from tverskyml.results.store import StoredTask
 
@@ -52,6 +57,34 @@ def machines(stored: Mapping[RowKey, StoredTask], method: str) -> list[Mapping[s
     tasks = (task for row, task in stored.items() if row.method == method and task.hardware)
     found = list({repr(task.hardware): task.hardware or {} for task in tasks}.values())
     return None if found == [hardware()] else found
+
+
+@cache
+def hardware() -> dict[str, Any]:
+    info = Path("/proc/cpuinfo")
+    return {
+        "cpu": processor(info.read_text() if info.exists() else ""),
+        "cores": joblib.cpu_count(),
+        "system": f"{platform.system()} {platform.machine()}",
+    }
+
+
+def processor(cpuinfo: str) -> str:
+    """With its generation, since cloud machines of very different speeds share one name."""
+    found = re.search(r"cpu family\s*: (\d+)\nmodel\s*: (\d+)\nmodel name\s*: (.+)", cpuinfo)
+    if not found:
+        return platform.processor() or platform.machine()
+    return f"{found[3]} (family {found[1]}, model {found[2]})"
+
+
+def peak_memory() -> int:
+    """The most bytes that this process has held, or 0 where the system does not say."""
+    if sys.platform == "win32":
+        return 0
+    import resource
+
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak if sys.platform == "darwin" else peak * 1024
 
 
 def _commit() -> str | None:

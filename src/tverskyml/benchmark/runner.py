@@ -1,25 +1,30 @@
 """Computes what a study's folder lacks, and returns the results."""
 
 import sys
+import threading
 import time
-from collections import Counter
-from collections.abc import Callable, Sequence
-from contextlib import closing
-from dataclasses import dataclass, field, replace
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
+from tverskyml._util.digest import digest
 from tverskyml._util.errors import UserError
 from tverskyml._util.files import atomic_write
 from tverskyml.benchmark import provenance
+from tverskyml.benchmark.launchers.worker import died
 from tverskyml.benchmark.outside import OutsidePredictions
 from tverskyml.benchmark.planning import list_entries, pack_tasks, task_cost
 from tverskyml.benchmark.study import Study
-from tverskyml.benchmark.tasks import Entry, Failure, Success
+from tverskyml.benchmark.tasks import Entry, Failure, Outcome, Success
 from tverskyml.fingerprint.criteria import measured
+from tverskyml.fingerprint.sources import file_digest
+from tverskyml.results.compatibility import code_changes
 from tverskyml.results.folder import write_folder
 from tverskyml.results.merging import part, union
 from tverskyml.results.plain import PlainResults
@@ -28,11 +33,16 @@ from tverskyml.results.schema import PAPER_MEASURES, RowKey
 from tverskyml.results.scores_file import tidy
 from tverskyml.results.store import InStore, Store, StoredTask
 
+# A task's key starts as its entry's does, and ends with a digest of the code that it came from.
+_SHARED, _KEY = 24, 32
+
 
 def run(study: Study, store: Store, *, command: str, say: Callable[[str], None]) -> PlainResults:
     """Run the study in a folder that the caller has claimed."""
     started = time.perf_counter()
     record = provenance.origin(command)
+    for note in (*study.notes, *_unloaded_edits(study)):
+        warnings.warn(note, stacklevel=3)
     ledger = _Ledger(study, store)
     entries = list_entries(study)
     missing = [entry for entry in entries if not ledger.reuse(entry)]
@@ -56,6 +66,7 @@ def run(study: Study, store: Store, *, command: str, say: Callable[[str], None])
         },
         "work": provenance.effort(ledger.stored, reused),
         "failures": ledger.failures,
+        "notes": [*study.notes, *ledger.edits_during_run()],
     }
     results = with_criteria(
         ledger.results(record), measured(study.criteria), ledger.report_criterion
@@ -71,29 +82,53 @@ def _joined(results: PlainResults, rivals: PlainResults, study: Study) -> PlainR
     # A rival whose predictions are not at hand is marked as lacking the criterion.
     rivals = with_criteria(rivals, measured(study.criteria))
     failures = [each | {"traceback": None} for each in rivals.provenance["failures"]]
-    provenance = {**rivals.provenance, "missing_datasets": {}, "failures": failures}
+    provenance = {**rivals.provenance, "missing_datasets": {}, "failures": failures, "notes": []}
     both = union(results, replace(rivals, criteria=results.criteria, provenance=provenance))
     return replace(both, view=study.view, config=study.config)
 
 
-@dataclass
+def _unloaded_edits(study: Study) -> Iterator[str]:
+    paths = {path for each in study.fitted for path in each.code.files(by_strings=True).values()}
+    for path in sorted(paths):
+        if file_digest(path, as_loaded=True) != file_digest(path, as_loaded=False):
+            yield (
+                f"{path} is not the version that this process has loaded. Fits in this process use "
+                "the old one, and workers the new. Save it, then reload it or restart Python."
+            )
+
+
 class _Ledger:
     """The run's tasks and failures so far."""
 
-    study: Study
-    store: Store
-    stored: dict[RowKey, StoredTask] = field(default_factory=dict)
-    failures: list[dict[str, Any]] = field(default_factory=list)
+    def __init__(self, study: Study, store: Store) -> None:
+        self.study, self.store = study, store
+        self.stored: dict[RowKey, StoredTask] = {}
+        self.failures: list[dict[str, Any]] = []
+        self._codes = {method.name: method.code for method in study.fitted}
+        self._as_loaded = study.launcher.runs_here(study.timeout)
+        self._holds: dict[str, bool] = {}
+        self._keys = defaultdict(list)
+        for key in store.keys():  # noqa: SIM118
+            self._keys[key[:_SHARED]].append(key)
 
     def reuse(self, entry: Entry) -> bool:
-        if (task := self.store.load(entry.key)) is None:
-            return False
+        for task in filter(None, map(self.store.load, self._keys[entry.key[:_SHARED]])):
+            if self._is_current(task.versions, entry.method) and self._is_whole(task):
+                self._note(entry, task)
+                return True
+        return False
+
+    def _is_current(self, record: Mapping[str, str], method: str) -> bool:
+        if (question := digest(record, method)) not in self._holds:
+            changes = self._codes[method].changes(record, as_loaded=self._as_loaded)
+            self._holds[question] = bool(record) and not changes
+        return self._holds[question]
+
+    def _is_whole(self, task: StoredTask) -> bool:
         name = task.label_scores
-        wanted = self.study.keeps_label_scores and name != ""
-        if wanted and (name is None or self.store.load_label_scores(name) is None):
-            return False
-        self._note(entry, task)
-        return True
+        if not self.study.keeps_label_scores or name == "":
+            return True
+        return name is not None and self.store.load_label_scores(name) is not None
 
     def keep(self, success: Success) -> None:
         entry, study = success.entry, self.study
@@ -101,7 +136,7 @@ class _Ledger:
         rows = folds.tests[entry.fold]
         (method,) = (method for method in study.methods if method.name == entry.method)
         task = StoredTask(
-            entry.key,
+            (entry.key[:_SHARED] + digest(success.usage.get("versions")))[:_KEY],
             _row(entry),
             success.scores,
             folds.dataset.label_names,
@@ -138,7 +173,9 @@ class _Ledger:
         datasets = study.facts
         methods = {
             method.name: replace(
-                method.definition, machines=provenance.machines(stored, method.name)
+                method.definition,
+                machines=provenance.machines(stored, method.name),
+                versions={k: v for each in self._records(method.name) for k, v in each.items()},
             )
             for method in study.methods
         }
@@ -155,6 +192,19 @@ class _Ledger:
             {row: InStore(self.store, task.key, task.chosen) for row, task in stored.items()},
         )
 
+    def edits_during_run(self) -> Iterator[str]:
+        for method in self.study.fitted:
+            records = self._records(method.name)
+            if edits := {each for a in records for b in records for each in code_changes(a, b)}:
+                yield (
+                    f"The code of {method.name} changed during the run: {min(edits)}. Run the same "
+                    "command to bring all its scores up to date."
+                )
+
+    def _records(self, method: str) -> list[Mapping[str, str]]:
+        found = (task.versions for row, task in self.stored.items() if row.method == method)
+        return list({digest(each): each for each in found}.values())
+
     def _note(self, entry: Entry, task: StoredTask) -> None:
         nothing = np.empty((0, 0), np.uint8)  # a whole study's predictions may not fit in memory
         self.stored[_row(entry)] = replace(task, rows=nothing, truth=nothing, predictions=nothing)
@@ -164,8 +214,8 @@ def _compute(study: Study, entries: Sequence[Entry], ledger: _Ledger) -> None:
     """Store each result and report each failure as it arrives."""
     tasks = pack_tasks(study, entries)
     cost = {(task.dataset, task.fold): task_cost(task, study.data) for task in tasks}
-    awaited = Counter((entry.dataset, entry.fold) for entry in entries)
-    launched = study.launcher(tasks, study.data, study.fitted)
+    awaited, by_fold = set(entries), Counter((entry.dataset, entry.fold) for entry in entries)
+    storing = threading.Lock()
     progress = tqdm(
         total=sum(cost.values()),
         bar_format="{percentage:3.0f}%|{bar}| {desc}, {elapsed} gone, about {remaining} left",
@@ -174,18 +224,32 @@ def _compute(study: Study, entries: Sequence[Entry], ledger: _Ledger) -> None:
         miniters=0,
         smoothing=0,
     )
-    with progress, closing(launched) as outcomes:
-        for outcome in outcomes:
+
+    def keep(outcome: Outcome) -> None:
+        """An outcome may come twice, and from any thread."""
+        with storing:
+            if not (new := tuple(filter(awaited.__contains__, outcome.entries))):
+                return
             if isinstance(outcome, Failure):
-                ledger.report(outcome)
+                ledger.report(replace(outcome, entries=new))
             else:
                 ledger.keep(outcome)
-            fold = outcome.entries[0].dataset, outcome.entries[0].fold
-            awaited[fold] -= len(outcome.entries)
-            if not awaited[fold]:  # the costs are guessed for whole folds
-                done = len(entries) - awaited.total()
+            awaited.difference_update(new)
+            fold = new[0].dataset, new[0].fold
+            by_fold[fold] -= len(new)
+            if not by_fold[fold]:  # the costs are guessed for whole folds
+                done = len(entries) - len(awaited)
                 progress.set_description_str(f"{done}/{len(entries)}", refresh=False)
                 progress.update(cost[fold])
+
+    with progress:
+        try:
+            study.launcher(tasks, study.data, study.fitted, keep)
+            for lost in (group for task in tasks for group in task.by_method()):
+                keep(died(lost, "with the machine or the process that supervised it"))
+        finally:
+            with storing:  # a thread that outlasts an error must not write to the folder
+                awaited.clear()
 
 
 def _row(entry: Entry) -> RowKey:

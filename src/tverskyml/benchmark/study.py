@@ -9,7 +9,7 @@ from typing import Any
 from tverskyml._util.digest import derive_seed
 from tverskyml._util.errors import UserError
 from tverskyml._util.words import listing
-from tverskyml.benchmark.launchers import Launcher
+from tverskyml.benchmark.launchers.launcher import Launcher
 from tverskyml.benchmark.methods import Method
 from tverskyml.benchmark.outside import OutsidePredictions
 from tverskyml.datasets.folds import Folds
@@ -31,6 +31,7 @@ class Study:
         label_scores: keep each label's score, even if no criterion needs it.
         timeout: the seconds that a method may take on a fold.
         missing: why each dataset that was asked for is not in ``data``.
+        notes: what the user should know of the rivals.
         config: the settings that it was built from, which are only recorded.
     """
 
@@ -45,6 +46,7 @@ class Study:
     timeout: float | None = None
     view: View = field(default_factory=View)
     missing: Mapping[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
     config: Mapping[str, Any] = field(default_factory=dict)
     load_seconds: float = 0
 

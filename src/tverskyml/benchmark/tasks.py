@@ -1,19 +1,27 @@
 """The units of work, and their outcomes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tverskyml._util.arrays import FloatArray
+from tverskyml.fingerprint.code import Code
 from tverskyml.loss import TverskyLoss
+
+
+class Recipe(NamedTuple):
+    """What a fit needs of a method: a way to make its estimator, and where its code starts."""
+
+    make: Callable[[], Any]
+    code: Code
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One row of scores.csv. ``key`` is a digest of all that decides it."""
+    """One row of scores.csv. ``key`` is a digest of all that is known of it before the fit."""
 
     dataset: str
     fold: int
@@ -45,7 +53,7 @@ class Task:
 
 @dataclass(frozen=True, eq=False)
 class Success:
-    """A finished entry. ``usage`` is what the worker spent on it, and on what hardware."""
+    """A finished entry. ``usage`` is what the worker spent on it, its hardware and its code."""
 
     entry: Entry
     scores: Mapping[str, float]
@@ -69,3 +77,4 @@ class Failure:
 
 
 Outcome = Success | Failure
+Keep = Callable[[Outcome], None]

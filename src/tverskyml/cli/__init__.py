@@ -43,7 +43,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
-            return int(import_module(f"tverskyml.cli.{arguments.command}").main(arguments))
+            module = "run" if arguments.command == "export" else arguments.command
+            return int(getattr(import_module(f"{__name__}.{module}"), arguments.command)(arguments))
     except UserError as error:
         message = str(error)
     except BrokenPipeError:

@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 
 from tverskyml._util.errors import UserError
+from tverskyml._util.files import is_writable
 from tverskyml.datasets.catalog.entries import (
     EMBEDDED,
     DatasetUnavailable,
@@ -11,10 +12,10 @@ from tverskyml.datasets.catalog.entries import (
     find_entry,
     load_dataset,
 )
-from tverskyml.datasets.catalog.sources import cache_folder, is_writable
+from tverskyml.datasets.catalog.sources import cache_folder
 
 
-def main(arguments: Namespace) -> int:
+def datasets(arguments: Namespace) -> int:
     if arguments.fetch is None:
         _list()
     else:

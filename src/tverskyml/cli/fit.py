@@ -5,8 +5,10 @@ from argparse import Namespace
 from pathlib import Path
 
 from tverskyml._util.errors import UserError
-from tverskyml.cli.table_arguments import LOSS, ROLES, SPELLING, given
+from tverskyml.cli.files import checked_output
+from tverskyml.cli.table_arguments import LOSS, given
 from tverskyml.datasets.dataset import Dataset
+from tverskyml.datasets.files.options import OPTIONS
 from tverskyml.datasets.files.read import read_dataset
 from tverskyml.loss import TverskyLoss
 from tverskyml.tagging.tagger import Tagger
@@ -14,10 +16,10 @@ from tverskyml.tagging.tagger import Tagger
 _TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".json", ".jsonl", ".arff", ".svm", ".txt", ".gz")
 
 
-def main(arguments: Namespace) -> int:
+def fit(arguments: Namespace) -> int:
     from tverskyml.tagging.model_file import save_model  # skops is slow to import
 
-    check_output(arguments.output, [arguments.train])
+    output = checked_output(arguments)
     if arguments.output.suffix.lower() in _TABLES:
         raise UserError(
             f"the output is a model, not a table. Name it {arguments.output.stem}.model."
@@ -25,7 +27,7 @@ def main(arguments: Namespace) -> int:
     tagger = new_tagger(arguments)
     train = read_training_file(arguments.train, arguments)
     print(summary(train), flush=True)
-    save_model(tagger.fit(train), arguments.output)
+    save_model(tagger.fit(train), output)
     print(f"Wrote the model to {arguments.output}.")
     return 0
 
@@ -44,19 +46,11 @@ def saved_tagger(arguments: Namespace) -> Tagger:
 
 
 def read_training_file(path: Path, arguments: Namespace) -> Dataset:
-    return read_dataset(path, **given(arguments, [*ROLES, *SPELLING]))
+    return read_dataset(path, **given(arguments, OPTIONS))
 
 
 def summary(train: Dataset) -> str:
     return f"Read {len(train.Y):,} rows with {len(train.label_names):,} labels; {train.reading()}."
-
-
-def check_output(output: Path, inputs: list[Path]) -> None:
-    if output.is_dir():
-        raise UserError(f"the output {output} is a folder. Name a file.")
-    for path in inputs:
-        if output.exists() and path.exists() and output.samefile(path):
-            raise UserError(f"the output would overwrite the input {path}. Choose another name.")
 
 
 def _with_options(tagger: Tagger, arguments: Namespace) -> Tagger:

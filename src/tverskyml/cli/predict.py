@@ -6,26 +6,32 @@ import json
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import compress
 from typing import Any
 
 from tverskyml._util.errors import UserError
 from tverskyml._util.files import atomic_write, spreadsheet_text
 from tverskyml.cli import fit
-from tverskyml.cli.table_arguments import ROLES, SPELLING, flag, given
+from tverskyml.cli.files import checked_output
+from tverskyml.cli.table_arguments import flag, given
 from tverskyml.datasets.dataset import Dataset
-from tverskyml.datasets.files.layout import roles_of
+from tverskyml.datasets.files.layout import remembered_by, with_id_column
+from tverskyml.datasets.files.options import ROLES, SPELLING, options_in
 from tverskyml.datasets.files.read import read_like
 from tverskyml.tagging.tagger import Tagger
 
 
-def main(arguments: Namespace) -> int:
+def predict(arguments: Namespace) -> int:
+    output = checked_output(arguments)
     _check_arguments(arguments)
     if arguments.model:
         tagger = fit.saved_tagger(arguments)
-        like = _with_id_column(tagger.layout_, arguments.id_column)
-        new = read_like(arguments.first, like, labelled=False, **given(arguments, SPELLING))
+        like = tagger.layout_
+        if arguments.id_column is not None:
+            like = with_id_column(like, arguments.id_column or None)
+        new = read_like(
+            arguments.first, like, labelled=False, **given(arguments, options_in(SPELLING))
+        )
         header = _header(new, arguments)
     else:
         tagger = fit.new_tagger(arguments)
@@ -36,7 +42,7 @@ def main(arguments: Namespace) -> int:
         tagger.fit(train)
 
     rows = zip(*_columns(tagger, new, arguments), strict=True)
-    with atomic_write(arguments.output) as file:
+    with atomic_write(output) as file:
         text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
         writer = csv.writer(text)
         writer.writerow(map(spreadsheet_text, header))
@@ -49,23 +55,16 @@ def main(arguments: Namespace) -> int:
 def _check_arguments(arguments: Namespace) -> None:
     if bool(arguments.model) == bool(arguments.second):
         raise UserError("give either `predict --model MODEL NEW` or `predict TRAIN NEW`.")
-    fit.check_output(arguments.output, [arguments.first, arguments.model or arguments.second])
     if arguments.output.suffix.lower() != ".csv":
         raise UserError(f"the output is a CSV file, so {arguments.output} must end in .csv.")
-    fixed = given(arguments, [*ROLES, "seed"]).keys() - {"id_column"}
+    fixed = given(arguments, [*options_in(ROLES), "seed"]).keys() - {"id_column"}
     if arguments.model and fixed:
         raise UserError(f"{flag(min(fixed))} was settled when the model was fitted. Leave it out.")
 
 
-def _with_id_column(like: Dataset, name: str | None) -> Dataset:
-    if name is None:
-        return like
-    return replace(like, info={"roles": replace(roles_of(like), id=name or None)})
-
-
 def _header(new: Dataset, arguments: Namespace) -> list[str]:
     header = [
-        *filter(None, [roles_of(new).id]),
+        *filter(None, [remembered_by(new).options.id_column]),
         *new.label_names,
         *["tags"] * arguments.tags,
         *[f"{name}_probability" for name in new.label_names] * arguments.probabilities,

@@ -12,7 +12,7 @@ from tverskyml.results.merging import chosen
 from tverskyml.results.plain import PlainResults
 
 
-def main(arguments: Namespace) -> int:
+def report(arguments: Namespace) -> int:
     sources: list[Path] = arguments.folders
     folders = list(map(find_folder, sources))
     if arguments.output is None and folders != sources[:1]:
@@ -42,5 +42,5 @@ def main(arguments: Namespace) -> int:
 
 
 def show(results: PlainResults, output: Path) -> None:
-    report = full_report(results)
-    print(for_terminal(report, write_report(report, output)))
+    contents = full_report(results)
+    print(for_terminal(contents, write_report(contents, output)))

@@ -1,4 +1,4 @@
-"""``tverskyml run``."""
+"""``tverskyml run`` and ``tverskyml export``."""
 
 from argparse import Namespace
 from collections.abc import Mapping
@@ -8,10 +8,11 @@ import yaml
 
 from tverskyml._util.errors import UserError
 from tverskyml._util.words import counted, listing
-from tverskyml.benchmark.runner import run
+from tverskyml.benchmark import runner
+from tverskyml.benchmark.export import write_folds
 from tverskyml.benchmark.study import Study
 from tverskyml.config.plan import Plan
-from tverskyml.config.request import from_words
+from tverskyml.config.request import for_export, from_words
 from tverskyml.results.ownership import check_usable, claim
 from tverskyml.results.plain import PlainResults
 from tverskyml.results.store import Store
@@ -19,7 +20,7 @@ from tverskyml.results.store import Store
 say = partial(print, flush=True)
 
 
-def main(arguments: Namespace) -> int:
+def run(arguments: Namespace) -> int:
     plans = from_words(
         arguments.overrides, arguments.config_dir, repeat=arguments.repeat, sweep=arguments.multirun
     )
@@ -42,6 +43,17 @@ def main(arguments: Namespace) -> int:
     return 1 if failed else 0
 
 
+def export(arguments: Namespace) -> int:
+    plan = for_export(arguments.overrides, arguments.config_dir, arguments.repeat)
+    arguments.output = plan.output  # the place to name when a write fails
+    study = plan.study()
+    write_folds(study.data, plan.output)
+    print(f"Wrote the data and folds of {listing(study.data)} to {plan.output}.")
+    if study.missing:
+        print(f"Left out, as they cannot be had: {listing(study.missing)}.")
+    return 0
+
+
 def _run(plan: Plan, command: str) -> int:
     """Returns how many results failed."""
     study = plan.study()
@@ -51,7 +63,7 @@ def _run(plan: Plan, command: str) -> int:
         if study.facts[name]["own"]:
             say(f"{name}: {folds.dataset.reading()}")
     with claim(plan.output):
-        results = run(study, Store(plan.output), command=command, say=say)
+        results = runner.run(study, Store(plan.output), command=command, say=say)
         own = [method.name for method in study.methods]
         failed = sum(each["method"] in own for each in results.provenance["failures"])
         try:

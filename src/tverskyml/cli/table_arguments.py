@@ -1,10 +1,11 @@
 """The options of the commands that label a user's table."""
 
-from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from tverskyml._util.words import label_rule, names_or_path, split_names, typed_path
+from tverskyml._util.words import typed_path
+from tverskyml.datasets.files.options import OPTIONS, ROLES, SPELLING, options_in
 
 _FIT_EXAMPLES = """\
   tverskyml fit films.csv --labels genres --id-column id -o films.model
@@ -15,38 +16,9 @@ _PREDICT_EXAMPLES = """\
   tverskyml predict songs.csv new.csv --labels happy,sad --gamma 2 --delta 1 -o out.csv
 """
 _EVALUATE_EXAMPLES = "  tverskyml evaluate --model films.model test.csv\n"
-EXAMPLES = _FIT_EXAMPLES + _PREDICT_EXAMPLES + _EVALUATE_EXAMPLES
+_INSPECT_EXAMPLES = "  tverskyml inspect films.csv\n  tverskyml inspect films.csv --labels genres\n"
+EXAMPLES = _INSPECT_EXAMPLES + _FIT_EXAMPLES + _PREDICT_EXAMPLES + _EVALUATE_EXAMPLES
 
-_NAMES = {"type": split_names, "metavar": "NAMES"}
-_SWITCH = {"action": "store_true", "default": None}
-
-# Each group's keys are keywords of the function that takes them. None means not given.
-ROLES: dict[str, dict[str, Any]] = {
-    "labels": {
-        "type": label_rule,
-        "help": "label columns: names, a glob, one column of tags, or a count (n first, -n last)",
-    },
-    "id_column": {"metavar": "NAME", "help": "not a feature; copied to the output"},
-    "weight_column": {"metavar": "NAME", "help": "how much each row counts"},
-    "text": {**_NAMES, "help": "columns to read as free text"},
-    "categorical": {**_NAMES, "help": "columns to read as categories, even if they are numbers"},
-    "ignore": {**_NAMES, "help": "columns to leave out"},
-    "tag_separator": {"metavar": "MARK", "help": "what separates tags, if not ; | or ,"},
-    "tag_names": {
-        "type": names_or_path,
-        "metavar": "NAMES|FILE",
-        "help": "names for tags that are numbers from 0; a file has one on each line",
-    },
-}
-SPELLING: dict[str, dict[str, Any]] = {
-    "columns": {**_NAMES, "help": "the names of the columns, if the file has no header"},
-    "unknown_labels": {**_SWITCH, "help": "an empty label cell is unknown"},
-    "encoding": {"metavar": "NAME", "help": "such as cp1251, if not UTF-8, UTF-16 or cp1252"},
-    "separator": {"metavar": "MARK", "help": r"what separates cells; '\t' is a tab"},
-    "decimal": {"metavar": "MARK", "help": "the decimal mark, . or , which settles 1,200"},
-    "date_order": {"choices": ("dmy", "mdy"), "help": "settles 01/02/2024"},
-    "missing": {**_NAMES, "metavar": "CELLS", "help": "what else means no value in a feature"},
-}
 LOSS: dict[str, dict[str, Any]] = {
     "gamma": {"type": float, "help": "weight of false positives (1)"},
     "delta": {"type": float, "help": "weight of false negatives (1)"},
@@ -61,6 +33,11 @@ LOSS: dict[str, dict[str, Any]] = {
 
 def add_commands(command: Callable[[str, str, str], ArgumentParser]) -> None:
     """``command(name, summary, examples)`` adds one, which ``cli/NAME.py`` runs."""
+    inspect = command(
+        "inspect", "show how a table would be read, without fitting", _INSPECT_EXAMPLES
+    )
+    inspect.add_argument("file", type=typed_path, help="without --labels, they are suggested")
+
     fit = command("fit", "learn from a table, and save the model", _FIT_EXAMPLES)
     fit.add_argument("train", type=typed_path, help="a file with features and labels")
     fit.add_argument("-o", "--output", type=typed_path, required=True, metavar="MODEL")
@@ -90,11 +67,16 @@ def add_commands(command: Callable[[str, str, str], ArgumentParser]) -> None:
     evaluate.add_argument("labelled", type=typed_path, help="a file with features and labels")
     evaluate.add_argument("--model", type=typed_path, required=True, help="a file from `fit`")
 
+    for parser in (inspect, fit, predict):
+        _add_group(parser, ROLES, _flags(ROLES))
+        # argparse takes any unique start of a flag, and these were --labels' alone once.
+        shorter = ["--labels"[:end] for end in range(3, 8)]
+        parser.add_argument(*shorter, dest="labels", type=OPTIONS["labels"]["parse"], help=SUPPRESS)
     for parser in (fit, predict):
-        _add_group(parser, "what the training file's columns are", ROLES)
         parser.add_argument("--seed", type=int, help="seed of the model (0)")
+    for parser in (inspect, fit, predict, evaluate):
+        _add_group(parser, SPELLING, _flags(SPELLING))
     for parser in (fit, predict, evaluate):
-        _add_group(parser, "how the file is written", SPELLING)
         _add_group(parser, "the loss, which a model remembers and which needs no refit", LOSS)
         parser.add_argument(
             "--verbose", action=BooleanOptionalAction, help="show progress (on a terminal)"
@@ -102,11 +84,22 @@ def add_commands(command: Callable[[str, str, str], ArgumentParser]) -> None:
 
 
 def given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
-    return {name: value for name in names if (value := getattr(arguments, name)) is not None}
+    """The values of those flags that were typed."""
+    return {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
 
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
+
+
+def _flags(group: str) -> dict[str, dict[str, Any]]:
+    flags = {}
+    for name in options_in(group):
+        about = OPTIONS[name]
+        valued = {"type": about["parse"], "metavar": about["metavar"]}
+        switch = {"action": "store_true", "default": None}
+        flags[name] = {**(switch if about["parse"] is bool else valued), "help": about["help"]}
+    return flags
 
 
 def _add_group(parser: ArgumentParser, title: str, options: dict[str, dict[str, Any]]) -> None:

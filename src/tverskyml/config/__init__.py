@@ -1,1 +1,1 @@
-"""Hydra's configs and overrides to objects. No other package reads a key of the settings."""
+"""Hydra's configs and overrides to objects."""

@@ -1,20 +1,17 @@
 """From overrides to resolved settings, by Hydra's compose API."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import reduce
 from pathlib import Path
 from typing import Any
 
-import yaml
 from omegaconf import DictConfig, OmegaConf
 
-from tverskyml._util.errors import UserError, suggestion
-from tverskyml._util.files import CONF_DIR
+from tverskyml._util.errors import UserError
 from tverskyml.config.groups import Groups, one_line_errors
-from tverskyml.config.overrides import OPEN_KEYS, Overrides
-
-Settings = dict[str, Any]
+from tverskyml.config.overrides import Overrides
+from tverskyml.config.schema import Settings
 
 _GROUPS = ("experiment", "base", "cv", "launcher")
 
@@ -31,15 +28,9 @@ def compose_settings(
         if (group := key.partition("@")[0]) in _GROUPS:
             groups.check(group, name)
     with one_line_errors():
-        choices = [word for word in overrides.hydra if word.partition("=")[0] in _GROUPS]
-        config = groups.compose("config.yaml", choices)
-        if "experiment" in config:
-            raise UserError("an experiment's file must start with the line `# @package _global_`.")
-        keys = list(_keys(OmegaConf.to_container(config)))
-        _check_keys(keys, _built_in_keys())
-        _check_keys(overrides.typed, keys)
-        if overrides.hydra != choices:
-            config = groups.compose("config.yaml", overrides.hydra)
+        config = groups.compose("config.yaml", overrides.hydra)
+        if "cv.test" in overrides.typed and "test" not in config.cv:
+            raise UserError("cv.test names the file to test on, so it needs cv=fixed.")
         OmegaConf.set_struct(config, False)
 
         def value(key: str) -> Any:
@@ -64,29 +55,6 @@ def compose_settings(
     if settings["methods"] and (idle := sorted(changed - set(settings["methods"]))):
         warnings.warn(f"method_configs.{idle[0]} changes a method that is not run.", stacklevel=2)
     return dict(settings)
-
-
-def _keys(node: Any, prefix: str = "") -> Iterator[str]:
-    for key, child in node.items() if isinstance(node, dict) else ():
-        yield f"{prefix}{key}"
-        yield from _keys(child, f"{prefix}{key}.")
-
-
-def _built_in_keys() -> list[str]:
-    """The keys of config.yaml, and of every choice of cv and launcher."""
-    keys = list(_keys(yaml.safe_load((CONF_DIR / "config.yaml").read_bytes())))
-    for path in (*CONF_DIR.glob("cv/*.yaml"), *CONF_DIR.glob("launcher/*.yaml")):
-        keys += _keys(yaml.safe_load(path.read_bytes()), f"{path.parent.name}.")
-    return keys
-
-
-def _check_keys(keys: Iterable[str], known: Iterable[str]) -> None:
-    known = [*_GROUPS, *known]
-    for key in keys:
-        if key not in known and not key.startswith(OPEN_KEYS):
-            raise UserError(
-                f"unknown key {key!r}.{suggestion(key, known)} `tverskyml run --show` lists them."
-            )
 
 
 def _method_configs(config: DictConfig, sources: Mapping[str, Any], groups: Groups) -> Settings:

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-import yaml
-
 from tverskyml._util.errors import UserError
 from tverskyml._util.words import listing
-from tverskyml.config.compose import Settings, compose_settings
-from tverskyml.config.groups import Groups, one_line_errors
-from tverskyml.config.overrides import FILE_KEYS, Overrides
-from tverskyml.results.folder import find_folder, settings_of
+from tverskyml.config.compose import compose_settings
+from tverskyml.config.groups import Groups
+from tverskyml.config.overrides import Overrides
+from tverskyml.config.schema import Settings
+from tverskyml.datasets.files.options import OPTIONS
+from tverskyml.results.folder import find_folder, read_config, settings_of
 from tverskyml.results.plain import PlainResults
 
 _NOT_REPEATED = ("output", "n_jobs", "launcher", "report")
@@ -26,19 +26,17 @@ def repeated(source: Path, overrides: Overrides, groups: Groups) -> Settings:
     for key in overrides.typed:
         if key.partition(".")[0] not in _MAY_CHANGE:
             raise UserError(f"--repeat cannot change {key}, only {', '.join(_MAY_CHANGE)}.")
-    path = find_folder(source) / "config.yaml"
-    with one_line_errors():
-        earlier = yaml.safe_load(path.read_bytes())
+    folder = find_folder(source)
+    earlier, path = read_config(folder), folder / "config.yaml"
     current = compose_settings(overrides, groups)
-    whole = isinstance(earlier, dict) and _ESSENTIAL <= earlier.keys()
-    if not whole or not {"folds", "test"} & earlier["cv"].keys():
+    if not _ESSENTIAL <= earlier.keys() or not {"folds", "test"} & earlier["cv"].keys():
         raise UserError(f"{path} is not the configuration of one finished run.")
     if objects := earlier.get("objects"):
         raise UserError(
             f"{path} rests on Python objects ({listing(objects, 4)}). To repeat the study, run the "
             "code that made it."
         )
-    settings = current | earlier | {"cv": current["cv"] | earlier["cv"], "strict": True}
+    settings: Settings = current | earlier | {"cv": current["cv"] | earlier["cv"], "strict": True}
     files = settings.pop("dataset_files")
     kept = (key for key in _MAY_CHANGE if key in (*overrides.typed, *_NOT_REPEATED))
     return settings | {
@@ -72,5 +70,5 @@ def against(
     files = theirs["dataset_files"]
     settings["datasets"] = [files.get(name, name) for name in settings["datasets"]]
     if files and any(Path(source).suffix for source in settings["datasets"]):
-        settings |= {key: theirs.get(key) for key in FILE_KEYS if key not in given}
+        settings |= {key: theirs.get(key) for key in OPTIONS if key not in given}
     return settings

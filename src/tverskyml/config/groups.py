@@ -12,10 +12,16 @@ from hydra import compose, initialize_config_dir
 from hydra.core.global_hydra import GlobalHydra
 from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import OmegaConfBaseException
+from omegaconf.errors import (
+    ConfigAttributeError,
+    ConfigKeyError,
+    OmegaConfBaseException,
+    ValidationError,
+)
 
 from tverskyml._util.errors import UserError, suggestion
 from tverskyml._util.files import CONF_DIR
+from tverskyml.config.schema import unknown_key, wrong_value
 
 
 class Groups:
@@ -66,6 +72,15 @@ def one_line_errors() -> Iterator[None]:
     try:
         yield
     except (HydraException, OmegaConfBaseException, yaml.YAMLError, UnicodeError) as error:
+        cause = error.__cause__ or error.__context__ or error
+        key = getattr(cause, "full_key", "")
+        if isinstance(cause, ConfigKeyError | ConfigAttributeError) and key == "experiment":
+            line = "# @package _global_"
+            raise UserError(f"an experiment's file must start with the line `{line}`.") from error
+        if isinstance(cause, ConfigKeyError | ConfigAttributeError) and key:
+            raise unknown_key(key) from error
+        if isinstance(cause, ValidationError) and key:
+            raise wrong_value(key, cause.value) from error
         summary = " ".join(str(error).split("\n\n")[0].partition("See https://")[0].split())
         if summary.startswith("Ambiguous value"):
             summary = f"{summary.partition(' 1. ')[0]}. Add -m to sweep, or write a list as [a,b]."

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from tverskyml._util.errors import UserError, suggestion
-from tverskyml.config.compose import Settings
-from tverskyml.config.overrides import FILE_KEYS
+from tverskyml.config.schema import Settings
 from tverskyml.datasets import Dataset, load_dataset, read_dataset, read_like
+from tverskyml.datasets.arrays import as_dataset
 from tverskyml.datasets.catalog.entries import EMBEDDED, DatasetUnavailable, catalog
+from tverskyml.datasets.files.options import OPTIONS
 from tverskyml.datasets.folds import Folds, cross_validation, from_splitter, with_test_set
 
 
@@ -36,7 +37,7 @@ def check_names(settings: Settings, config_dir: Path | None, given: Mapping[str,
             f"unknown dataset {source!r}.{suggestion(source, known)} "
             "`tverskyml datasets` lists them all."
         )
-    for key in FILE_KEYS:
+    for key in OPTIONS:
         if settings[key] is not None and not paths:
             raise UserError(f"{key} names columns of your own files, but datasets lists no file.")
 
@@ -52,8 +53,9 @@ def load_inputs(
             return source
         if source in known:
             return load_dataset(source, config_dir=config_dir, **settings["preprocessing"])
-        options = {key: settings[key] for key in FILE_KEYS if settings[key] is not None}
-        return read_dataset(Path(source).expanduser(), **options)
+        options = {key: settings[key] for key in OPTIONS if settings[key] is not None}
+        dataset = read_dataset(Path(source).expanduser(), **options)
+        return as_dataset(dataset.name, dataset)  # which refuses unknown labels
 
     datasets: dict[str, Dataset] = {}
     files, missing = {}, {}

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tverskyml._util.errors import UserError
-from tverskyml._util.words import label_rule, split_names
+from tverskyml._util.words import names_or_path, split_names
+from tverskyml.datasets.files.options import OPTIONS
 
 # Any key may follow these: it names a parameter, a setting or a method.
-OPEN_KEYS = (
+_OPEN_KEYS = (
     "base.",
     "base@",
     "method_configs.",
@@ -16,19 +17,6 @@ OPEN_KEYS = (
     "preprocessing.",
     "display_names.",
 )
-
-# The keys that say how to read a user's file: those that hold lists, and all of them.
-_LIST_KEYS = ("categorical", "text", "ignore", "columns", "missing")
-_TEXT_KEYS = (
-    "id_column",
-    "group_column",
-    "encoding",
-    "separator",
-    "decimal",
-    "tag_separator",
-    "date_order",
-)
-FILE_KEYS = ("labels", *_LIST_KEYS, *_TEXT_KEYS)
 
 
 @dataclass(frozen=True)
@@ -59,7 +47,7 @@ def sort_overrides(words: Sequence[str]) -> Overrides:
             overrides.verbatim[key] = _text(text)
         elif key.startswith("base@"):
             overrides.hydra.append(f"+{key}={text}")
-        elif key.startswith(OPEN_KEYS):
+        elif key.startswith(_OPEN_KEYS):
             overrides.hydra.append(f"++{key}={text}")
         else:
             overrides.hydra.append(f"{key}={text}")
@@ -75,8 +63,15 @@ def _names(text: str) -> list[str]:
     return split_names(text[1:-1] if text.startswith("[") and text.endswith("]") else text)
 
 
+def _reading(parse: Callable[[str], Any]) -> Callable[[str], Any]:
+    """As the flag reads it, but with Hydra's brackets and quotes, and a path as text."""
+    if parse is names_or_path:
+        return lambda text: _names(text) if text.startswith("[") else _text(text)
+    return {split_names: _names, str: _text}.get(parse, parse)
+
+
 _VERBATIM: dict[str, Callable[[str], Any]] = {
-    "labels": label_rule,
-    **dict.fromkeys(("datasets", "methods", "criteria", *_LIST_KEYS), _names),
-    **dict.fromkeys(("control", "criterion", "against", "output", "cv.test", *_TEXT_KEYS), _text),
+    **{key: _reading(o["parse"]) for key, o in OPTIONS.items() if o["parse"] not in (bool, float)},
+    **dict.fromkeys(("datasets", "methods", "criteria"), _names),
+    **dict.fromkeys(("control", "criterion", "against", "output", "cv.test"), _text),
 }

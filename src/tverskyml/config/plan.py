@@ -2,7 +2,8 @@
 
 import socket
 import time
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,17 +11,17 @@ from typing import Any
 
 from tverskyml._util.digest import digest
 from tverskyml._util.errors import UserError, suggestion
-from tverskyml.benchmark.launchers import Launcher
-from tverskyml.benchmark.launchers.local import LocalLauncher
+from tverskyml._util.words import listing
+from tverskyml.benchmark.launchers.launcher import Launcher
 from tverskyml.benchmark.methods import Method
 from tverskyml.benchmark.outside import OutsidePredictions
 from tverskyml.benchmark.study import AGAINST, Study
-from tverskyml.config.checks import check_distinct, check_values
-from tverskyml.config.compose import Settings
 from tverskyml.config.groups import Groups
 from tverskyml.config.inputs import check_names, load_inputs
+from tverskyml.config.schema import Settings, check_distinct, check_values
 from tverskyml.config.targets import build_criterion, build_method
 from tverskyml.datasets import Dataset
+from tverskyml.fingerprint.code import Code
 from tverskyml.fingerprint.criteria import measured
 from tverskyml.metrics.criterion import BUILT_IN, Criterion, as_criteria
 from tverskyml.results.compatibility import check_methods
@@ -66,6 +67,7 @@ class Plan:
             self._check_rivals(self._rivals)
         check_names(settings, self._config_dir, objects.datasets)
         self._criteria = self._build_criteria(groups)
+        self._rivals_code: dict[str, Code] = {}
         self._methods = self._build_methods()
         self._launcher = self._build_launcher()
 
@@ -106,6 +108,7 @@ class Plan:
             timeout=settings["timeout"],
             view=view,
             missing=inputs.missing,
+            notes=tuple(self._notes_on_rivals()),
             config=config,
             load_seconds=time.perf_counter() - started,
         )
@@ -147,6 +150,7 @@ class Plan:
             if name in recorded:
                 check_methods({name: method.definition}, recorded, AGAINST)
                 if isinstance(method, Method):
+                    self._rivals_code[name] = method.code
                     continue
             variant = settings.get("variants", {}).get(name, {})
             methods.append(replace(method, definition=replace(method.definition, **variant)))
@@ -155,13 +159,33 @@ class Plan:
     def _build_launcher(self) -> Launcher:
         launcher, n_jobs = self.settings["launcher"], self.settings["n_jobs"]
         if launcher["kind"] == "local":
-            return LocalLauncher(n_jobs)
+            return Launcher(n_jobs, launcher.get("backend"))
         if find_spec("distributed") is None:
             raise UserError("launcher=dask needs Dask: pip install 'tverskyml[dask]'.")
-        from tverskyml.benchmark.launchers.dask import DaskLauncher
+        from tverskyml.benchmark.launchers.dask import DaskCluster
 
         name = f"tverskyml-{digest(socket.gethostname(), self.output.resolve())[:16]}"
-        return DaskLauncher(name, launcher["address"], launcher["timeout"], n_jobs)
+        return Launcher(
+            n_jobs, cluster=DaskCluster(name, launcher["address"], launcher["timeout"], n_jobs)
+        )
+
+    def _notes_on_rivals(self) -> Iterator[str]:
+        """A rival's scores are reused whatever code they came from, but not in silence."""
+        methods_by_change = defaultdict(list)
+        for name, definition in self._rivals.methods.items() if self._rivals else ():
+            code = self._rivals_code.get(name)  # which tells where the user's files lie
+            record = {
+                part: version
+                for part, version in (definition.versions or {}).items()
+                if code or not part.startswith("./")
+            }
+            if changes := (code or Code()).changes(record, as_loaded=False):
+                methods_by_change[listing(changes, 3)].append(name)
+        for change, names in methods_by_change.items():
+            yield (
+                f"The recorded scores of {listing(names, 4)} came from other code than is here now "
+                f"({change}). They are used as they are."
+            )
 
     def _check_rivals(self, rivals: PlainResults) -> None:
         settings, objects = self.settings, self._objects

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from tverskyml._util.errors import UserError
-from tverskyml.config.compose import Settings, compose_settings
+from tverskyml.config.compose import compose_settings
 from tverskyml.config.earlier import against, repeated
 from tverskyml.config.groups import Groups
 from tverskyml.config.overrides import Overrides, sort_overrides
 from tverskyml.config.plan import Objects, Plan, rivals_of
+from tverskyml.config.schema import Settings
 from tverskyml.config.sweeps import expand
 from tverskyml.datasets.arrays import as_dataset
 from tverskyml.metrics.criterion import BUILT_IN, as_criteria

@@ -10,8 +10,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
 
 from tverskyml._util.errors import UserError
-from tverskyml.config.checks import check_distinct
-from tverskyml.config.compose import Settings
+from tverskyml.config.schema import Settings, check_distinct
 
 Compose = Callable[[Sequence[str]], Settings]
 

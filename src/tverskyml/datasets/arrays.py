@@ -12,12 +12,9 @@ from tverskyml._util.arrays import FEATURES, as_dense_indicator
 from tverskyml._util.errors import UserError
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files.frames import read_frame
+from tverskyml.datasets.files.options import ReadOptions
 
 _IF_UNKNOWN = " A study needs every label: fill those cells in, or drop their rows."
-_AS_THEY_LOOK: dict[str, Any] = {
-    **dict.fromkeys(("text", "categorical", "ignore", "missing"), ()),
-    **dict.fromkeys(("tag_separator", "date_order", "unknown_labels")),
-}
 
 
 def as_dataset(name: str, data: Any) -> Dataset:
@@ -25,7 +22,7 @@ def as_dataset(name: str, data: Any) -> Dataset:
     if not (isinstance(data, Dataset) or (isinstance(data, tuple | list) and len(data) == 2)):
         raise UserError(f"dataset {name!r} must be a name, a path, a Dataset or a pair (X, Y).")
     if not isinstance(data, Dataset) and not all(map(_is_numeric, data)):
-        data = read_frame(*data, **_AS_THEY_LOOK)
+        data = read_frame(data[0], data[1], ReadOptions(keep_rows=True))  # predictions go by row
     features, labels = (data.X, data.Y) if isinstance(data, Dataset) else data
     try:
         X = check_array(features, copy=True, order="C", **FEATURES)

@@ -17,6 +17,7 @@ _TITLES = {
     "text": "text",
     "category": "categories",
     "date": "dates",
+    "vector": "vectors",
     "number": "numbers",
     "identifier": "left out as identifiers",
 }
@@ -28,6 +29,7 @@ class Dataset:
     """Features, labels, and what is known about them.
 
     Attributes:
+        feature_names, label_names: the name of each column of X and of Y.
         X: rows × features, a float64 array or CSR matrix. NaN is a missing value.
         Y: rows × labels, 0/1 as uint8; or as float32 if some are unknown, which are NaN.
         nominal: the number of values V of each nominal column, whose cells are codes 0 … V − 1.
@@ -35,7 +37,8 @@ class Dataset:
         ids, groups: a text per row, if the file's identifier or group column was named.
         info: credit, licence and the like.
         kinds: the columns that are neither numbers nor categories. A "text" or an "identifier"
-            is coded as a category is, and a "date" is in days since 1970.
+            is coded as a category is, and a "date" is in days since 1970. A "vector" has a feature
+            ``NAME[i]`` for each of its numbers.
         weights: how much each row counts, if the file says.
     """
 
@@ -67,11 +70,16 @@ class Dataset:
             weights=None if self.weights is None else self.weights[rows],
         )
 
+    def column_of(self, feature: int) -> str:
+        """The name of the table's column that a feature came from."""
+        name = self.feature_names[feature]
+        return name.rpartition("[")[0] if self.kinds.get(feature) == "vector" else name
+
     def column_kinds(self) -> dict[str, str]:
-        """Each feature's kind: "number", "category", "text", "date" or "identifier"."""
+        """Each column's kind: "number", "category", "text", "date", "vector" or "identifier"."""
         return {
-            name: self.kinds.get(column, "category" if column in self.nominal else "number")
-            for column, name in enumerate(self.feature_names)
+            self.column_of(i): self.kinds.get(i, "category" if i in self.nominal else "number")
+            for i in range(len(self.feature_names))
         }
 
     def reading(self) -> str:
@@ -80,7 +88,8 @@ class Dataset:
         for name, kind in self.column_kinds().items():
             groups.setdefault(kind, []).append(name)
         return "; ".join(
-            f"{title}: {_listed(groups[kind])}" for kind, title in _TITLES.items() if kind in groups
+            f"{_TITLES.get(kind, kind)}: {_listed(groups[kind])}"
+            for kind in filter(groups.__contains__, _TITLES | groups)
         )
 
     @cached_property

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import GroupKFold, KFold, check_cv
 
-from tverskyml._util.arrays import IntArray
+from tverskyml._util.arrays import IntArray, global_seed
 from tverskyml._util.digest import derive_seed, digest
 from tverskyml._util.errors import UserError
 from tverskyml.datasets.dataset import Dataset
@@ -125,6 +125,6 @@ def _stratified(dataset: Dataset, count: int, seed: int) -> Iterator[IntArray]:
     # rarest first. So it meets the rows that carry rare labels first.
     rarest = np.where(dataset.Y[order], dataset.Y.sum(axis=0), len(order)).min(axis=1)
     order = order[np.argsort(rarest, kind="stable")]
-    np.random.seed(seed)  # noqa: NPY002
-    splits = IterativeStratification(n_splits=count, order=1).split(order, dataset.Y[order])
-    return (order[test] for _, test in splits)
+    with global_seed(seed):
+        splits = IterativeStratification(n_splits=count, order=1).split(order, dataset.Y[order])
+        return iter([order[test] for _, test in splits])

@@ -1,4 +1,4 @@
-"""A digest of a Python object that covers code with no file, such as a notebook's.
+"""A digest of a Python object as it is in memory: its state, its code, and what that code reads.
 
 A pickle's bytes would not do: they change from one process to the next.
 """
@@ -6,14 +6,20 @@ A pickle's bytes would not do: they change from one process to the next.
 import dis
 import hashlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path
+from numbers import Number
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+import numpy as np
+
 from tverskyml._util.digest import digest
-from tverskyml.fingerprint.sources import is_installed, locate, top_level
+from tverskyml.fingerprint.code import Code
+from tverskyml.fingerprint.sources import is_users, locate, plain_path, top_level
+
+_PLAIN = (Number, str, tuple, list, dict, set, frozenset, np.ndarray, ModuleType, property)
+_ATTRIBUTE = ("LOAD_ATTR", "LOAD_METHOD")
 
 
 class Essence:
@@ -21,18 +27,27 @@ class Essence:
 
     Attributes:
         digest: of its state, and of the loaded code of its classes and functions.
-        modules: those whose source files matter as well.
         homeless: by module, digests of the definitions that another process cannot import.
     """
 
     def __init__(self, value: Any) -> None:
-        self.modules: set[str] = set()
+        self._modules: list[str] = []
+        self._strings: set[str] = set()
         self.homeless: dict[str, list[str]] = {}
         self._seen: dict[int, tuple[Any, str]] = {}
         self.digest = self._of(value)
         self._seen.clear()
 
+    def code(self, more_modules: Iterable[str] = ()) -> Code:
+        """Where the source files start that matter as well."""
+        modules = [*self._modules, *more_modules]
+        home = next(filter(is_users, modules), "")
+        is_own = bool(self.homeless or home)
+        return Code(frozenset(modules), frozenset(self._strings if is_own else ()), is_own, home)
+
     def _of(self, value: Any) -> str:
+        if type(value) is str:
+            self._strings.add(value)
         if value is None or type(value) in (bool, int, float, str):
             return repr(value)
         if id(value) not in self._seen:
@@ -53,7 +68,7 @@ class Essence:
         if kind is CodeType:
             return self._of((value.co_code, value.co_consts, value.co_names, value.co_varnames))
         if isinstance(value, ModuleType):
-            self._follow(value.__name__)
+            self._modules.append(value.__name__)
             return value.__name__
         if isinstance(value, type | FunctionType):
             return self._definition(value)
@@ -70,32 +85,26 @@ class Essence:
     def _definition(self, value: Any) -> Any:
         module, name = str(value.__module__), value.__qualname__
         named = "<" not in name  # neither a lambda nor local to a function
+        self._modules.append(module)
         if named and _is_library(module):
-            if hasattr(value, "fit") or top_level(module) == "tverskyml":
-                self.modules.add(module)
             return module, name
-        importable = named and _is_importable(module)
-        self._follow(module)
-        # A file holds its own constants, but it may have been edited since it was loaded.
-        found = self._of(_code(value) if importable else _code_and_data(value))
-        if not importable and not _is_library(module):
+        is_importable = named and _is_importable(module)
+        found = self._of(_code_and_data(value, _is_plain if is_importable else lambda _: True))
+        if not is_importable and not _is_library(module):
             self.homeless.setdefault(module, []).append(found)
         if isinstance(value, FunctionType):
-            for imported in _operands(value.__code__, "IMPORT_NAME"):
-                self._follow(imported)
+            self._modules.extend(_operands(value.__code__, "IMPORT_NAME"))
         return name, found
-
-    def _follow(self, module: str) -> None:
-        path = locate(module) if module else None
-        if path and (top_level(module) == "tverskyml" or not is_installed(module, path)):
-            self.modules.add(module)
 
 
 def _is_library(module: str) -> bool:
-    if top_level(module) in (*sys.stdlib_module_names, "tverskyml"):
-        return True
-    file = getattr(sys.modules.get(module), "__file__", None)
-    return module != "__main__" and file is not None and is_installed(module, Path(file).absolute())
+    is_known = module in sys.builtin_module_names or locate(module) is not None
+    return is_known and not is_users(module)
+
+
+def _is_plain(value: Any) -> bool:
+    """A file's other objects, such as a generator or a log, may differ in every process."""
+    return callable(value) or isinstance(value, _PLAIN)
 
 
 def _is_importable(module: str) -> bool:
@@ -105,27 +114,26 @@ def _is_importable(module: str) -> bool:
     if path is None or (spec := next(filter(None, specs), None)) is None:
         return False
     places = spec.submodule_search_locations or [str(spec.origin)]
-    return any(path.is_relative_to(Path(place).absolute()) for place in places)
+    return any(path.is_relative_to(plain_path(place)) for place in places)
 
 
-def _code(value: Any) -> Any:
-    if isinstance(value, FunctionType):
-        return value.__code__
-    return value.__bases__, [each for each in vars(value).values() if type(each) is FunctionType]
-
-
-def _code_and_data(value: Any) -> Any:
+def _code_and_data(value: Any, counts: Callable[[Any], bool]) -> Any:
     if isinstance(value, type):
         # Python keeps notes of its own under such names, and adds to them as the class is used.
         members = vars(value).items()
         kept = {k: v for k, v in members if callable(v) or not k.startswith(("__", "_abc_"))}
-        return value.__bases__, kept
+        return value.__bases__, {name: each for name, each in kept.items() if counts(each)}
     enclosed = []
     for cell in value.__closure__ or ():
         with suppress(ValueError):  # not assigned yet
             enclosed.append(cell.cell_contents)
     used = _operands(value.__code__, "LOAD_GLOBAL", "LOAD_NAME")
     reached = {name: value.__globals__[name] for name in used if name in value.__globals__}
+    for name, module in list(reached.items()):
+        if isinstance(module, ModuleType) and is_users(module.__name__):
+            read = filter(vars(module).__contains__, _operands(value.__code__, *_ATTRIBUTE))
+            reached |= {f"{name}.{each}": vars(module)[each] for each in read}
+    reached = {name: each for name, each in reached.items() if counts(each)}
     return value.__code__, value.__defaults__, value.__kwdefaults__, enclosed, reached
 
 

@@ -1,93 +1,158 @@
-"""The source files that some modules rest on, and a digest of their code."""
+"""Source files: where a module lives, which others it leads to, and what this process has loaded.
+
+An edit does not reach the code that is running, so a file's content is noted at the moment that
+Python runs it. Importing this module starts that watch.
+"""
 
 import ast
+import os
+import re
 import sys
-from collections.abc import Iterable, Mapping
-from functools import cache
+import sysconfig
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, cached_property
 from importlib import metadata
-from importlib.util import resolve_name
+from importlib.util import cache_from_source, resolve_name
 from pathlib import Path
+from types import CodeType
+from typing import Any, NamedTuple
 
 from tverskyml._util.digest import digest
 
-# Import name to distribution. Their versions stand for their source.
-_LIBRARIES = {
-    "numba": "numba",
-    "numpy": "numpy",
-    "scipy": "scipy",
-    "sklearn": "scikit-learn",
-    "skmultilearn": "scikit-multilearn",
-}
-_NEVER_FITS = tuple(
-    f"tverskyml.{part}" for part in ("analysis", "api", "cli", "config", "report", "reproduction")
-)
+_OURS = Path(__file__).absolute().parents[1]
+_STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
+_MODULE_NAME = re.compile(r"\.*[^\W\d]\w{0,80}(\.\w{1,80})*")
 
 
-def numerical_versions() -> dict[str, str]:
-    return {name: metadata.version(name) for name in ("tverskyml", *_LIBRARIES.values())}
+@dataclass(frozen=True)
+class _Loaded:
+    """A file's content when it was run, and the code that ran if that came from Python's cache."""
+
+    source: bytes
+    code: CodeType | None
+
+    @cached_property
+    def digest(self) -> str:
+        # The cache overlooks an edit that keeps the file's size and the second of its last change.
+        if self.code is not None:
+            try:
+                fresh = compile(self.source, self.code.co_filename, "exec", dont_inherit=True)
+            except (SyntaxError, ValueError):
+                fresh = None
+            if fresh != self.code:
+                return digest("an earlier version", hash(self.code))
+        return _parse(self.source).digest
 
 
-def source_files(modules: Iterable[str]) -> dict[str, Path]:
-    """By module name, the files of these modules and of those that they import.
-
-    Imports are followed through the modules' own packages and through all that is not installed.
-    """
-    pending = list(modules)
-    followed = {top_level(name) for name in pending}
-    files: dict[str, Path] = {}
-    seen = set()
-    while pending:
-        name = pending.pop()
-        if name in seen or name.startswith(_NEVER_FITS):
-            continue
-        seen.add(name)
-        path = locate(name)
-        if path is None or (is_installed(name, path) and top_level(name) not in followed):
-            continue
-        files[name] = path
-        pending += _parse(name, path, path.read_bytes())[1]
-        if top_level(name) != "tverskyml" and "." in name:
-            pending.append(name.rpartition(".")[0])
-    return files
+LOADED: dict[Path, _Loaded] = {}
 
 
-def users_files(files: Mapping[str, Path]) -> dict[str, Path]:
-    """Those that are neither ours nor a library's."""
-    return {
-        name: path
-        for name, path in files.items()
-        if top_level(name) != "tverskyml" and not is_installed(name, path)
-    }
-
-
-def source_digest(files: Mapping[str, Path]) -> str:
-    """Changes with the files' code, but not with their comments, docstrings or layout."""
-    return digest({name: _parse(name, path, path.read_bytes())[0] for name, path in files.items()})
+class _Parsed(NamedTuple):
+    digest: str
+    imports: list[str]  # a relative one starts with dots
+    strings: set[str]
 
 
 def top_level(module: str) -> str:
     return module.partition(".")[0]
 
 
-def is_installed(module: str, path: Path) -> bool:
-    """Whether an installer put the module's file there, wherever that is."""
-    root = path.parents[module.count(".") + (path.stem == "__init__")]
-    in_site = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-    return in_site or path.relative_to(root).as_posix() in _installed_files(root)
-
-
 def locate(module: str) -> Path | None:
-    """A module's Python source, found without importing it. Numerical libraries have none."""
-    top, *rest = module.split(".")
-    if top in sys.stdlib_module_names or top in _LIBRARIES or top in ("hydra", "__main__"):
+    """The file that a module was loaded from, or else would be. Nothing is imported."""
+    if module in ("", "__main__"):  # a script is known by its objects, as a notebook is
         return None
-    roots = getattr(sys.modules.get(top), "__path__", None) or [Path(p, top) for p in sys.path]
-    for root in roots:
-        stem = Path(root, *rest).absolute()
+    if module in sys.modules:
+        return _file_of(sys.modules[module])
+    top, *rest = module.split(".")
+    roots = [Path(folder, top) for folder in sys.path]
+    for root in getattr(sys.modules[top], "__path__", ()) if top in sys.modules else roots:
+        stem = plain_path(Path(root, *rest))
         for path in (stem / "__init__.py", stem.with_name(f"{stem.name}.py")):
             if path.is_file():
                 return path
     return None
+
+
+def plain_path(path: str | Path) -> Path:
+    """Absolute, and without ``..``. A link is not followed, as ``import`` follows none."""
+    return Path(os.path.normpath(Path(path).absolute()))
+
+
+def root_of(module: str, path: Path) -> Path:
+    """The folder from which a file is imported under that name."""
+    return path.parents[min(module.count(".") + (path.stem == "__init__"), len(path.parents) - 1)]
+
+
+def is_users(module: str) -> bool:
+    return (path := locate(module)) is not None and is_users_file(path)
+
+
+def is_users_file(path: Path) -> bool:
+    """Whether it is not ours, and came neither with Python nor from an installer."""
+    roots = filter(path.is_relative_to, map(plain_path, sys.path))
+    is_installed = (path.relative_to(root).as_posix() in _installed_files(root) for root in roots)
+    return not (path.is_relative_to(_OURS) or _is_among_libraries(path) or any(is_installed))
+
+
+def reach(
+    modules: Iterable[str], follows: Callable[[str], bool], *, by_strings: bool = False
+) -> tuple[dict[str, Path], set[str]]:
+    """The files that the modules lead to, and the modules at which ``follows`` ended the search.
+
+    A file leads to whatever it imports. ``by_strings`` adds the user's modules that its strings
+    name, as those in ``import_module("helper")`` and in ``__all__`` do.
+    """
+    pending, seen, files = list(modules), set(), {}
+    while pending:
+        if (name := pending.pop()) in seen:
+            continue
+        seen.add(name)
+        if follows(name) and (path := locate(name)):
+            files[name] = path
+            package = name if path.stem == "__init__" else name.rpartition(".")[0]
+            pending += imported_by(path, package)
+            if by_strings:
+                pending += named_by(_parse(_content(path)).strings, package)
+            if top_level(name) != "tverskyml" and "." in name:
+                pending.append(name.rpartition(".")[0])
+    return files, seen - files.keys()
+
+
+def imported_by(path: Path, package: str = "") -> Iterator[str]:
+    for target in _parse(_content(path)).imports:
+        with suppress(ImportError):  # a relative import, with no package to start from
+            target = resolve_name(target, package)
+            yield target if locate(target) else target.rpartition(".")[0] or target
+
+
+def named_by(strings: Iterable[str], package: str = "") -> Iterator[str]:
+    names = [text.lstrip(".") for text in strings if _MODULE_NAME.fullmatch(text)]
+    return filter(is_users, names + [f"{package}.{name}" for name in names if package])
+
+
+def file_digest(path: Path, *, as_loaded: bool) -> str:
+    """Changes with a file's code, but not with its comments, docstrings or layout."""
+    return LOADED[path].digest if as_loaded and path in LOADED else _parse(_content(path)).digest
+
+
+def files_digest(files: Mapping[str, Path], *, as_loaded: bool = False) -> str:
+    return digest({name: file_digest(path, as_loaded=as_loaded) for name, path in files.items()})
+
+
+def _content(path: Path) -> bytes:
+    return path.read_bytes() if path.is_file() else b""
+
+
+def _file_of(module: Any) -> Path | None:
+    file = getattr(module, "__dict__", {}).get("__file__")  # asking it could wake a lazy module
+    return plain_path(file) if isinstance(file, str) else None
+
+
+def _is_among_libraries(path: Path) -> bool:
+    in_site = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+    return in_site or path.is_relative_to(_STANDARD_LIBRARY)
 
 
 @cache
@@ -97,25 +162,43 @@ def _installed_files(root: Path) -> frozenset[str]:
 
 
 @cache
-def _parse(module: str, path: Path, source: bytes) -> tuple[str, list[str]]:
-    """The digest of a module's code, and the modules that it imports."""
+def _parse(source: bytes) -> _Parsed:
     try:
         tree = ast.parse(source)
-    except SyntaxError:  # an import that never runs may lead to such a file
-        return digest(source), []
-    package = module if path.name == "__init__.py" else module.rpartition(".")[0]
-    imports = []
+    except (SyntaxError, ValueError):  # a compiled module, or one whose import never runs
+        return _Parsed(digest(source), [], set())
+    imports, strings = [], set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             imports += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
-            parent = resolve_name("." * node.level + (node.module or ""), package)
-            names = (f"{parent}.{alias.name}" for alias in node.names)
-            imports += [name if locate(name) else parent for name in names]
+        elif isinstance(node, ast.ImportFrom):
+            parent = "." * node.level + (f"{node.module}." if node.module else "")
+            imports += [parent + alias.name for alias in node.names]
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            strings.add(node.value)
         elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
             node.body = [line for line in node.body if not _is_docstring(line)]
-    return digest(ast.unparse(tree)), imports
+    return _Parsed(digest(ast.unparse(tree)), imports, strings)
 
 
 def _is_docstring(line: ast.stmt) -> bool:
     return isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant)
+
+
+def _note(path: Path | None, code: CodeType | None = None) -> None:
+    if path is None or path.suffix != ".py":
+        return
+    if path.is_relative_to(_OURS) or not _is_among_libraries(path):
+        with suppress(OSError):
+            is_cached = Path(cache_from_source(str(path))).exists()
+            LOADED[path] = _Loaded(path.read_bytes(), code if is_cached else None)
+
+
+def _watch(event: str, arguments: tuple[Any, ...]) -> None:
+    if event == "exec" and getattr(code := arguments[0], "co_name", "") == "<module>":
+        _note(plain_path(code.co_filename), code)
+
+
+for _module in list(sys.modules.values()):
+    _note(_file_of(_module))
+sys.addaudithook(_watch)

@@ -11,9 +11,9 @@ import yaml
 from markupsafe import Markup
 
 from tverskyml._util.errors import UserError
-from tverskyml._util.words import counted, listing
+from tverskyml._util.words import counted, listing, printable
 from tverskyml.report.contents import Report
-from tverskyml.report.formats import printable, to_csv, to_markdown, to_text
+from tverskyml.report.formats import to_csv, to_markdown, to_text
 from tverskyml.report.latex import to_latex
 from tverskyml.report.plot import Plot
 from tverskyml.results.folder import settings_of

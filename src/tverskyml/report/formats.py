@@ -6,6 +6,7 @@ import re
 from itertools import islice
 
 from tverskyml._util.files import spreadsheet_text
+from tverskyml._util.words import printable
 from tverskyml.report.table import BLANK, Cell, ReportTable
 
 
@@ -44,11 +45,6 @@ def to_text(table: ReportTable) -> str:
     headings = iter(rows[0])
     groups = [group.center(len("  ".join(islice(headings, n)))) for group, n in table.groups]
     return "\n".join("  ".join(row).rstrip() for row in [groups, *rows] if row)
-
-
-def printable(text: str) -> str:
-    """``text`` on one line, with no control character."""
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def _field(cell: Cell) -> str:

@@ -2,10 +2,10 @@
 
 from html import escape
 
-from tverskyml._util.words import counted, listing
+from tverskyml._util.words import counted, listing, printable
 from tverskyml.analysis.standings import analyse
 from tverskyml.report.findings import notices
-from tverskyml.report.formats import printable, to_text
+from tverskyml.report.formats import to_text
 from tverskyml.report.summary_tables import summary_table
 from tverskyml.report.table import ReportTable
 from tverskyml.results.plain import PlainResults

@@ -16,7 +16,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator
 
-from tverskyml.report.formats import printable
+from tverskyml._util.words import printable
 
 Looks = dict[str, dict[str, Any]]
 

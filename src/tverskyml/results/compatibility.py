@@ -79,6 +79,15 @@ def method_difference(first: Definition, second: Definition) -> str:
     return ""
 
 
+def code_changes(then: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
+    """Where two records of the code behind a method differ."""
+    return [
+        f"{name} has changed" if "." in name else f"{name} {then[name]} against {now[name]}"
+        for name in then
+        if now.get(name, then[name]) != then[name]
+    ]
+
+
 def difference(first: Any, second: Any, *, place: str = "") -> str:
     """The first place where two nested settings differ, with both values. Empty if none does."""
     if isinstance(first, list) and isinstance(second, list) and len(first) == len(second):

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from tverskyml._compat import format_1
+from tverskyml._compat import folders
 from tverskyml._util.errors import UserError, suggestion
 from tverskyml._util.files import RECORDED_DIR, atomic_write
 from tverskyml._util.words import listing
@@ -52,12 +52,12 @@ def find_folder(source: str | Path) -> Path:
 
 def read_folder(folder: Path) -> PlainResults:
     provenance = _mapping(folder / "provenance.json", json.loads)
-    if (version := provenance.pop("format_version", None)) not in (1, FORMAT_VERSION):
+    if (version := provenance.pop("format_version", None)) not in range(1, FORMAT_VERSION + 1):
         raise UserError(
             f"{folder / 'provenance.json'}: unknown format version {version!r}; this release "
             f"reads versions 1 to {FORMAT_VERSION}. Upgrade tverskyml, or repeat the run."
         )
-    config = _mapping(folder / "config.yaml", yaml.safe_load)
+    config = read_config(folder)
     try:
         scenarios = tuple(Scenario(float(g), float(d)) for g, d in config["scenarios"])
         named, listed = list(map(str, config["datasets"])), list(map(str, config["methods"]))
@@ -72,8 +72,7 @@ def read_folder(folder: Path) -> PlainResults:
         if not isinstance(provenance.setdefault(key, kind()), kind):
             raise UserError(f"{folder / 'provenance.json'}: {key!r} is damaged. {REPEAT}")
     try:
-        if version == 1:
-            format_1.migrate(provenance, config, text.columns)
+        folders.migrate(version, provenance, config, text.columns)
         facts, definitions, measures = map(provenance.pop, ("datasets", "methods", "criteria"))
         datasets = {n: facts.get(n, {}) for n in named if n not in provenance["missing_datasets"]}
         methods = {n: Definition(configs.get(n), **definitions.get(n, {})) for n in listed}
@@ -89,8 +88,12 @@ def read_folder(folder: Path) -> PlainResults:
     results = PlainResults(scores, datasets, methods, scenarios, criteria, view, config, provenance)
     if not (folder / "tasks").is_dir():
         return results
-    find = format_1.references if version == 1 else _references
+    find = folders.references if version == 1 else _references
     return replace(results, references=find(folder.resolve(), results))
+
+
+def read_config(folder: Path) -> dict[str, Any]:
+    return folders.current_config(_mapping(folder / "config.yaml", yaml.safe_load))
 
 
 def write_folder(store: Store, results: PlainResults) -> PlainResults:

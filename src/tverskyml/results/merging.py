@@ -1,6 +1,6 @@
 """Parts and unions of results."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -100,6 +100,7 @@ def union(first: _R, second: PlainResults) -> _R:
             for each in failures
             if "criterion" in each or tuple(each[key] for key in KEY) not in scored
         ],
+        "notes": list(dict.fromkeys(_notes(first, second))),
         "merged": [
             *first.provenance.get("merged", ()),
             {"name": second.view.name, **origin},
@@ -123,6 +124,15 @@ def union(first: _R, second: PlainResults) -> _R:
 
 def _joined(first: Mapping[Any, _T], second: Mapping[Any, _T]) -> dict[Any, _T]:
     return {**first, **second, **first}
+
+
+def _notes(first: PlainResults, second: PlainResults) -> Iterator[str]:
+    for run in (first, second):
+        yield from run.provenance.get("notes", ())
+    for name in filter(second.methods.__contains__, first.methods):
+        records = (run.methods[name].versions or {} for run in (first, second))
+        if changes := compatibility.code_changes(*records):
+            yield f"The two runs of {name} came from different code: {listing(changes, 3)}."
 
 
 def _timed_methods(first: PlainResults, second: PlainResults) -> dict[str, Definition]:

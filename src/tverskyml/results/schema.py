@@ -8,7 +8,7 @@ from tverskyml._util.errors import UserError
 from tverskyml.loss import TverskyLoss
 from tverskyml.metrics.criterion import PAPER_CRITERIA
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 # The columns of scores.csv are these, with the further criteria before the last group.
 KEY = ["dataset", "fold", "gamma", "delta", "method"]
@@ -71,6 +71,7 @@ class Definition:
         config: the config that it was built from.
         parameters: its class and all its parameters.
         code: a digest of the user's own code in it.
+        versions: the code that its scores came from, as in fingerprint/code.py.
         variant_of, varied: in a sweep, the method that it varies, and its value for each key.
         machines: where it was timed, if that is not the results' own hardware alone.
     """
@@ -81,6 +82,7 @@ class Definition:
     variant_of: str | None = None
     varied: Mapping[str, Any] = field(default_factory=dict)
     machines: list[Mapping[str, Any]] | None = None
+    versions: Mapping[str, str] | None = None
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ class StoredTask:
         chosen: the parameters that the method chose while fitting.
         label_scores: the name of its per-label scores in the store. It is empty if the method
             gives none, and None if it was not asked for them.
+        versions: the code that the fitting process had loaded, as in fingerprint/code.py.
         worker_seconds: the time really spent. Those in ``scores`` say what it would cost alone.
     """
 
@@ -42,6 +43,7 @@ class StoredTask:
     seed: int | None = None
     chosen: Mapping[str, Any] = field(default_factory=dict)
     label_scores: str | None = None
+    versions: Mapping[str, str] = field(default_factory=dict)
     worker_seconds: float = 0
     worker_peak_bytes: int = 0
     hardware: Mapping[str, Any] | None = None
@@ -68,7 +70,7 @@ class Store:
         """The task, or None if it is absent, damaged or in another format."""
         try:
             record, arrays = read_archive(self.path(key))
-            if (record.pop("format_version"), record["key"]) != (FORMAT_VERSION, key):
+            if record.pop("format_version") not in (2, FORMAT_VERSION) or record["key"] != key:
                 return None
             del record["n_labels"]
             record["row"] = RowKey(*map(record.pop, RowKey._fields))
@@ -84,6 +86,9 @@ class Store:
                 return np.asarray(archive["scores"])
         except Exception:
             return None
+
+    def keys(self) -> list[str]:
+        return sorted(path.stem for path in self.folder.glob("tasks/*.npz"))
 
     def path(self, key: str) -> Path:
         return self.folder / "tasks" / f"{key}.npz"

@@ -14,6 +14,7 @@ from tverskyml._util.arrays import FloatArray, IntArray, Matrix
 from tverskyml._util.errors import UserError
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files.frames import frame_like, labels_like, read_frame
+from tverskyml.datasets.files.options import OPTIONS, ReadOptions
 from tverskyml.decoding.exact import Decision
 from tverskyml.estimators.base import MultiLabelClassifier
 from tverskyml.estimators.decoder import TverskyDecoder
@@ -41,37 +42,30 @@ def _classifier_has(method: str) -> Any:
 class Tagger(ClassifierMixin, BaseEstimator):
     """Makes features of a data frame's text, categories, dates and numbers, and predicts tags.
 
-    Parameters
-    ----------
-    estimator : classifier, optional
-        ``TverskyClassifier`` by default. Another of this package's classifiers is used as it is,
-        and keeps each setting that is left at its default here. Any other classifier gives its
-        scores to a ``TverskyDecoder``.
-    gamma, delta, average, min_labels, max_labels, random_state, n_jobs, verbose
-        As in ``TverskyClassifier``. Changing the first five needs no refit.
-    text, categorical, ignore : names or globs
-        Columns to read so, whatever they look like.
-    tag_separator, date_order, missing, unknown_labels
-        As in ``read_dataset``. NaN among 0/1 columns is always an unknown label.
+    The columns are read by the same rules as a file's. ``gamma``, ``delta``, ``average``,
+    ``min_labels``, ``max_labels``, ``random_state``, ``n_jobs`` and ``verbose`` are those of
+    ``TverskyClassifier``, and changing the first five needs no refit. The other keywords are those
+    of ``read_dataset``, except that NaN among 0/1 columns is always an unknown label.
 
-    Attributes
-    ----------
-    label_names_ : array
-        The labels, in the order of the predictions' columns.
-    kinds_ : dict
-        How each column was read: "number", "category", "text", "date" or "identifier".
-    estimator_ : classifier
-        The fitted classifier.
+    Args:
+        estimator: ``TverskyClassifier`` by default. Another of this package's classifiers is used
+            as it is, and keeps each setting that is left at its default here. Any other classifier
+            gives its scores to a ``TverskyDecoder``.
 
-    Examples
-    --------
-    >>> notes = pd.DataFrame({"note": ["cold and wet all day", "a hot and dry week"] * 10})
-    >>> tagger = Tagger(text=["note"]).fit(notes, [["cold", "wet"], ["hot"]] * 10)
-    >>> tagger.predict_tags(pd.DataFrame({"note": ["hot and dry"]}))
-    [['hot']]
+    Attributes:
+        label_names_: the labels, in the order of the predictions' columns.
+        kinds_: how each column was read, such as "number", "text" or "vector".
+        estimator_: the fitted classifier.
+
+    Example:
+        >>> notes = pd.DataFrame({"note": ["cold and wet all day", "a hot, dry week"] * 10})
+        >>> tagger = Tagger(text=["note"]).fit(notes, [["cold", "wet"], ["hot"]] * 10)
+        >>> tagger.predict_tags(pd.DataFrame({"note": ["hot and dry"]}))
+        [['hot']]
     """
 
-    missing: str | Sequence[str | float] = ()  # a model file may lack it
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({**vars(Tagger()), **state})  # a saved one may lack newer parameters
 
     def __init__(
         self,
@@ -86,6 +80,11 @@ class Tagger(ClassifierMixin, BaseEstimator):
         categorical: str | Sequence[str] = (),
         ignore: str | Sequence[str] = (),
         tag_separator: str | None = None,
+        tag_names: str | Sequence[str] = (),
+        blank_is_no: bool = False,
+        label_threshold: float | None = None,
+        merge_rows: bool = False,
+        keep_rows: bool = False,
         date_order: str | None = None,
         missing: str | Sequence[str | float] = (),
         unknown_labels: bool = False,
@@ -103,6 +102,11 @@ class Tagger(ClassifierMixin, BaseEstimator):
         self.categorical = categorical
         self.ignore = ignore
         self.tag_separator = tag_separator
+        self.tag_names = tag_names
+        self.blank_is_no = blank_is_no
+        self.label_threshold = label_threshold
+        self.merge_rows = merge_rows
+        self.keep_rows = keep_rows
         self.date_order = date_order
         self.missing = missing
         self.unknown_labels = unknown_labels
@@ -120,24 +124,17 @@ class Tagger(ClassifierMixin, BaseEstimator):
     ) -> Self:
         """X is a data frame, a list of texts, or a ``Dataset``, which brings its own labels.
 
-        y, also called ``Y``, is 0/1 columns, or for each row a list of tags or a string such as
-        ``"rock;pop"``.
+        y, also called ``Y``, is columns of marks or of tags, or for each row a list of tags, a
+        mapping from tags to 0 or 1, or a string such as ``"rock;pop"``.
         """
         if (y is not None) + (Y is not None) + isinstance(X, Dataset) != 1:
             raise UserError("Tagger needs the labels once: as y, as Y, or inside a Dataset.")
-        train = X
-        if not isinstance(X, Dataset):
-            options = (
-                "text",
-                "categorical",
-                "ignore",
-                "tag_separator",
-                "date_order",
-                "missing",
-                "unknown_labels",
-            )
-            train = read_frame(X, Y if y is None else y, **{o: getattr(self, o) for o in options})
-        weights = train.weights if sample_weight is None else sample_weight
+        if isinstance(X, Dataset):
+            train, weights = X, X.weights if sample_weight is None else sample_weight
+        else:
+            options = {name: getattr(self, name) for name in OPTIONS if hasattr(self, name)}
+            train = read_frame(X, Y if y is None else y, ReadOptions(**options), sample_weight)
+            weights = train.weights
         encoder, encoded = learn_encoder(train)
         keywords = {} if weights is None else {"sample_weight": weights}
         self.estimator_ = self._set_up(self._unfitted()).fit(encoded.X, encoded.Y, **keywords)

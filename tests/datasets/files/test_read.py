@@ -103,15 +103,14 @@ def test_workbook_reads_like_the_clean_file(tmp_path):
         assert_is_clean(read_dataset(tmp_path / "songs.xlsx", LABELS))
 
 
-def test_parquet_lists_are_tags_and_deeper_nesting_is_refused(tmp_path):
+def test_parquet_lists_are_tags_at_any_depth(tmp_path):
     pytest.importorskip("pyarrow")
     frame, path = pd.read_csv(io.StringIO(CLEAN)).drop(columns=LABELS), tmp_path / "songs.parquet"
     frame.index = [7, 3, 4, 9]
     frame.assign(mood=[["happy"], ["sad"], ["sad", "happy"], []]).to_parquet(path)
     assert_is_clean(read_dataset(path, "mood"))
-    frame.assign(mood=[[["happy"]]] * 4).to_parquet(path)
-    with pytest.raises(UserError, match="column 'mood'"):
-        read_dataset(path, "mood")
+    frame.assign(mood=[[["happy"]], [["sad"]], [["sad", "happy"]], []]).to_parquet(path)
+    assert_is_clean(read_dataset(path, "mood"))
 
 
 @pytest.mark.parametrize("labels", ["happy,sad", "*a*", ["h*", "sad"], -2, "-2", np.int64(-2)])
@@ -161,7 +160,7 @@ def without_content(value):
     [
         (CLEAN + "1,do,1\n", "line 6, column 'sad': the row has 3 cells"),
         (CLEAN + "1,5,do,1,0\n", "line 6, column 5: the row has 5 cells"),
-        (CLEAN.replace("key", "tempo"), "line 1, column 2: the name 'tempo' is repeated"),
+        (CLEAN.replace("key", "sad"), "column 'sad #2'.* repeated"),
         (CLEAN.replace("tempo", ""), "line 1, column 1: .* no name"),
         (CLEAN + "1,do,2,0\n", "line 6, column 'happy': a label must be .* found '2'"),
         ("T\n\n" + CLEAN + "1,do,0,maybe\n", "line 8, column 'sad': .* found 'maybe'"),

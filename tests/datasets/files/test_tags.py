@@ -96,7 +96,7 @@ def test_real_records_give_their_names(suffix, tmp_path):
         "[{'name': 'Drama'}, {'na",
         "[{[]: 1}]",
         pytest.param('[{"name": ' * 5000, id="deep"),
-        '{"a": 1}',
+        '{"a": "b"}',
         "['red', 'bl",
     ],
 )

@@ -1,26 +1,39 @@
-"""Runs tasks on a Dask cluster."""
+"""A Dask cluster as joblib's back end. Workers write no results and read none of our files."""
 
 import logging
-from collections.abc import Generator, Iterator, Mapping, Sequence
+import pickle
+import platform
+import shutil
+import sys
+import tempfile
+import uuid
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+from typing import Any, cast
 
+import cloudpickle
+import distributed
 import joblib
-from distributed import Client, Future, KilledWorker, LocalCluster, as_completed
+from distributed import Client, Future, KilledWorker, LocalCluster
 
 from tverskyml._util.errors import UserError
-from tverskyml.benchmark.launchers.parcel import Parcel, check_worker, run_from_parcel
-from tverskyml.benchmark.launchers.worker import died
+from tverskyml._util.words import listing
+from tverskyml.benchmark.launchers.launcher import Job
+from tverskyml.benchmark.launchers.worker import Crew, Setup
 from tverskyml.benchmark.methods import Method
-from tverskyml.benchmark.tasks import Outcome, Task
+from tverskyml.benchmark.tasks import Keep, Outcome, Task
 from tverskyml.datasets.folds import Folds
-from tverskyml.fingerprint.sources import numerical_versions
+from tverskyml.fingerprint.code import Code, numerical_versions
+from tverskyml.fingerprint.sources import root_of
 
 
 @dataclass(frozen=True)
-class DaskLauncher:
-    """Workers write no results and read none of the driver's files.
+class DaskCluster:
+    """The settings of ``launcher=dask``.
 
     Attributes:
         name: the run's on the cluster, so that a resumed run replaces what a killed one left.
@@ -29,23 +42,27 @@ class DaskLauncher:
     """
 
     name: str
-    address: str | None = None
-    timeout: float = 10
-    n_jobs: int = -1
+    address: str | None
+    timeout: float
+    n_jobs: int
 
+    @contextmanager
     def __call__(
-        self, tasks: Sequence[Task], data: Mapping[str, Folds], methods: Sequence[Method]
-    ) -> Generator[Outcome, None, None]:
-        parcel = Parcel({task.dataset: data[task.dataset] for task in tasks}, methods)
+        self, data: Mapping[str, Folds], methods: Sequence[Method], keep: Keep
+    ) -> Iterator[Job]:
+        def hear(event: tuple[float, bytes]) -> None:
+            with suppress(OSError):  # it comes again with its task, where the error can be told
+                keep(pickle.loads(event[1]))
+
+        parcel = _Parcel(data, methods)
         with _connect(self.address, self.timeout, self.n_jobs) as client:
             _check_installed(client)
             client.register_plugin(parcel, name=self.name)
             try:
-                client.run(check_worker, self.name)
-                # Dask gives up on a task after several of its workers have died under it.
-                lost = yield from self._attempt(client, tasks)
-                for task in (yield from self._attempt(client, lost)):
-                    yield from map(died, task.by_method())
+                client.run(_check_worker, self.name)
+                client.subscribe_topic(parcel.topic, hear)
+                with joblib.parallel_config(_Backend(client)):
+                    yield lambda task: joblib.delayed(_run)(task, self.name)
             except CancelledError as error:
                 raise UserError(
                     "lost the Dask scheduler. Run the same command to resume from the finished "
@@ -56,23 +73,88 @@ class DaskLauncher:
                     with suppress(OSError):
                         client.unregister_worker_plugin(self.name)
 
-    def _attempt(
-        self, client: Client, tasks: Sequence[Task]
-    ) -> Generator[Outcome, None, list[Task]]:
-        """Returns the tasks that were lost."""
-        futures: dict[Future, Task] = {
-            client.submit(run_from_parcel, task, self.name, pure=False, priority=-place): task
-            for place, task in enumerate(tasks)
-        }
-        lost = []
-        for future in as_completed(list(futures), loop=client.loop):
-            task = futures.pop(future)
-            try:
-                yield from future.result()
-            except KilledWorker:
-                lost.append(task)
-            future.release()
-        return lost
+
+class _Backend(joblib.ParallelBackendBase):
+    """joblib's own for Dask leaves a cluster of one thread idle, and cannot retry a lost task."""
+
+    supports_retrieve_callback = True
+
+    def __init__(self, client: Client) -> None:
+        super().__init__()
+        self._client, self._places = client, count()
+
+    def effective_n_jobs(self, n_jobs: int) -> int:
+        return 2  # any number but 1, at which joblib keeps the tasks in this process
+
+    def submit(self, call: Any, callback: Callable[[Future], None], retries: int = 1) -> Future:
+        def done(future: Future) -> None:
+            # Dask gives up on a task after several of its workers have died under it.
+            is_lost = future.status == "error" and isinstance(future.exception(), KilledWorker)
+            if is_lost and retries:
+                self.submit(call, callback, retries - 1)
+            else:
+                callback(future)
+
+        future = self._client.submit(call, pure=False, priority=-next(self._places))
+        future.add_done_callback(done)
+        return future
+
+    def retrieve_result_callback(self, future: Future) -> list[list[Outcome]]:
+        try:
+            return future.result()
+        except KilledWorker:
+            return [[]]
+
+
+class _Parcel(distributed.WorkerPlugin):
+    """The datasets, methods and user's files. Dask hands it also to workers that start later."""
+
+    def __init__(self, data: Mapping[str, Folds], methods: Sequence[Method]) -> None:
+        self.data = {name: cloudpickle.dumps(folds) for name, folds in data.items()}
+        self.methods, self.topic = Setup.of(methods), f"tverskyml-{uuid.uuid4().hex}"
+        self.python = platform.python_version_tuple()[:2]
+        self.versions = {k: v for method in methods for k, v in method.code.planned().items()}
+        files = {k: v for method in methods for k, v in method.code.files(by_strings=True).items()}
+        # They keep their places beside one another, as the record of a result names them by those.
+        self.files = {_inside(path): path.read_bytes() for path in files.values()}
+        self.roots = sorted({_inside(root_of(name, path)) for name, path in files.items()})
+
+    def setup(self, worker: distributed.Worker) -> None:
+        self.folder = Path(tempfile.mkdtemp(dir=worker.local_directory))
+        for relative, source in self.files.items():
+            (self.folder / relative).parent.mkdir(parents=True, exist_ok=True)
+            (self.folder / relative).write_bytes(source)
+        path = (*(str(self.folder / root) for root in self.roots), *sys.path)
+        self.crew = Crew(replace(self.methods, path=path))
+        self.changes = Code().changes(self.versions, as_loaded=False)
+        if (python := platform.python_version_tuple()[:2]) != self.python:
+            self.changes = [f"Python {'.'.join(self.python)} against {'.'.join(python)}"]
+
+    def teardown(self, worker: distributed.Worker) -> None:
+        self.crew.close()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def _inside(path: Path) -> str:
+    return path.relative_to(path.anchor).as_posix()
+
+
+def _check_worker(name: str, dask_worker: distributed.Worker) -> None:
+    if changes := cast(_Parcel, dask_worker.plugins[name]).changes:
+        raise UserError(
+            f"this machine and the Dask worker {dask_worker.address} have different code: "
+            f"{listing(changes, 3)}. Install the same everywhere, and restart the workers."
+        )
+
+
+def _run(task: Task, name: str) -> list[Outcome]:
+    _check_worker(name, dask_worker := distributed.get_worker())
+    parcel = cast(_Parcel, dask_worker.plugins[name])
+
+    def tell(outcome: Outcome) -> None:
+        dask_worker.log_event(parcel.topic, pickle.dumps(outcome))
+
+    return parcel.crew.run(task, lambda: parcel.data[task.dataset], tell)
 
 
 @contextmanager

@@ -13,11 +13,11 @@ from tverskyml._util.files import CONF_DIR
 from tverskyml.datasets.catalog import cache
 from tverskyml.datasets.catalog.download import DownloadError
 from tverskyml.datasets.catalog.preprocessing import check_settings, preprocess
+from tverskyml.datasets.catalog.rda import read_rda
 from tverskyml.datasets.catalog.sources import embedded_table, obtain
 from tverskyml.datasets.catalog.synthetic import generate
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files.formats import read_table
-from tverskyml.datasets.files.formats.rda import read_rda
 from tverskyml.datasets.files.table import concatenate
 
 Entry = Mapping[str, Any]

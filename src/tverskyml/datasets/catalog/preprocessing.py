@@ -8,14 +8,15 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.spatial.distance import cdist
 
-from tverskyml._util.arrays import FloatArray, Matrix
+from tverskyml._util.arrays import FloatArray, Matrix, dense_column, replace_columns
 from tverskyml._util.errors import UserError, suggestion
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files.columns import Header
 from tverskyml.datasets.files.features import read_features
-from tverskyml.datasets.files.labels import indicator_labels
-from tverskyml.datasets.files.table import Labels, Table
-from tverskyml.features.encoder import encode
+from tverskyml.datasets.files.marks import marked_labels
+from tverskyml.datasets.files.options import Labels
+from tverskyml.datasets.files.table import Table
+from tverskyml.datasets.indicators import learn_indicators
 
 _SETTINGS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "drop": ("a list of column names", lambda value: isinstance(value, list | tuple)),
@@ -44,7 +45,7 @@ def preprocess(table: Table, labels: Labels | None, settings: Mapping[str, Any])
     steps = [f"The identifier {name!r} is dropped." for name in dropped.values()]
 
     if (threshold := settings.get("target_threshold")) is None:
-        Y = indicator_labels(table, list(targets))
+        Y = marked_labels(table, list(targets))
     else:
         for column in targets:
             table.refuse(np.isnan(table.values(column)), column, "a target must be a number")
@@ -74,13 +75,27 @@ def preprocess(table: Table, labels: Labels | None, settings: Mapping[str, Any])
             raise UserError(f"{table.path}: the preprocessing leaves no feature.")
         X, nominal, categories = read_features(table, columns, {})
         names = tuple(table.names[column] for column in columns)
-        coded = Dataset(
-            X.tocsr(), Y, names, tuple(targets.values()), nominal, categories=categories
+        dataset = _with_indicators(
+            Dataset(X, Y, names, tuple(targets.values()), nominal), categories
         )
-        dataset, _ = encode(coded, coded)
         if len(dataset.feature_names) > len(names):
             steps.append("Nominal features with more than two values become binary indicators.")
     return replace(dataset, X=_compact(dataset.X), info={"preprocessing": steps})
+
+
+def _with_indicators(dataset: Dataset, categories: Mapping[int, tuple[str, ...]]) -> Dataset:
+    blocks, origins = {}, {column: [name] for column, name in enumerate(dataset.feature_names)}
+    for column, values in categories.items():
+        indicators, _ = learn_indicators(codes := dense_column(dataset.X, column), values)
+        blocks[column] = indicators(codes, values)
+        origins[column] = indicators.names(dataset.feature_names[column])
+    features = [(column, name) for column, names in origins.items() for name in names]
+    return replace(
+        dataset,
+        X=replace_columns(dataset.X, blocks),
+        feature_names=tuple(name for _, name in features),
+        nominal={at: 2 for at, (column, _) in enumerate(features) if column in dataset.nominal},
+    )
 
 
 def hausdorff_distances(bags: list[FloatArray]) -> FloatArray:

@@ -12,7 +12,7 @@ from typing import Any
 import platformdirs
 
 from tverskyml._util.errors import UserError
-from tverskyml._util.files import CHECKOUT
+from tverskyml._util.files import CHECKOUT, is_writable
 from tverskyml.datasets.catalog.download import DownloadError, download
 from tverskyml.datasets.files.formats import read_table
 from tverskyml.datasets.files.streams import open_bytes
@@ -62,8 +62,3 @@ def _sha256(path: Path) -> str | None:
             return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
     except (UserError, OSError):
         return None
-
-
-def is_writable(folder: Path) -> bool:
-    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    return existing.is_dir() and os.access(existing, os.W_OK)

@@ -11,8 +11,9 @@ from unicodedata import normalize
 from pandas.api.types import is_list_like
 
 from tverskyml._util.errors import UserError, suggestion
-from tverskyml.datasets.files.formats.mulan import read_label_names
-from tverskyml.datasets.files.table import Labels
+from tverskyml.datasets.files.mulan import read_label_names
+from tverskyml.datasets.files.options import Labels
+from tverskyml.datasets.files.table import unnumbered
 
 _LABEL_VALUES = {"0", "1", "-1", "0.0", "1.0", "true", "false", "yes", "no"}
 NO_HEADER = "Add a header row, or name the columns with --columns."
@@ -40,8 +41,11 @@ class Header:
         self.path, self.names = path, names
         self._exact = {name: column for column, name in enumerate(names)}
         self._folded: dict[str, list[int]] = {}
+        self._copies: dict[str, list[int]] = {}
         for column, name in enumerate(names):
             self._folded.setdefault(fold(name), []).append(column)
+            if " #" in name and unnumbered(name) != name:
+                self._copies.setdefault(unnumbered(name), []).append(column)
 
     def get(self, name: str) -> int | None:
         if name in self._exact:
@@ -61,7 +65,10 @@ class Header:
         return column
 
     def select(self, patterns: str | Iterable[str], role: str) -> dict[int, str]:
-        """The columns that names or globs match, each with its name as the user spells it."""
+        """The columns that names or globs match, each with its name as the user spells it.
+
+        A name that the file repeats matches all its columns.
+        """
         if isinstance(patterns, str) and self.get(patterns) is not None:
             patterns = [patterns]  # a name may hold commas
         selected: dict[int, str] = {}
@@ -71,8 +78,13 @@ class Header:
                 columns = sorted(column for match in matches for column in self._folded[match])
                 selected |= {column: self.names[column] for column in columns}
             else:
-                selected[self.find(pattern, role)] = pattern
+                selected[first := self.find(pattern, role)] = pattern
+                selected |= {c: self.names[c] for c in self._copies.get(self.names[first], ())}
         return selected
+
+    def repeats(self) -> dict[str, list[int]]:
+        """For each name that the file repeats, its further columns."""
+        return {name: columns for name, columns in self._copies.items() if name in self._exact}
 
     def labels(self, labels: Labels | None) -> dict[int, str]:
         """The label columns and their names."""

@@ -13,14 +13,16 @@ from tverskyml.datasets.files.table import Table, even_sample
 ORDERS = ("dmy", "mdy")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
-_TIME = r"(?:(?:T|,? +)\d\d?:\d\d.{0,25})?"
+_TIME = r"(?:(?:T|,? +)\d\d?:\d\d.{0,60})?"
+# After the clock's time: Z, EST, +01:00, GMT+5:30, or JavaScript's GMT+0100 (Paris).
+_ZONE = re.compile(r"(:[\d.]+(?: ?(?i:[ap]m))?) ?(?![AP]M)[A-Z]{0,5} ?(?:[-+][\d:]+)?(?: \(.*\))?$")
 # A short year after dots needs a two-digit day and month, or version 1.2.10 would be a date.
 _YEAR_LAST = re.compile(
     rf"(?!\d\.\d\d?\.\d\d$|\d\d\.\d\.\d\d$)(\d\d?)[-/.](\d\d?)[-/.](?:\d\d){{1,2}}{_TIME}"
 )
 _OTHER = re.compile(
     r"(?:[12]\d{3}(?:[-/]\d\d|[-/.]\d\d?[-/.]\d\d?)"
-    rf"|(?:[a-z]{{3,9}},? )?(?:{_DAY}[- ]{_MONTH}|{_MONTH} {_DAY})(?:,? |-)(?:\d\d){{1,2}}"
+    rf"|(?:[a-z]{{3,9}},? )?(?:{_DAY}[-/ ]{_MONTH}|{_MONTH}[/ ]{_DAY})(?:,? |[-/])(?:\d\d){{1,2}}"
     rf"|{_MONTH}[- ]\d{{4}}){_TIME}",
     re.I,
 )
@@ -63,10 +65,7 @@ def _days(cells: list[str], order: str) -> FloatArray:
     days = np.full(len(cells), np.nan)
     for form, day_first in ((_YEAR_LAST, order == "dmy"), (_OTHER, False)):
         if chosen := [i for i, cell in enumerate(cells) if form.fullmatch(cell)]:
-            local = [
-                re.sub(r"(:[\d.]+) ?(Z|[A-Z]{2,3}[TC]|[-+][\d:]+)$", r"\1", cells[i])
-                for i in chosen
-            ]
+            local = [_ZONE.sub(r"\1", cells[i]) for i in chosen]
             times = pd.to_datetime(
                 local, format="mixed", dayfirst=day_first, errors="coerce", utc=True
             )

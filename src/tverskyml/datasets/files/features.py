@@ -13,8 +13,7 @@ from scipy import sparse
 from tverskyml._util.arrays import FloatArray, Matrix, replace_columns, stored_values
 from tverskyml.datasets.files.dates import read_dates
 from tverskyml.datasets.files.kinds import Reading, refuse_numbers_among_words
-from tverskyml.datasets.files.labels import TRUTH_WORDS
-from tverskyml.datasets.files.numerals import means_missing, parse_number
+from tverskyml.datasets.files.numerals import TRUTH_WORDS, means_missing, parse_number
 from tverskyml.datasets.files.quantities import read_quantities
 from tverskyml.datasets.files.table import Table
 from tverskyml.datasets.limits import LIMITS
@@ -49,7 +48,7 @@ def convert(
     """
     nominal, categories, blocks = {}, {}, {}
     for feature, column in enumerate(columns):
-        if (reading := readings.get(column)) is None:
+        if (reading := readings.get(column)) is None or reading.kind == "vector":
             if np.isinf(stored_values(table.matrix, column)).any():
                 advice = "It is infinite, or too large. Leave the cell empty if it is unknown."
                 is_infinite = np.isinf(table.values(column))

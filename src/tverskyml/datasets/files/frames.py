@@ -1,58 +1,53 @@
 """Data frames and lists of tags, read by the same rules as files."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from numbers import Number
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.types import is_list_like
 from scipy import sparse
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from tverskyml._util.arrays import Matrix, dense
 from tverskyml._util.errors import UserError
 from tverskyml.datasets.dataset import Dataset
-from tverskyml.datasets.files import layout
-from tverskyml.datasets.files.columns import Header, listed
-from tverskyml.datasets.files.formats.typed import typed_table
-from tverskyml.datasets.files.labels import find_tags, indicator_labels, tag_labels
-from tverskyml.datasets.files.layout import Names
-from tverskyml.datasets.files.roles import Roles
-from tverskyml.datasets.files.table import Table, TextColumns
+from tverskyml.datasets.files import layout, stray_rows, tags
+from tverskyml.datasets.files.columns import Header
+from tverskyml.datasets.files.formats.cells import typed_table
+from tverskyml.datasets.files.labels import find_labels, holds_tags, read_labels
+from tverskyml.datasets.files.options import ReadOptions, Remembered
+from tverskyml.datasets.files.table import Table, TextColumns, numbered
 
 _X, _Y = Path("X"), Path("y")  # what messages call them
 
 
-def read_frame(
-    X: Matrix,
-    y: Matrix,
-    *,
-    text: Names,
-    categorical: Names,
-    ignore: Names,
-    tag_separator: str | None,
-    date_order: str | None,
-    missing: Names,
-    unknown_labels: bool,
-) -> Dataset:
-    frame = _as_frame(X)
-    header = Header(_X, [str(name).strip() for name in frame.columns])
-    declared = layout.declared_kinds(header, text, categorical, ignore)
-    if _are_texts(X):
-        declared = {0: "text"} | declared
-    declared = (
-        dict.fromkeys(np.flatnonzero(frame.dtypes == "category").tolist(), "category") | declared
-    )
+def read_frame(X: Matrix, y: Matrix, options: ReadOptions, weights: Any = None) -> Dataset:
+    frame, y = _as_frame(X), _as_rows(y)
+    for name, values in {"y": y, "sample_weight": weights}.items():
+        if values is not None and len(values) != len(frame):
+            raise UserError(
+                f"X has {len(frame)} rows but {name} has {len(values)}. They must match."
+            )
+    header = Header(_X, numbered([str(name).strip() for name in frame.columns]))
+    declared = dict.fromkeys(np.flatnonzero(frame.dtypes == "category").tolist(), "category")
+    declared |= ({0: "text"} if _are_texts(X) else {}) | layout.declared_kinds(header, options)
     table = _table(_X, frame, lambda _: declared)
-    roles = Roles(
-        tag_separator=tag_separator, unknown_labels=unknown_labels, missing=listed(missing)
-    )
-    Y, names, roles = _labels(y, roles, ())
-    if len(Y) != len(frame):
-        raise UserError(f"X has {len(frame)} rows but y has {len(Y)}. They must match.")
-    return replace(layout.new_dataset(table, Y, names, roles, declared, (), date_order), name="X")
+    table = replace(table, weights=None if weights is None else np.asarray(weights))
+    if not options.keep_rows:
+
+        def has_no_labels(row: int) -> bool:
+            cells = _table(_Y, y.iloc[[row]], lambda _: ())
+            return stray_rows.has_no_labels(cells, range(y.shape[1]), 0)
+
+        table, y = table.take(kept := stray_rows.data_rows(table, has_no_labels)), y[kept]
+    Y, names, remembered = _labels(y, Remembered(options), ())
+    table, dataset = layout.new_dataset(table, Y, names, remembered, declared)
+    return replace(dataset, name="X", weights=table.weights)
 
 
 def frame_like(X: Matrix, like: Dataset) -> Dataset:
@@ -60,11 +55,12 @@ def frame_like(X: Matrix, like: Dataset) -> Dataset:
     if _are_texts(X) and len(needed) == 1:
         frame.columns = needed
     table = _table(_X, frame, lambda names: layout.written_columns(Header(_X, names), like))
-    return layout.dataset_like(table, like)
+    options = replace(layout.remembered_by(like).options, date_order=None)
+    return layout.dataset_like(table, like, options)
 
 
 def labels_like(y: Matrix, like: Dataset) -> NDArray[Any]:
-    return _labels(y, layout.roles_of(like), like.label_names)[0]
+    return _labels(_as_rows(y), layout.remembered_by(like), like.label_names)[0]
 
 
 def _are_texts(X: Matrix) -> bool:
@@ -85,48 +81,74 @@ def _table(name: Path, frame: pd.DataFrame, text_columns: TextColumns) -> Table:
     return typed_table(name, frame.set_axis(range(1, len(frame) + 1)), text_columns)
 
 
-def _labels(y: Matrix, roles: Roles, known: Sequence[Any]) -> tuple[NDArray[Any], Any, Roles]:
-    """The 0/1 matrix, the labels' names, and how tags are written."""
+def _as_rows(y: Matrix) -> pd.DataFrame:
+    """Labels as a frame: with a column for each label, or with a cell for each row."""
     y = dense(y)
-    if isinstance(y, pd.DataFrame) and y.shape[1] == 1 and not _is_binary(y.iloc[:, 0]):
-        y = y.iloc[:, 0]
-    if isinstance(y, pd.DataFrame) or _is_matrix(y):
-        frame = pd.DataFrame(list(y) if getattr(y, "ndim", 1) == 1 else y)
-        table = _table(_Y, frame, lambda _: ())
-        columns: Sequence[int] = range(len(table.names))
-        if known and isinstance(y, pd.DataFrame):
+    if isinstance(y, pd.DataFrame):
+        return y
+    if getattr(y, "ndim", 1) == 2 and (
+        np.asarray(y).dtype.kind in "biuf" or _is_binary(np.ravel(y))
+    ):
+        return pd.DataFrame(y)
+    rows = list(y)
+    is_row = (isinstance(row, list | tuple | np.ndarray) and _is_binary(row) for row in rows)
+    if all(is_row) and len(set(map(len, rows))) == 1:
+        return pd.DataFrame(rows)
+    if any(isinstance(row, Number) and not pd.isna(row) for row in rows):
+        raise UserError("y must be 0/1 columns, or a list of tags or a string for every row.")
+    return pd.Series(rows, dtype=object).to_frame("tags")
+
+
+def _labels(
+    y: pd.DataFrame, remembered: Remembered, known: Sequence[Any]
+) -> tuple[NDArray[Any], Any, Remembered]:
+    """The 0/1 matrix, the labels' names, and how they are written."""
+    if _are_lists_of_tags(y, remembered) and not remembered.by_position:
+        return *_binarized(y.iloc[:, 0], known, remembered.options.unknown_labels), remembered
+    is_tagged = y.shape[1] == 1 and not _is_binary(y.iloc[:, 0])
+    table, options = _table(_Y, y, lambda _: [0] * is_tagged), remembered.options
+    columns: Sequence[int] = range(len(table.names))
+    is_tagged = is_tagged or holds_tags(table, columns, bool(options.tag_separator))
+    if not is_tagged:  # NaN among 0/1 columns is always unknown
+        options = replace(options, unknown_labels=True, tag_separator=None, tag_names=())
+        if known and not isinstance(y.columns, pd.RangeIndex):
             columns = [Header(_Y, table.names).find(str(name), "a label") for name in known]
-        Y = indicator_labels(table, columns, allow_unknown=True)
-        return Y, tuple(frame.columns.tolist()), roles
-    rows = [None if pd.api.types.is_scalar(row) and pd.isna(row) else row for row in y]
-    if all(row is None or isinstance(row, str) for row in rows):
-        table = _table(_Y, pd.DataFrame({"tags": rows}), lambda _: [0])
-        if not known:
-            roles, known = find_tags(table, 0, roles, ())
-        return tag_labels(table, 0, roles, known), known, roles
-    return *_binarized(rows, known, roles.unknown_labels), roles
+    if known:
+        found = replace(remembered, options=options, tags=table.names if is_tagged else ())
+        return read_labels(table, columns, found, known), known, remembered
+    targets = dict(enumerate(table.names))
+    found, names = find_labels(table, targets, options, layout.tag_names(options), is_tagged)
+    Y = read_labels(table, columns, found, names)
+    names = names if is_tagged else tuple(y.columns.tolist())
+    return (
+        Y,
+        names,
+        replace(found, options=replace(remembered.options, blank_is_no=found.options.blank_is_no)),
+    )
+
+
+def _are_lists_of_tags(y: pd.DataFrame, remembered: Remembered) -> bool:
+    """Whether each cell is a flat list, whose items can name the labels as they are."""
+    rows = y.iloc[:, 0].dropna().tolist()
+    if y.shape[1] > 1 or remembered.options.tag_names or remembered.numbered or not rows:
+        return False
+    if not all(is_list_like(row) and not isinstance(row, Mapping) for row in rows):
+        return False
+    if any(isinstance(item, list | Mapping | np.ndarray) for row in rows for item in row):
+        return False
+    may_be_vectors = len(set(map(len, rows))) == 1 and isinstance(next(iter(rows[0]), ""), Number)
+    return not (may_be_vectors and tags.vector_length([str(list(row)) for row in rows]))
+
+
+def _binarized(rows: pd.Series, known: Sequence[Any], unknown: bool) -> tuple[NDArray[Any], Any]:
+    binarizer = MultiLabelBinarizer(classes=known or None)
+    Y = binarizer.fit_transform(row if is_list_like(row) else () for row in rows).astype(np.uint8)
+    if not Y.shape[1]:
+        raise UserError("y: no row has a label.")
+    is_unknown = rows.isna().to_numpy()[:, None] & unknown
+    Y = np.where(is_unknown, np.nan, Y) if is_unknown.any() else Y
+    return Y, tuple(binarizer.classes_.tolist())
 
 
 def _is_binary(values: Iterable[Any]) -> bool:
     return all(pd.api.types.is_scalar(v) and (pd.isna(v) or v in (0, 1)) for v in values)
-
-
-def _is_matrix(y: Matrix) -> bool:
-    if getattr(y, "ndim", 1) == 2:
-        return np.asarray(y).dtype.kind in "biuf" or _is_binary(np.ravel(y))
-    is_row = (isinstance(row, list | tuple | np.ndarray) and _is_binary(row) for row in y)
-    return all(is_row) and len(set(map(len, y))) == 1
-
-
-def _binarized(rows: list[Any], known: Sequence[Any], unknown: bool) -> tuple[NDArray[Any], Any]:
-    if any(row is not None and pd.api.types.is_scalar(row) for row in rows):
-        raise UserError("y must be 0/1 columns, or a list of tags or a string for every row.")
-    lists = [() if row is None else row for row in rows]
-    binarizer = MultiLabelBinarizer(classes=known or None)
-    Y = binarizer.fit_transform(lists).astype(np.uint8)
-    if not Y.shape[1]:
-        raise UserError("y: no row has a label.")
-    is_unknown = np.array([[unknown and row is None] for row in rows])
-    return np.where(is_unknown, np.nan, Y) if is_unknown.any() else Y, tuple(
-        binarizer.classes_.tolist()
-    )

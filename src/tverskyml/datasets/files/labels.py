@@ -1,158 +1,187 @@
-"""Labels from indicator columns, or from one column of tags."""
+"""Several columns, or one, to labels: whether they hold marks, tags, scores or vectors."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tverskyml._util.arrays import BoolArray, FloatArray
+from tverskyml._util.arrays import FloatArray, IntArray
 from tverskyml._util.errors import UserError
-from tverskyml.datasets.files import tags
+from tverskyml.datasets.files import marks, tags
 from tverskyml.datasets.files.columns import NO_HEADER
-from tverskyml.datasets.files.numerals import means_missing, parse_number
-from tverskyml.datasets.files.roles import Roles
-from tverskyml.datasets.files.table import Table
-from tverskyml.datasets.files.tag_doubts import separator_doubts, tag_doubts
+from tverskyml.datasets.files.numerals import means_missing
+from tverskyml.datasets.files.options import ReadOptions, Remembered
+from tverskyml.datasets.files.table import Table, unnumbered
+from tverskyml.datasets.files.tag_doubts import joining_doubts, splitting_doubts, tag_doubts
 from tverskyml.datasets.limits import check_limit
 
-TRUTH_WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
-# In a lone column these may be tags.
-_INITIALS = {word[0]: meaning for word, meaning in TRUTH_WORDS.items()}
-_TAGS = "If the column holds tags, say so with --tag-separator ','."
-_ABSENT = "If an empty cell means no, write 0 in it."
-_UNKNOWN = "If it is unknown, say so with --unknown-labels."
+_MOST_REPEATS = 0.1  # the share of rows that may give one tag in two columns
 
 
-def indicator_labels(
-    table: Table, columns: Sequence[int], *, allow_unknown: bool = False
-) -> NDArray[Any]:
-    Y = _empty_labels(table, len(columns))
-    unknown = np.zeros(Y.shape, bool) if allow_unknown else None
-    for label, column in enumerate(columns):
-        values = _truth_values(table, column, TRUTH_WORDS | _INITIALS)
-        rule, is_missing = "a label must be 0/1, true/false or yes/no", np.isnan(values)
-        table.refuse(
-            ~(is_missing | (values == 0) | (abs(values) == 1)),
-            column,
-            rule,
-            _TAGS if len(columns) == 1 else "",
-        )
-        if unknown is None:
-            table.refuse(is_missing, column, rule, f"{_ABSENT} {_UNKNOWN}")
-        else:
-            unknown[:, label] = is_missing
-        if (values == 0).any():
-            advice = "A column may use -1/+1 or 0/1, but beside 0 a -1 may mean unknown."
-            table.refuse(values == -1, column, rule, advice)
-        Y[:, label] = values == 1
-    labels = _with_unknown(table, Y, unknown)
-    if unknown is not None and unknown.any() and Y[~unknown].all():
-        warnings.warn(f"{table.path}: every known label is 1. {_ABSENT}", stacklevel=2)
-    return labels
+class _Cells(NamedTuple):
+    """The distinct cells of the label columns, and each row's position among them."""
+
+    codes: IntArray
+    texts: list[str]  # "" if missing
+    contents: list[list[str] | tags.Scores]
 
 
-def holds_tags(table: Table, columns: Sequence[int]) -> bool:
-    """Whether the labels are one column of tags, rather than indicators."""
-    if len(columns) != 1 or not table.has_words(columns[0]):
-        return False
-    words = set(table.words(columns[0]))
-    is_truth = np.isin(_truth_values(table, columns[0], TRUTH_WORDS), (-1, 0, 1))
-    is_split = tags.find_separator(words) or any("\n" in word for word in words)
-    return not is_truth.any() or (not is_truth.all() and bool(is_split))
+def find_labels(
+    table: Table,
+    targets: dict[int, str],
+    options: ReadOptions,
+    names: Sequence[str],
+    is_tagged: bool = False,
+) -> tuple[Remembered, tuple[str, ...]]:
+    """How a training file's labels are written, and their names, unless the user gave ``names``."""
+    columns, remembered = list(targets), Remembered(options)
+    is_told = bool(names or options.tag_separator)
+    if not (is_tagged or (is_told and len(columns) == 1) or holds_tags(table, columns, is_told)):
+        if is_told:
+            raise UserError(f"{table.path}: --tag-names and --tag-separator need columns of tags.")
+        for column in (c for c in columns if unnumbered(table.names[c]) != table.names[c]):
+            raise UserError(f"{table.place(column)}: the label's name is repeated. Rename one.")
+        # A column in which nobody has ticked anything shows nothing of how it is filled.
+        if any(marks.is_ticked(table, c) for c in columns) and marks.marks_only_yes(table, columns):
+            remembered = Remembered(replace(options, blank_is_no=True))
+        return remembered, tuple(targets.values())
 
-
-def find_tags(
-    table: Table, column: int, roles: Roles, names: Sequence[str]
-) -> tuple[Roles, tuple[str, ...]]:
-    """How a training file's tags are written, and their labels, unless the user ``names`` them."""
-    _, cells, lists = _split(table, column, roles, names)
-    if size := 0 if table.is_open_ended else tags.vector_length(lists):
+    column, names = columns[0], names or table.label_names
+    remembered = replace(remembered, tags=tuple(dict.fromkeys(map(unnumbered, targets.values()))))
+    cells = _cells(table, columns, options, names)
+    if len(columns) == 1 and not table.is_open_ended and (size := tags.vector_length(cells.texts)):
         if names and len(names) != size:
             raise UserError(f"{table.place(column)}: it has {size} labels, but {len(names)} names.")
         names = names or [f"{table.names[column]}_{position}" for position in range(size)]
-        return replace(roles, by_position=True), tuple(names)
-    found = set().union(*lists)
+        return replace(remembered, by_position=True), tuple(names)
+    found = dict.fromkeys(tag for content in cells.contents for tag in content)
     if names:
-        if stray := sorted(found - set(names) - set(map(str, range(len(names))))):
+        if stray := sorted(found.keys() - set(names) - set(map(str, range(len(names))))):
             raise UserError(
                 f"{table.place(column)}: a tag must be one of the {len(names)} tag names, or "
                 f"its number counted from 0, but found {stray[0]!r}."
             )
-        return replace(roles, numbered=True), tuple(names)
+        return replace(remembered, numbered=True), tuple(names)
     if not found:
         raise UserError(f"{table.place(column)}: no row has a label.")
+    if all(isinstance(content, dict) for content in cells.contents if content):
+        return remembered, tuple(found)
     # Tags that are numbers sort as numbers.
     names = sorted(found, key=lambda tag: (tag.isdecimal() * len(tag), tag))
-    doubts = list(tag_doubts(names, cells))
-    if roles.tag_separator is None and max(map(len, lists)) == 1:
-        doubts += separator_doubts(names)
-    if set(tags.split_tags([table.names[column]], roles.tag_separator)[0]) <= found:
+    doubts = list(tag_doubts(names, cells.texts))
+    if options.tag_separator is None:
+        lists = [list(content) for content in cells.contents]
+        is_split = max(map(len, lists)) > 1
+        doubts += splitting_doubts(lists, cells.texts) if is_split else joining_doubts(names)
+    if set(tags.split_tags([table.names[column]], options.tag_separator)[0]) <= found.keys():
         doubts.append(f"its name is also a tag. Is the header repeated, or missing? {NO_HEADER}")
+    if f"{table.names[column]}.1" in set(table.names) - set(map(table.names.__getitem__, columns)):
+        doubts.append(f"more tags may follow it. If so, say --labels '{table.names[column]}*'.")
     for doubt in doubts:
-        warnings.warn(f"{table.place(column)}: {doubt}", stacklevel=2)
-    return roles, tuple(names)
+        _warn(table, column, doubt)
+    return remembered, tuple(names)
 
 
-def tag_labels(table: Table, column: int, roles: Roles, names: Sequence[str]) -> NDArray[Any]:
-    """Indicators of the labels ``names``."""
-    codes, cells, lists = _split(table, column, roles, names)
-    is_empty = np.array([not cell for cell in cells])
-    if roles.by_position:
-        vectors = [tags.as_vector(items) or [] for items in lists]
-        is_wrong = np.array([len(vector) != len(names) for vector in vectors])
+def read_labels(
+    table: Table, columns: Sequence[int], remembered: Remembered, names: Sequence[str]
+) -> NDArray[Any]:
+    """0/1 for each row and each of ``names``, or NaN where that is unknown."""
+    options, column = remembered.options, columns[0]
+    if not remembered.tags:
+        return marks.marked_labels(table, columns, options)
+    cells = _cells(table, columns, options, names)
+    is_unknown = np.array([options.unknown_labels and not text for text in cells.texts])
+
+    def as_marks(values: FloatArray) -> NDArray[Any]:
+        check_limit(table.path, len(table.lines) * len(names), "cells")
+        values[is_unknown] = np.nan
+        spread = Table(
+            table.path, (table.names[column],) * len(names), table.lines, values[cells.codes]
+        )
+        return marks.marked_labels(spread, range(len(names)), options)
+
+    if remembered.by_position:
+        vectors = [vector or [] for vector in tags.label_vectors(cells.texts)]
+        is_wrong = np.array([len(vector) != len(names) for vector in vectors]) & ~is_unknown
         rule = f"a cell must be a vector of {len(names)} labels, each 0 or 1"
-        table.refuse((is_wrong & ~(is_empty & roles.unknown_labels))[codes], column, rule)
-        members = [np.flatnonzero(vector).tolist() for vector in vectors]
-    else:
-        positions = {str(label): label for label in range(len(names) * roles.numbered)}
-        positions |= {name: label for label, name in enumerate(names)}
-        if unseen := sorted(set().union(*lists) - set(positions)):
-            message = f"tags that the training file lacks are ignored: {unseen[:10]}."
-            warnings.warn(f"{table.place(column)}: {message}", stacklevel=2)
-        members = [[positions[tag] for tag in items if tag in positions] for items in lists]
-    Y = _empty_labels(table, len(names))
-    for row, code in enumerate(codes):
-        Y[row, members[code]] = 1
-    return _with_unknown(table, Y, is_empty[codes, None] if roles.unknown_labels else None)
+        table.refuse(is_wrong[cells.codes], column, rule)
+        return as_marks(np.array([vector or [np.nan] * len(names) for vector in vectors]))
+
+    positions = {str(label): label for label in range(len(names) * remembered.numbered)}
+    positions |= {str(name): label for label, name in enumerate(names)}
+    if unseen := sorted(set().union(*cells.contents) - set(positions)):
+        _warn(table, column, f"tags that the training file lacks are ignored: {unseen[:10]}.")
+    members = [[tag for tag in content if tag in positions] for content in cells.contents]
+    if scores := [content for content in cells.contents if isinstance(content, dict)]:
+        # Where a mapping says no in so many words, a key that it lacks says nothing.
+        says_no = any(0 in each.values() for each in scores) and not options.blank_is_no
+        values = np.full((len(members), len(names)), np.nan if says_no else 0.0)
+        for code, content in enumerate(cells.contents):
+            for tag in members[code]:
+                values[code, positions[tag]] = content[tag] if isinstance(content, dict) else 1
+        return as_marks(values)
+    Y = marks.empty_labels(table, len(names))
+    labels = [[positions[tag] for tag in each] for each in members]
+    for row, code in enumerate(cells.codes):
+        Y[row, labels[code]] = 1
+    return marks.with_unknown(table, Y, is_unknown[cells.codes, None])
 
 
-def _split(
-    table: Table, column: int, roles: Roles, known: Sequence[str]
-) -> tuple[NDArray[Any], list[str], list[list[str]]]:
-    """Each row's index among the distinct cells; those cells, "" if missing; and their tags."""
-    codes, distinct = pd.factorize(table.words(column))
-    distinct = np.array([tags.names_only(cell) for cell in distinct], object)
-    is_marked = np.array([cell != "" and means_missing(cell) for cell in distinct])
-    rule = "a cell must list the row's tags, or be empty if it has none"
-    if not roles.unknown_labels:
-        table.refuse(is_marked[codes], column, rule, _UNKNOWN)
-    is_broken = np.array([tags.is_broken_list(cell) for cell in distinct])
-    table.refuse(is_broken[codes], column, rule, "Close the list, and keep only the tags' names.")
-    cells = np.where(is_marked, "", distinct).tolist()
-    return codes, cells, tags.split_tags(cells, roles.tag_separator, set(known))
+def holds_tags(table: Table, columns: Sequence[int], is_told: bool = False) -> bool:
+    """Whether the cells are the tags themselves, rather than marks."""
+    if not any(map(table.has_words, columns)):
+        return False
+    if len(columns) == 1:
+        words = list(pd.unique(table.words(columns[0])))
+        is_mark = np.isin(marks.meanings(table, columns[0], is_alone=True), (-1, 0, 1))
+        is_split = tags.find_separator(words) or any("\n" in word for word in words)
+        return bool(
+            not is_mark.any() or (not is_mark.all() and is_split) or tags.vector_length(words)
+        )
+    values = np.column_stack([marks.meanings(table, column) for column in columns])
+    is_filled = ~np.isnan(values)
+    if is_told or len({unnumbered(table.names[column]) for column in columns}) == 1:
+        return bool(np.isin(values[is_filled], (-1, 0, 1)).mean() < 0.5)
+    # Answers on a scale, such as "Agree", recur within a row, and tags do not.
+    cells = np.column_stack([table.written(column) for column in columns])
+    repeats = [len(set(row[kept])) < kept.sum() for row, kept in zip(cells, is_filled, strict=True)]
+    return bool(np.isinf(values[is_filled]).mean() > 0.5 and np.mean(repeats) <= _MOST_REPEATS)
 
 
-def _empty_labels(table: Table, n_labels: int) -> NDArray[np.uint8]:
-    check_limit(table.path, len(table.lines) * n_labels, "label cells (rows × labels)")
-    return np.zeros((len(table.lines), n_labels), np.uint8)
+def _cells(
+    table: Table, columns: Sequence[int], options: ReadOptions, known: Sequence[str]
+) -> _Cells:
+    if len(columns) > 1:  # each holds one tag, which may have a comma in it
+        options = replace(options, tag_separator=options.tag_separator or "\n")
+        parts = [_cells(table, [column], options, known) for column in columns]
+        rows, codes = np.unique([part.codes for part in parts], axis=1, return_inverse=True)
+        lists = [
+            [tag for part, code in zip(parts, row, strict=True) for tag in part.contents[code]]
+            for row in rows.T
+        ]
+        return _Cells(
+            codes.ravel(), [tags.printed(each) if each else "" for each in lists], [*lists]
+        )
+    column, rule = columns[0], "a cell must list the row's tags, or be empty if it has none"
+    codes, distinct = pd.factorize(table.written(column))
+    flat = list(map(tags.unnested, distinct))
+    texts = [cell if isinstance(cell, str) else tags.printed(list(cell)) for cell in flat]
+    is_marked = np.array([text != "" and means_missing(text) for text in texts])
+    if not options.unknown_labels:
+        table.refuse(is_marked[codes], column, rule, marks.UNKNOWN)
+    advice = (
+        "Close the list, and keep only the tags' names, or records with a name, label or value."
+    )
+    table.refuse(np.array(list(map(tags.is_broken_list, texts)))[codes], column, rule, advice)
+    texts = ["" if marked else text for text, marked in zip(texts, is_marked, strict=True)]
+    split = tags.split_tags(texts, options.tag_separator, set(map(str, known)))
+    pairs = zip(flat, split, strict=True)
+    return _Cells(codes, texts, [cell if isinstance(cell, dict) else each for cell, each in pairs])
 
 
-def _with_unknown(table: Table, Y: NDArray[np.uint8], unknown: BoolArray | None) -> NDArray[Any]:
-    if unknown is None or not unknown.any():
-        return Y
-    if unknown.all():
-        raise UserError(f"{table.path}: every label is unknown.")
-    return np.where(unknown, np.float32(np.nan), Y)
-
-
-def _truth_values(table: Table, column: int, truths: Mapping[str, float]) -> FloatArray:
-    """The column as numbers: words outside ``truths`` are infinite."""
-    if not table.has_words(column):
-        return table.values(column)
-    codes, words = pd.factorize(table.words(column))
-    meanings = (truths.get(word.lower(), parse_number(word)) for word in words)
-    return np.array([np.inf if meaning is None else meaning for meaning in meanings])[codes]
+def _warn(table: Table, column: int, doubt: str) -> None:
+    warnings.warn(f"{table.place(column)}: {doubt}", stacklevel=3)

@@ -1,8 +1,10 @@
 """A table's features as a dataset's: found afresh, or matched by name to a training set's."""
 
 import warnings
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,28 +13,26 @@ from scipy import sparse
 
 from tverskyml._util.arrays import Matrix, replace_columns
 from tverskyml._util.errors import UserError
+from tverskyml._util.words import listing
 from tverskyml.datasets.dataset import Dataset
-from tverskyml.datasets.files.columns import Header, is_row_index
-from tverskyml.datasets.files.dates import ORDERS, date_order
+from tverskyml.datasets.files import lists, stray_rows
+from tverskyml.datasets.files.columns import Header, is_row_index, listed
+from tverskyml.datasets.files.dates import date_order
 from tverskyml.datasets.files.features import convert
 from tverskyml.datasets.files.kinds import IF_MISSING, Reading, find_reading, is_word
 from tverskyml.datasets.files.numerals import parse_number
+from tverskyml.datasets.files.options import ReadOptions, Remembered
 from tverskyml.datasets.files.placeholders import without_placeholders
-from tverskyml.datasets.files.roles import Roles
-from tverskyml.datasets.files.suspects import ends_with_totals, suspect_features
+from tverskyml.datasets.files.streams import existing_file, read_lines
+from tverskyml.datasets.files.suspects import suspect_features
 from tverskyml.datasets.files.table import Table
 
-Names = str | Sequence[str]
 
-
-def declared_kinds(
-    header: Header, text: Names, categorical: Names, ignore: Names
-) -> dict[int, str]:
+def declared_kinds(header: Header, options: ReadOptions) -> dict[int, str]:
     """The columns that the user calls "text" or "category", or says to "ignore"."""
     kinds: dict[int, str] = {}
-    for kind, names in {"text": text, "category": categorical, "ignore": ignore}.items():
-        option = "--categorical" if kind == "category" else f"--{kind}"
-        for column in header.select(names, option):
+    for kind, option in {"text": "text", "category": "categorical", "ignore": "ignore"}.items():
+        for column in header.select(getattr(options, option), f"--{option}"):
             if kinds.setdefault(column, kind) != kind:
                 raise UserError(
                     f"{header.path}: the column {header.names[column]!r} is in more than one of "
@@ -41,65 +41,117 @@ def declared_kinds(
     return kinds
 
 
+def tag_names(options: ReadOptions) -> tuple[str, ...]:
+    names = options.tag_names
+    if isinstance(names, Path) or (isinstance(names, str) and "," not in names):
+        names = list(filter(str.strip, read_lines(existing_file(names))))
+    if repeated := [name for name, count in Counter(listed(names)).items() if count > 1]:
+        raise UserError(f"--tag-names: the name {repeated[0]!r} is repeated. Give it once.")
+    return listed(names)
+
+
+def feature_columns(
+    table: Table, options: ReadOptions, declared: Mapping[int, str], taken: Collection[int]
+) -> list[int]:
+    """All but those ``taken`` for other roles, ignored, or an index or a state of the rows."""
+    others = {i for i, name in enumerate(table.names) if is_row_index(name) and options.find_kinds}
+    others |= set() if options.keep_rows else stray_rows.answer_columns(table).keys()
+    columns = [
+        column
+        for column in range(len(table.names))
+        if column not in taken
+        and (declared[column] != "ignore" if column in declared else column not in others)
+    ]
+    if not columns:
+        raise UserError(f"{table.path}: no column is left to be a feature.")
+    for name, copies in Header(table.path, table.names).repeats().items():
+        if shown := [table.names[column] for column in copies if column in columns]:
+            message = f"{table.path}: the name {name!r} is repeated, so its other columns are"
+            warnings.warn(f"{message} {listing(map(repr, shown), 5)}.", stacklevel=3)
+    return columns
+
+
 def new_dataset(
     table: Table,
     Y: NDArray[Any],
     label_names: tuple[str, ...],
-    roles: Roles,
-    declared: dict[int, str],
+    remembered: Remembered,
+    declared: Mapping[int, str],
     taken: Collection[int] = (),
-    order: str | None = None,
-) -> Dataset:
-    """Every column is a feature, but for those ``taken`` for other roles, ignored, or an index."""
-    if order not in (None, *ORDERS):
-        raise UserError(f"the order of dates must be dmy or mdy, but found {order!r}.")
-    columns = [
-        column
-        for column, name in enumerate(table.names)
-        if column not in taken
-        and (declared[column] != "ignore" if column in declared else not is_row_index(name))
-    ]
-    if not columns:
-        raise UserError(f"{table.path}: no column is left to be a feature.")
-    table = without_placeholders(table, columns, roles.missing)
-    readings = {}
-    for column in columns:
-        if column in declared:
-            readings[column] = Reading(declared[column])
-        elif table.has_words(column):
-            is_nominal = column in table.nominal
-            readings[column] = (
-                Reading("category") if is_nominal else find_reading(table, column, order)
-            )
-    X, nominal, categories = convert(table, columns, readings, dict.fromkeys(declared))
-    kinds = {
-        feature: readings[column].kind
-        for feature, column in enumerate(columns)
-        if column in readings and readings[column].kind not in ("number", "category")
-    }
-    forms = {
-        table.names[i]: form for i, (kind, form) in readings.items() if kind in ("number", "date")
-    }
-    dataset = Dataset(
-        _laid_out(X, table.is_sparse),
-        Y,
-        tuple(table.names[column] for column in columns),
-        label_names,
-        nominal,
-        info={"roles": replace(roles, forms=forms)},
-        categories=categories,
-        kinds=kinds,
-    )
+    identifier: int | None = None,
+) -> tuple[Table, Dataset]:
+    """The table with a row for each item, and its dataset."""
+    options = remembered.options
+    columns = feature_columns(table, options, declared, taken)
+    if options.merge_rows:
+        items = stray_rows.items_of(table, identifier, columns)
+        firsts, Y = stray_rows.merged(table, Y, items, columns)
+        table = table.take(firsts)
+    dataset, forms, X = features_of(table, columns, declared, options)
+    options = replace(options, labels=None, tag_names=(), separator=table.separator)
+    remembered = replace(remembered, options=options, forms=forms, is_fasttext=table.is_fasttext)
+    dataset = replace(dataset, Y=Y, label_names=label_names, info={"roles": remembered})
     for name, doubt in suspect_features(X, dataset):
         warnings.warn(f"{table.path}, column {name!r}: {doubt}", stacklevel=3)
-    if ends_with_totals(X):
-        message = f"{table.path}, line {table.lines[-1]}: this looks like a row of totals."
-        warnings.warn(f"{message} It is read as data.", stacklevel=3)
-    return dataset
+    if remembered.tags and (Y == 1).sum(axis=1).max() == 1:
+        kinds = dataset.column_kinds()
+        telling = (c for c in columns if kinds[table.names[c]] in ("text", "identifier"))
+        if (column := next(telling, None) if identifier is None else identifier) is not None:
+            items = stray_rows.items_of(table, identifier, columns)
+            stray_rows.warn_of_repeats(table, Y, items, column)
+    return table, dataset
 
 
-def roles_of(dataset: Dataset) -> Roles:
-    return dataset.info.get("roles", Roles())
+def features_of(
+    table: Table, columns: Sequence[int], declared: Mapping[int, str], options: ReadOptions
+) -> tuple[Dataset, dict[str, str], Matrix]:
+    """A dataset with no labels, the forms to remember, and its X in dense or CSC form."""
+    table = without_placeholders(table, columns, listed(options.missing))
+    features: list[int] = []
+    readings: dict[int, Reading] = {}
+    forms = {}
+    for column in columns:
+        if options.find_kinds and lists.holds_lists(table, column):
+            if (
+                column not in declared
+                and (vectors := lists.read_vectors(table, column)) is not None
+            ):
+                table, parts = lists.with_vectors(table, column, vectors)
+                features += parts
+                readings |= dict.fromkeys(parts, Reading("vector"))
+                continue
+            table, forms[table.names[column]] = lists.spelled_alike(table, column), "list"
+        features.append(column)
+        if column in declared or table.is_fasttext:
+            readings[column] = Reading(declared.get(column, "text"))
+        elif table.has_words(column):
+            is_plain = column in table.nominal or not options.find_kinds
+            found = (
+                Reading("category") if is_plain else find_reading(table, column, options.date_order)
+            )
+            readings[column] = found
+            if found.kind in ("number", "date"):
+                forms[table.names[column]] = found.form
+    X, nominal, categories = convert(table, features, readings, dict.fromkeys(declared))
+    kinds = {
+        feature: readings[column].kind
+        for feature, column in enumerate(features)
+        if column in readings and readings[column].kind not in ("number", "category")
+    }
+    names = tuple(table.names[column] for column in features)
+    laid_out, no_labels = _laid_out(X, table.is_sparse), np.empty((len(table.lines), 0))
+    dataset = Dataset(laid_out, no_labels, names, (), nominal, categories=categories, kinds=kinds)
+    return dataset, forms, X
+
+
+def remembered_by(dataset: Dataset) -> Remembered:
+    return dataset.info.get("roles", Remembered())
+
+
+def with_id_column(like: Dataset, name: str | None) -> Dataset:
+    remembered = remembered_by(like)
+    options = replace(remembered.options, id_column=name)
+    return replace(like, info={"roles": replace(remembered, options=options)})
 
 
 def needed_features(like: Dataset) -> list[str]:
@@ -108,34 +160,41 @@ def needed_features(like: Dataset) -> list[str]:
 
 def written_columns(header: Header, like: Dataset) -> set[int]:
     """The columns to keep as written: all but those that ``like`` has as plain numbers."""
-    forms = roles_of(like).forms or {}
+    remembered = remembered_by(like)
     plain = (
-        n for i, n in enumerate(like.feature_names) if i not in like.categories and n not in forms
+        name
+        for feature, name in enumerate(like.feature_names)
+        if feature not in like.categories and name not in remembered.forms
     )
-    labels = () if roles_of(like).tags else map(str, like.label_names)
+    labels = () if remembered.tags else map(str, like.label_names)
     return set(range(len(header.names))) - {header.get(name) for name in (*plain, *labels)}
 
 
-def dataset_like(
-    table: Table, like: Dataset, order: str | None = None, missing: Sequence[str] = ()
-) -> Dataset:
+def dataset_like(table: Table, like: Dataset, options: ReadOptions) -> Dataset:
     """The table's rows with the features of ``like``, and no label set."""
-    header = Header(table.path, table.names)
-    optional = {name for name, kind in like.column_kinds().items() if kind == "identifier"}
-    optional = set(like.feature_names) if table.is_open_ended else optional
-    table = _with_zero_columns(
-        table, [n for n in like.feature_names if n in optional and header.get(n) is None]
-    )
-    header, forms = Header(table.path, table.names), roles_of(like).forms or {}
-    columns = [header.find(name, "a feature of the training file") for name in like.feature_names]
-    table = without_placeholders(table, columns, missing or roles_of(like).missing)
+    header, kinds = Header(table.path, table.names), like.column_kinds()
+    optional = (n for n, kind in kinds.items() if kind == "identifier" or table.is_open_ended)
+    table = _with_zero_columns(table, [name for name in optional if header.get(name) is None])
+    header, forms = Header(table.path, table.names), remembered_by(like).forms
+    found = {name: header.find(name, "a feature of the training file") for name in kinds}
+    table = without_placeholders(table, found.values(), listed(options.missing))
+    widths = Counter(like.column_of(feature) for feature in range(len(like.feature_names)))
+    columns: list[int] = []
     readings = {}
-    for (name, kind), (feature, column) in zip(
-        like.column_kinds().items(), enumerate(columns), strict=True
-    ):
+    for name, column in found.items():
+        kind, feature = kinds[name], len(columns)
+        if kind == "vector":
+            vectors = lists.read_vectors(table, column, widths[name])
+            table, parts = lists.with_vectors(table, column, vectors)
+            columns += parts
+            continue
+        columns.append(column)
+        if forms.get(name) == "list" or (column in table.nested and feature in like.categories):
+            table = lists.spelled_alike(table, column)
         if kind == "date":
-            readings[column] = Reading(kind, date_order(table, column, order or forms.get(name)))
-        elif feature in like.categories or name in forms:
+            order = date_order(table, column, options.date_order or forms.get(name))
+            readings[column] = Reading(kind, order)
+        elif feature in like.categories or (name in forms and forms[name] != "list"):
             readings[column] = Reading(kind, forms.get(name, ""))
         else:
             table = _as_numbers(table, column, binary=feature in like.nominal)

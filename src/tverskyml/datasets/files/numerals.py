@@ -5,6 +5,7 @@ import re
 from collections.abc import Container, Iterable
 
 _MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null"})
+TRUTH_WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 OTHER_MARK = {".": ",", ",": "."}
 
 # What a numeral shows of a mark: that it separates decimals, or thousands, or it may be either.

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import warnings
 import zipfile
 import zlib
@@ -28,6 +29,12 @@ _NOT_TEXT = (
     "{path}: this is not text in {encoding}. Name its encoding with --encoding, "
     "or name the file .xlsx or .parquet if that is what it is."
 )
+
+
+def existing_file(path: str | os.PathLike[str]) -> Path:
+    if not (file := Path(path).expanduser()).is_file():
+        raise UserError(f"{file}: {'this is not a file' if file.exists() else 'no such file'}.")
+    return file
 
 
 @contextmanager
@@ -74,7 +81,7 @@ def read_lines(path: Path, encoding: str | None = None, usual: str | None = None
     except LookupError as error:
         raise UserError(f"unknown encoding {used!r}. Name one such as cp1251 or gbk.") from error
     except ValueError as error:
-        raise UserError(_NOT_TEXT.format(path=path, encoding=used)) from error
+        raise UserError(_undecodable(path, data, used)) from error
     if number := next((n for n, line in enumerate(lines, 1) if "\0" in line), 0):
         place = f"{path}, line {number}, has a NUL character"
         raise UserError(_NOT_TEXT.format(path=place, encoding=used))
@@ -84,6 +91,19 @@ def read_lines(path: Path, encoding: str | None = None, usual: str | None = None
         warnings.warn(message, UnicodeWarning, stacklevel=2)
     lines[0] = lines[0].removeprefix("\ufeff")
     return lines
+
+
+def _undecodable(path: Path, data: bytes, encoding: str) -> str:
+    try:
+        data.decode(encoding)  # at once, as the position of an error counts from a block's start
+    except UnicodeDecodeError as error:
+        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+        place = f"{path}, line {line}, has the byte {data[error.start]:#04x}"
+        advice = " If only a few characters are damaged, --encoding latin1 reads any byte."
+        return _NOT_TEXT.format(path=place, encoding=encoding) + advice
+    except ValueError:  # UTF-16 without its byte order mark
+        pass
+    return _NOT_TEXT.format(path=path, encoding=encoding)
 
 
 def _check_limits(path: Path) -> None:

@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from tverskyml._util.arrays import Matrix, dense, dense_column, stored_values
+from tverskyml._util.arrays import Matrix, dense_column, stored_values
 from tverskyml.datasets.dataset import Dataset
 
 
@@ -39,13 +39,3 @@ def other_spellings(words: Sequence[str]) -> list[str]:
     keys = [word.lstrip("#").rstrip(".") for word in folded]
     counts = Counter(keys)
     return [word for word, key in zip(words, keys, strict=True) if counts[key] > 1]
-
-
-def ends_with_totals(X: Matrix) -> bool:
-    """Whether the last row is the sum of those above it, in two columns or more."""
-    last, n_totals = np.nan_to_num(dense(X[-1:]).ravel()), 0
-    for column in np.flatnonzero(last).tolist():
-        above = stored_values(X, column)[:-1]
-        is_total = abs(np.nansum(above) - last[column]) <= 1e-5 * abs(last[column])
-        n_totals += bool(is_total and np.count_nonzero(above) > 2)
-    return n_totals >= 2

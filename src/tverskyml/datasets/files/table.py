@@ -1,10 +1,12 @@
 """What every format is read into: cells under column names, with no roles assigned yet."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,9 +21,8 @@ from tverskyml._util.arrays import (
     stored_values,
 )
 from tverskyml._util.errors import UserError
-
-# Column names or globs, a count (n first, -n last), or a Mulan XML file.
-Labels: TypeAlias = str | int | Path | Sequence[str]
+from tverskyml.datasets.files.numerals import means_missing
+from tverskyml.datasets.files.options import Labels, ReadOptions
 
 # Given a header, the columns to keep as written, even where they look like numbers.
 TextColumns: TypeAlias = Callable[[Sequence[str]], Collection[int]]
@@ -34,19 +35,20 @@ class Hints:
     """What the user, or the training file, says about how a file is written.
 
     Attributes:
+        options, usual: this file's, and the training file's, which this one need not share.
         layouts: the names of the columns if there is no header. The row's width picks one.
-        usual_encoding, usual_separator: the training file's, which this one need not share.
         needed: the columns that the file must have, by which its header is recognised.
+        whole: the columns whose records are not to be spread over further columns.
+        is_fasttext: whether the training file was in fastText's format.
         keeps_empty_rows: whether a row of empty cells among the others is a row of data.
     """
 
-    encoding: str | None = None
-    separator: str | None = None
-    decimal: str | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
+    usual: ReadOptions = field(default_factory=ReadOptions)
     layouts: tuple[tuple[str, ...], ...] = ()
-    usual_encoding: str | None = None
-    usual_separator: str | None = None
     needed: tuple[str, ...] = ()
+    whole: tuple[str, ...] = ()
+    is_fasttext: bool = False
     keeps_empty_rows: bool = False
 
 
@@ -59,6 +61,7 @@ class Table:
         matrix: a dense array or a CSC matrix; NaN where the cell is a word or missing.
         texts: every cell as written, for the columns that have a word.
         nominal, typed_text: the columns that the file declares to be categories, or strings.
+        nested: those that hold real lists or records, which ``texts`` has as JSON.
         labels, label_names, weights: what the file declares.
         bag: the column that holds multi-instance bags.
         is_sparse: whether the file leaves zeros out.
@@ -73,12 +76,14 @@ class Table:
     texts: Mapping[int, Words] = field(default_factory=dict)
     nominal: frozenset[int] = frozenset()
     typed_text: frozenset[int] = frozenset()
+    nested: frozenset[int] = frozenset()
     labels: Labels | None = None
     label_names: tuple[str, ...] = ()
     weights: FloatArray | None = None
     bag: int | None = None
     is_sparse: bool = False
     is_open_ended: bool = False
+    is_fasttext: bool = False
     separator: str | None = None
     decimal: str | None = None
 
@@ -93,6 +98,23 @@ class Table:
     def words(self, column: int) -> Words:
         """The column's cells as written, or all "" if it has no word."""
         return self.texts[column] if column in self.texts else np.full(len(self.lines), "", object)
+
+    def written(self, column: int) -> Words:
+        """The column's cells as text, whether they are words or numbers."""
+        if column in self.texts:
+            return self.texts[column]
+        return np.array([cell_text(value) for value in self.values(column).tolist()], object)
+
+    def take(self, rows: NDArray[Any]) -> "Table":
+        """These rows, as a mask or as indices. A column that loses its last word holds numbers."""
+        if len(lines := self.lines[rows]) == len(self.lines):
+            return self
+        weights = None if self.weights is None else self.weights[rows]
+        part = replace(self, lines=lines, matrix=self.matrix[rows], weights=weights)
+        texts = {column: cells[rows] for column, cells in self.texts.items()}
+        words = {column: set(texts[column][np.isnan(part.values(column))]) for column in texts}
+        kept = (column for column in texts if not all(map(means_missing, words[column])))
+        return replace(part, texts={column: texts[column] for column in kept})
 
     def values(self, column: int) -> FloatArray:
         return dense_column(self.matrix, column)
@@ -125,15 +147,25 @@ def cell_place(path: Path, line: int, name: str) -> str:
     return f"{path}, line {line}, column {name!r}"
 
 
-def check_names(place: str, names: Sequence[str]) -> None:
-    """Refuse a repeated column name."""
-    first: dict[str, int] = {}
-    for column, name in enumerate(names, 1):
-        if first.setdefault(name, column) != column:
-            raise UserError(
-                f"{place}, column {column}: the name {name!r} is repeated "
-                f"from column {first[name]}. Rename one of them."
-            )
+def cell_text(value: object) -> str:
+    """A cell as it would stand in a CSV file, without the spaces around it."""
+    if isinstance(value, float):
+        return "" if value != value else repr(float(value)).removesuffix(".0")
+    return "" if value is None else str(value).replace("\0", "").strip()
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """``Id``, ``Id #2`` and so on for a name that is repeated."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        seen[name] += 1
+        distinct.append(f"{name} #{seen[name]}" if name and seen[name] > 1 else name)
+    return distinct
+
+
+def unnumbered(name: str) -> str:
+    return re.sub(r" #\d+$", "", name)
 
 
 def concatenate(tables: Sequence[Table]) -> Table:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 
 from tverskyml.datasets.files.suspects import other_spellings
 from tverskyml.datasets.files.tags import SEPARATORS, is_list
@@ -12,6 +13,7 @@ def tag_doubts(tags: Sequence[str], cells: Collection[str]) -> Iterator[str]:
     suspects = {
         "other spellings or lists of tags": other_spellings(tags) + _lists_of_others(tags),
         "pieces of a list or of one tag": _halves_of_brackets(tags),
+        "strings of bits that have lost their leading zeros": _stripped_bits(tags),
         "notes among the lists": _plain_among_lists(cells),
     }
     for what, found in suspects.items():
@@ -19,7 +21,7 @@ def tag_doubts(tags: Sequence[str], cells: Collection[str]) -> Iterator[str]:
             yield f"these look like {what}: {found[:10]}. Each is read as a label of its own."
 
 
-def separator_doubts(tags: Sequence[str]) -> Iterator[str]:
+def joining_doubts(tags: Sequence[str]) -> Iterator[str]:
     """For a column in which no cell has two tags."""
     marks = Counter(re.findall(r"[\W_]", "".join(tags))).most_common(8)
     joined = {mark: found for mark, _ in marks if (found := _joined(tags, mark))}
@@ -30,6 +32,35 @@ def separator_doubts(tags: Sequence[str]) -> Iterator[str]:
             f"each of {joined[mark][:5]} is read as one label. If it is a list of tags, "
             f"say so with --tag-separator {mark!r}."
         )
+
+
+def splitting_doubts(lists: Sequence[Sequence[str]], cells: Sequence[str]) -> Iterator[str]:
+    """Pieces that a comma and a space always join may be one tag, as in a form's options."""
+    uses = Counter(tag for tags in lists for tag in tags)
+    pairs = Counter(
+        pair
+        for tags, cell in zip(lists, cells, strict=True)
+        for pair in pairwise(tags)
+        if ", ".join(pair) in cell and not is_list(cell)
+    )
+    # A piece in lower case after one in capitals shows it even in a single cell.
+    found = [
+        f"{first!r} and {second!r}"
+        for (first, second), count in pairs.items()
+        if count == uses[first] == uses[second]
+        and not _halves_of_brackets([first, second])
+        and (count > 1 or (first[0].isupper() and second[0].islower()))
+    ]
+    if found:
+        yield (
+            f"these always occur together, and may be one tag with a comma in it: "
+            f"{'; '.join(found[:10])}. If so, list all the tags in --tag-names."
+        )
+
+
+def _stripped_bits(tags: Sequence[str]) -> list[str]:
+    are_bits = all(re.fullmatch("[01]+", tag) for tag in tags) and max(map(len, tags)) > 2
+    return list(tags) if are_bits and len(set(map(len, tags))) > 1 else []
 
 
 def _lists_of_others(tags: Sequence[str]) -> list[str]:

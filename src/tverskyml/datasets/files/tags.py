@@ -1,7 +1,11 @@
-"""Split a column's cells into tags, however a program has written the lists."""
+"""A cell as tags, scores or a vector, however a program has written it.
+
+Real lists and records have been printed as JSON by now, so one reading serves every format.
+"""
 
 import ast
 import json
+import math
 import re
 import warnings
 from collections import Counter
@@ -11,6 +15,7 @@ from typing import Any
 from unicodedata import normalize
 
 SEPARATORS = ";|,"
+IGNORED = -100  # PyTorch's sign of an unknown label
 # Atomic groups, since `*+` on a group matches wrongly before Python 3.11.5.
 _QUOTED = r"""u?'(?>(?:[^'\\]|\\.)*)'|u?"(?>(?:[^"\\]|\\.)*)\""""
 _BARE = r"""[^][(){},'"\s][^][(){},"]*+"""
@@ -21,21 +26,83 @@ _TYPE = r"\w+\((?=[\[{])|c|(?:frozen)?set"
 _LIST = re.compile(rf"(?:{_TYPE})?[\[({{]({_CONTENT})[\])}}](?:,\s*dtype=.*)?\)?", re.S)
 _NO_ITEMS = ("", "character(0)", "integer(0)")  # R's empty vectors
 _ANGLED = re.compile(r"(<[^<>]+>)*")  # as Stack Exchange writes tags
-_BITS = dict.fromkeys(("0", "0.", "0.0", "false"), False)
-_BITS |= dict.fromkeys(("1", "1.", "1.0", "true"), True)
 _OPENING = re.compile(r"""\[\s*[\[{'"]|[({]\s*['"]""")
-_RECORD = re.compile(rf"\{{\s*(?:{_QUOTED})\s*:")
-_RECORDS = re.compile(r"\[\s*\{")
+_NESTED = re.compile(rf"\[\s*[\[{{]|\{{\s*(?:{_QUOTED}|\d+)\s*:")
 _NO_LITERAL = (ValueError, TypeError, SyntaxError, MemoryError, RecursionError)
+_NUMBERS = {"true": "1", "false": "0", **dict.fromkeys(("none", "null", "na", "<na>", '""'), "nan")}
+
+# Where records keep their tags, in order of preference; and what shows one to be a person's answer.
+_TAG_KEYS = ("name", "label", "labels", "tag", "tags", "choices", "value", "result")
+_ANSWERER_KEYS = {"user_id", "completed_by"}
+
+Scores = dict[str, float]
 
 
-def names_only(cell: str) -> str:
-    """A list of records that each have a name, as TMDB and GitHub give tags, as a list of those."""
-    if _RECORDS.match(cell) and isinstance(records := _literal(cell), list):
-        names = [record.get("name") if isinstance(record, dict) else None for record in records]
-        if all(isinstance(name, str) for name in names):
-            return json.dumps(names, ensure_ascii=False)
+def unnested(cell: str) -> str | Scores:
+    """Records and lists at any depth as one flat list, or as each tag's score."""
+    if _NESTED.match(cell):
+        with suppress(ValueError, RecursionError):
+            found = _content(_literal(cell))
+            return found if isinstance(found, dict) else printed(_as_list(found))
     return cell
+
+
+def _content(value: Any, *, is_item: bool = False) -> Any:
+    """A tag, a list of them, or scores by tag. Anything else is a ``ValueError``."""
+    if isinstance(value, str | int | float):
+        return value
+    if isinstance(value, dict):
+        return _content_of_record(value, is_item)
+    if not isinstance(value, list | tuple):
+        raise ValueError(value)
+    if not any(nested := [isinstance(item, list | dict) for item in value]):
+        return list(value)
+    if not all(nested):
+        raise ValueError(value)
+    parts = [_content(item, is_item=True) for item in value if not _was_skipped(item)]
+    if all(isinstance(part, dict) for part in parts) and parts:
+        return {tag: score for part in parts for tag, score in part.items()}
+    if not any(isinstance(part, list | dict) for part in parts):
+        return parts
+    # These are several people's answers, and a tag's score is the share of them that give it.
+    votes = Counter(str(tag) for part in parts for tag in dict.fromkeys(_as_list(part)))
+    shares = {tag: count / len(parts) for tag, count in votes.items()}
+    return parts[0] if set(shares.values()) <= {1} else shares
+
+
+def _content_of_record(record: dict[Any, Any], is_item: bool) -> Any:
+    key = next(filter(record.__contains__, _TAG_KEYS), None)
+    if not (is_item and key) and all(isinstance(v, int | float | None) for v in record.values()):
+        return {str(tag).strip(): math.nan if v is None else v for tag, v in record.items()}
+    if key is None:
+        (inner,) = record.values()
+        if not isinstance(inner, list | dict):
+            raise ValueError(record)
+        return _content(inner)
+    found = _content(record[key])
+    if key == "label" and isinstance(record.get("score"), float) and isinstance(found, str):
+        return {found: record["score"]}
+    return _as_list(found) if _ANSWERER_KEYS & record.keys() and key == "value" else found
+
+
+def _was_skipped(answer: Any) -> bool:
+    is_record = isinstance(answer, dict)
+    return is_record and (answer.get("was_cancelled") or answer.get("status") == "discarded")
+
+
+def _as_list(found: Any) -> list[Any]:
+    return list(found) if isinstance(found, list | dict) else [found]
+
+
+def printed(items: Sequence[Any]) -> str:
+    """A flat list, in which only numbers go without quotes."""
+
+    def spelled(item: Any) -> str:
+        if isinstance(item, int | float) and item == item:
+            return repr(item).removesuffix(".0")
+        return json.dumps("" if item is None or item != item else str(item), ensure_ascii=False)
+
+    return f"[{', '.join(map(spelled, items))}]"
 
 
 def is_list(cell: str) -> bool:
@@ -43,8 +110,8 @@ def is_list(cell: str) -> bool:
 
 
 def is_broken_list(cell: str) -> bool:
-    """Whether a cell opens a list of quoted tags, but is cut off or holds more than tags."""
-    return bool(_OPENING.match(cell) and (_RECORD.match(cell) or not _LIST.fullmatch(cell)))
+    """Whether an unnested cell opens a list or a record, but is cut off or holds no tags."""
+    return bool(_NESTED.match(cell) or (_OPENING.match(cell) and not _LIST.fullmatch(cell)))
 
 
 def find_separator(cells: Collection[str]) -> str | None:
@@ -64,6 +131,9 @@ def split_tags(
     mark = separator or find_separator([cell for cell in cells if cell not in lists]) or ";"
     is_joined = separator not in (None, ",")  # a list's own commas are split already
     is_angled = (known or any("><" in c for c in cells)) and all(map(_ANGLED.fullmatch, cells))
+    marks = f"(?:{re.escape(mark)}|\n|$)"
+    whole = sorted((tag for tag in known if mark in tag), key=len, reverse=True)
+    piece = re.compile(rf"[^\S\n]*+({'|'.join([*map(re.escape, whole), '.*?'])})[^\S\n]*?{marks}")
 
     def split(cell: str) -> list[str]:
         if cell in lists:
@@ -71,7 +141,9 @@ def split_tags(
             return [tag for item in items for tag in item.split(mark)] if is_joined else items
         if cell in known:
             return [cell]
-        return cell[1:-1].split("><") if is_angled else cell.replace("\n", mark).split(mark)
+        if is_angled:
+            return cell[1:-1].split("><")
+        return piece.findall(cell) if whole else cell.replace("\n", mark).split(mark)
 
     return [[normalize("NFC", tag.strip()) for tag in split(cell) if tag.strip()] for cell in cells]
 
@@ -95,19 +167,41 @@ def _literal(text: str) -> Any:
     return None
 
 
-def as_vector(tags: Sequence[str]) -> list[bool] | None:
-    """The tags as a 0/1 vector, if they can be one."""
-    items = " ".join(tags).lower().split()
-    return [_BITS[item] for item in items] if _BITS.keys() >= set(items) else None
+def as_vector(cell: str) -> list[float] | None:
+    """The cell's items, if all are numbers or gaps. Those in quotes are not, but for 0 and 1."""
+    items = match[1] if (match := _LIST.fullmatch(cell)) else cell
+    items = re.sub(r"""np\.\w+\(|\)|(['"])([01](?:\.0?)?|true|false)\1""", r"\2", items.lower())
+    with suppress(ValueError):
+        if "_" not in items:  # Python reads 1_2 as a number
+            return [float(_NUMBERS.get(n, n)) for n in re.split(r"[\s,;|]+", items) if n]
+    return None
 
 
-def vector_length(lists: Sequence[Sequence[str]]) -> int:
-    """The usual length of the cells if they are 0/1 vectors, and otherwise 0."""
-    vectors = [as_vector(tags) for tags in lists if tags]
-    if not vectors or None in vectors:
+def label_vectors(cells: Sequence[str]) -> list[list[float] | None]:
+    """As ``as_vector``, but a string of bits such as 0101 is a vector too."""
+    return [as_vector(" ".join(c) if re.fullmatch("[01]+", c) else c) for c in cells]
+
+
+def vector_length(cells: Sequence[str]) -> int:
+    """The usual length of the cells if they are vectors of labels, and 0 if they list tags."""
+    if not (cells := [cell for cell in cells if cell]) or as_vector(cells[0]) is None:
         return 0
-    lengths = Counter(len(vector or ()) for vector in vectors)
-    # A list of the tags 0 and 1 repeats neither, and "0,1" alone is as likely to be one.
-    repeats = any(vector and len(set(vector)) < len(vector) for vector in vectors)
-    is_pair = set(lengths) == {2} and [True, False] in vectors
-    return lengths.most_common(1)[0][0] if repeats or is_pair else 0
+    if all(re.fullmatch("[01]+", cell) for cell in cells):
+        are_bits = len(set(map(len, cells))) == 1 and any(cell[0] == "0" for cell in cells)
+        return len(cells[0]) if are_bits and max(map(int, cells)) > 1 else 0
+    if None in (found := list(map(as_vector, cells))) or not (vectors := list(filter(None, found))):
+        return 0
+    lengths = Counter(map(len, vectors))
+    values = {value for vector in vectors for value in vector if value == value}
+    # A list of tags repeats none, and holds no fraction or gap.
+    repeats = sum(len(set(vector)) < len(vector) for vector in vectors)
+    if values <= {0, 1, -1, IGNORED}:
+        # "0,1" alone is as likely to list the tags 0 and 1.
+        is_vector = repeats or (set(lengths) == {2} and any(a > b or a != a for a, b in vectors))
+    else:
+        is_bounded = 0 <= min(values) <= max(values) <= 1 or all(map(is_list, cells))
+        has_scores = is_bounded and any(value % 1 for value in values)
+        is_vector = (
+            len(lengths) == 1 and min(lengths) > 1 and (has_scores or 2 * repeats > len(vectors))
+        )
+    return lengths.most_common(1)[0][0] if is_vector else 0

@@ -1,6 +1,7 @@
 """Methods that log their fits, and misbehave on request."""
 
 import ctypes
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -33,6 +34,10 @@ class Probe(BaseEstimator):
             raise RuntimeError("asked to fail")
         if self._file("dies").exists() and len(X) == int(self._file("dies").read_text()):
             os.kill(os.getpid(), signal.SIGKILL)
+        if self._file("crashes").exists() and len(X) == int(self._file("crashes").read_text()):
+            ctypes.string_at(0)
+        if self._file("forks").exists():
+            multiprocessing.get_context("fork").Process(target=time.sleep, args=[600]).start()
         if self._file("hangs").exists() and len(X) == int(self._file("hangs").read_text()):
             helper = subprocess.Popen(["sleep", "600"])
             self._file("helper").write_text(str(helper.pid))

@@ -5,6 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from tverskyml._util.errors import UserError
+from tverskyml.datasets.files.formats import fasttext
 from tverskyml.datasets.files.formats.arff import read_arff
 from tverskyml.datasets.files.formats.delimited import read_delimited
 from tverskyml.datasets.files.formats.parquet import read_parquet
@@ -29,11 +30,15 @@ def read_table(path: Path, text_columns: TextColumns, hints: Hints = _NO_HINTS) 
         return read_parquet(path, text_columns)
     if suffix in (".xls", ".ods", ".numbers"):
         raise UserError(f"{path}: {suffix} files are not supported. Save it as .csv or .xlsx.")
-    lines = read_lines(path, hints.encoding, hints.usual_encoding)
-    if suffix not in (".csv", ".tsv", ".arff", *_JSON, *_SVMLIGHT):
+    lines = read_lines(path, hints.options.encoding, hints.usual.encoding)
+    is_unnamed = suffix not in (".csv", ".tsv", ".arff", *_JSON, *_SVMLIGHT)
+    head = "".join(lines[:20] if is_unnamed else (line.partition(" ")[0] for line in lines[:1]))
+    if not hints.layouts and (fasttext.TAG.search(head) or (hints.is_fasttext and is_unnamed)):
+        return fasttext.read_fasttext(path, lines, keeps_empty_rows=hints.keeps_empty_rows)
+    if is_unnamed:
         suffix = ".csv" if hints.layouts else _guess_suffix(lines)
     if suffix in _JSON:
-        return read_records(path, lines, text_columns)
+        return read_records(path, lines, text_columns, hints.whole)
     if suffix in _SVMLIGHT:
         return read_svmlight(path, lines)
     if suffix == ".arff":
@@ -45,7 +50,7 @@ def _guess_suffix(lines: list[str]) -> str:
     for line in islice((line.rstrip() for line in lines if line.lstrip()[:1] not in "%#"), 2):
         if line.lstrip().lower().startswith("@relation"):
             return ".arff"
-        if line.startswith('{"'):
+        if line.startswith(('{"', '[{"')) or line in ("{", "["):
             return ".jsonl"
         if _SVMLIGHT_ROW.fullmatch(line if ":" not in line.split()[0] else f" {line}"):
             return ".svm"

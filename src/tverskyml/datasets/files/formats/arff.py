@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from tverskyml._util.errors import UserError
-from tverskyml.datasets.files.formats.mulan import find_label_file, unescape_quotes
 from tverskyml.datasets.files.formats.rows import Row, table_of_rows
+from tverskyml.datasets.files.mulan import find_label_file, unescape_quotes
 from tverskyml.datasets.files.table import Table, TextColumns, cell_place
 from tverskyml.datasets.limits import check_limit
 

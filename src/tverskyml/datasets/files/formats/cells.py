@@ -1,9 +1,8 @@
 """Turn the data frame that a library has read into a ``Table``. Its index gives the lines."""
 
 import json
-import math
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Set
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -25,7 +24,9 @@ from tverskyml.datasets.files.numerals import (
     shown_by_decimals,
     shown_by_thousands,
 )
-from tverskyml.datasets.files.table import Table, cell_place
+from tverskyml.datasets.files.table import Table, TextColumns, cell_place, cell_text, numbered
+from tverskyml.datasets.files.tags import printed
+from tverskyml.datasets.limits import check_limit
 
 _NUMERIC = ("integer", "floating", "mixed-integer-float")
 _AMBIGUOUS = "is ambiguous: the mark may separate decimals or thousands."
@@ -51,17 +52,18 @@ def build_table(
         raise UserError(f"{path}: the file has no rows of data.")
     names, lines = tuple(frame.columns), frame.index.to_numpy()
     matrix = np.empty(frame.shape, order="F")
-    texts, spelled = {}, {}
+    texts, spelled, nested = {}, {}, set()
     examples = {(parsed_with, DECIMALS): (0, "")} if parsed_with else {}
-    for column, (name, cells) in enumerate(frame.items()):
+    for column, (_, cells) in enumerate(frame.items()):
         if column not in as_text and infer_dtype(cells) in _NUMERIC:
             with suppress(OverflowError, TypeError):  # a huge integer, or pd.NA among objects
                 matrix[:, column] = cells.array.astype(float)
                 continue
         values = cells.astype(object).to_numpy(na_value="")
         if infer_dtype(values) != "string":
-            where = f"{path}, column {name!r}"
-            values = np.array([_plain(where, cell, column in as_text) for cell in values], object)
+            if any(map(is_list_like, values)):
+                nested.add(column)
+            values = np.array(list(map(_plain, values)), object)
         codes, distinct = pd.factorize(values)
         words = np.array([cell_text(cell) for cell in distinct], object)
         matrix[:, column], has_words = np.nan, any(words)
@@ -75,7 +77,7 @@ def build_table(
                     examples.setdefault(form, (column, word))
         if has_words:
             texts[column] = words[codes]
-    table = Table(path, names, lines, matrix, texts, separator=separator)
+    table = Table(path, names, lines, matrix, texts, nested=frozenset(nested), separator=separator)
 
     def place(column: int, word: str) -> str:
         line = lines[(spelled[column] == word).argmax()]
@@ -101,32 +103,43 @@ def build_table(
     return replace(table, decimal=shown)
 
 
-def cell_text(value: object) -> str:
-    """A cell as it would stand in a CSV file, without the spaces around it."""
-    if isinstance(value, float):
-        return "" if math.isnan(value) else repr(float(value)).removesuffix(".0")
-    return "" if value is None else str(value).replace("\0", "").strip()
+def typed_table(
+    path: Path, frame: pd.DataFrame, text_columns: TextColumns, *, has_schema: bool = True
+) -> Table:
+    """For columns that carry their own types, in which strings stay text, whatever they spell.
+
+    Without a schema they do so only if a leading zero shows them to be codes, since programs
+    often quote the numbers in JSON.
+    """
+    names = numbered([str(name).strip() for name in frame.columns])
+    check_limit(path, len(names), "columns")
+    strings = frozenset(
+        column
+        for column, (_, cells) in enumerate(frame.items())
+        if cells.dtype.kind not in "iuf"
+        and infer_dtype(cells.astype(object)) == "string"
+        and (has_schema or cells.str.match(r"0\d").any())
+    )
+    table = build_table(path, frame.set_axis(names, axis=1), {*text_columns(names), *strings})
+    return replace(table, typed_text=strings)
 
 
-def _plain(place: str, cell: Any, keep_whole: bool) -> str | float:
-    """A list is kept whole, as JSON, unless it is to be a feature."""
+def _plain(cell: Any) -> str | float:
+    """A list or a record is printed as JSON."""
     if not is_list_like(cell):
         return cell if isinstance(cell, float) else cell_text(cell)
-    is_deep = isinstance(cell, dict) or any(map(is_list_like, cell))
-    if keep_whole:
-        if all(isinstance(item, dict) for item in cell):
-            items = list(cell)
-        else:
-            items = [cell] if is_deep else list(map(cell_text, cell))
-        return json.dumps(
-            items, ensure_ascii=False, default=lambda v: list(v) if is_list_like(v) else str(v)
-        )
-    if is_deep or any(isinstance(item, float | np.floating) for item in cell):
-        raise UserError(
-            f"{place}: a feature must be a value or a list of words, but found {str(cell)[:60]}. "
-            "Give each value a column, or leave it out with --ignore."
-        )
-    return "".join(f"{cell_text(item)};" for item in cell)
+    value = _built_in(cell)
+    is_flat = isinstance(value, list) and not any(isinstance(item, list | dict) for item in value)
+    return printed(value) if is_flat else json.dumps(value, ensure_ascii=False)
+
+
+def _built_in(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {str(key): _built_in(item) for key, item in value.items()}
+    value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+    if is_list_like(value):
+        return list(map(_built_in, sorted(value, key=str) if isinstance(value, Set) else value))
+    return value if isinstance(value, int | float) else None if pd.isna(value) else cell_text(value)
 
 
 def _parsed(cells: NDArray[Any], decimal: str | None) -> list[float | None]:

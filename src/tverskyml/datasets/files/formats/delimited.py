@@ -59,7 +59,7 @@ def read_delimited(path: Path, lines: list[str], text_columns: TextColumns, hint
     # Skipping spaces slows pandas, and only an uncounted line can have one before a quote.
     parse = partial(_parse, body, width, sep=separator, skipinitialspace=not counts.all())
     frame, shown = _cells(parse, head, free, separator, hints)
-    return build_table(path, grid.labelled(frame), as_text, hints.decimal, separator, shown)
+    return build_table(path, grid.labelled(frame), as_text, hints.options.decimal, separator, shown)
 
 
 def _cells(
@@ -77,10 +77,10 @@ def _cells(
     numeric = {i for i in free if None not in map(parse_number, first.get(i, ()))}
     seen = notations(cell for i in numeric for cell in first.get(i, ()))
     shown = shown_by_decimals(seen)
-    mark = hints.decimal or shown or (None if separator == ";" else ".")
+    mark = hints.options.decimal or shown or (None if separator == ";" else ".")
     if mark and mark != separator:
         frame = parse(mark, numeric)
-        if hints.decimal:
+        if hints.options.decimal:
             return frame, shown
         unparsed = (i for i, dtype in frame.dtypes.items() if i in free and dtype.kind == "O")
         seen |= notations(str(cell) for i in unparsed for cell in frame[i].unique())

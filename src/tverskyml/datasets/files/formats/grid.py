@@ -14,9 +14,8 @@ from tverskyml._util.arrays import BoolArray, IntArray
 from tverskyml._util.errors import UserError
 from tverskyml._util.words import counted
 from tverskyml.datasets.files.columns import NO_HEADER, fold
-from tverskyml.datasets.files.formats.cells import cell_text
 from tverskyml.datasets.files.numerals import parse_number
-from tverskyml.datasets.files.table import Hints, check_names
+from tverskyml.datasets.files.table import Hints, cell_text, numbered
 from tverskyml.datasets.limits import check_limit
 
 SAMPLE_ROWS = 30
@@ -81,8 +80,10 @@ def find_grid(sheet: Sheet, hints: Hints) -> Grid:
         start = _header_position(sample) if start is None else start
         place = f"{sheet.path}, line {sheet.lines[filled[start]]}"
         first, body = filled[start] + 1, filled[start + 1 :]
-        heading = _heading(place, sample[start], sample[start + 1 :])
-    check_names(place, [name for name in heading if name])
+        header, below = sample[start], sample[start + 1 :]
+        if below[1:] and (joined := _with_options(header, below[0])):
+            header, below, first, body = joined, below[1:], body[0] + 1, body[1:]
+        heading = _heading(place, header, below)
     check_limit(sheet.path, len(heading), "columns")
     check_limit(sheet.path, len(body) * len(heading), "cells")
     body = _without_notes(sheet, body, len(heading), hints.keeps_empty_rows)
@@ -94,7 +95,7 @@ def find_grid(sheet: Sheet, hints: Hints) -> Grid:
         body = np.arange(first, body[-1] + 1)
         if len(heading) > 1:
             body = body[sheet.widths[body] > 1]  # a blank line has no cells, so it is no row
-    return Grid(place, heading, body, sheet.lines[body])
+    return Grid(place, numbered(heading), body, sheet.lines[body])
 
 
 def _layout(path: Path, layouts: Sequence[Sequence[str]], width: int) -> list[str]:
@@ -119,7 +120,8 @@ def _header_position(sample: list[list[str]]) -> int:
     for position, (cells, below) in enumerate(pairwise(filled)):
         above_names = len(cells) <= 3 and len(below) > len(cells) and all(map(_is_word, below))
         above_index = len(cells) > 1 and _names_an_index(sample[position:])
-        if above_index or not (2 * len(cells) <= width or above_names):
+        above_options = len(cells) > 2 and _with_options(*sample[position : position + 2])
+        if above_index or above_options or not (2 * len(cells) <= width or above_names):
             return position
     return len(sample) - 1
 
@@ -132,6 +134,18 @@ def _names_an_index(rows: list[list[str]]) -> bool:
     )
     fits = len(first) == len(second) and not first[0] and all(first[1:]) and bool(second[0])
     return fits and not is_header
+
+
+def _with_options(questions: list[str], options: list[str]) -> list[str] | None:
+    """One header for a survey's two, where a question spans the columns that its options name."""
+    pairs = list(zip(questions, options, strict=False))
+    spanned = [bool(option) and not question for question, option in pairs]
+    if len(questions) != len(options) or options[0] or not any(spanned):
+        return None
+    if not all(map(_is_word, filter(None, options))):
+        return None
+    in_span = (here or after for here, after in pairwise([*spanned, False]))
+    return [option if spans else name for (name, option), spans in zip(pairs, in_span, strict=True)]
 
 
 def _heading(place: str, header: list[str], below: list[list[str]]) -> list[str]:

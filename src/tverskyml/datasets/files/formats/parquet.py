@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from tverskyml._util.errors import UserError
-from tverskyml.datasets.files.formats.typed import typed_table
-from tverskyml.datasets.files.table import Table, TextColumns, check_names
+from tverskyml.datasets.files.formats.cells import typed_table
+from tverskyml.datasets.files.table import Table, TextColumns
 from tverskyml.datasets.limits import check_limit
 
 
@@ -18,10 +18,9 @@ def read_parquet(path: Path, text_columns: TextColumns) -> Table:
     try:
         with parquet.ParquetFile(path) as file:
             _check_size(path, file.metadata)
+            frame = file.read().to_pandas(ignore_metadata=True, integer_object_nulls=True)
             # pandas stores a frame's unnamed index under this name.
-            names = [n for n in file.schema_arrow.names if not n.startswith("__index_level_")]
-            check_names(str(path), names)
-            frame = file.read(names).to_pandas(ignore_metadata=True, integer_object_nulls=True)
+            frame = frame.loc[:, ~frame.columns.str.startswith("__index_level_")]
             return typed_table(path, frame.set_axis(frame.index + 1), text_columns)
     except (pyarrow.ArrowException, OSError, UnicodeError, OverflowError) as error:
         raise UserError(f"{path}: cannot read it as Parquet ({error}).") from error

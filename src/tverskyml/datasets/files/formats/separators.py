@@ -19,7 +19,7 @@ _NO_SEPARATOR = "\x1f"
 def as_csv(lines: list[str], hints: Hints, *, is_tsv: bool) -> tuple[str, list[str]]:
     """The separator, and the lines as a CSV parser needs them."""
     sample = list(islice(filter(str.strip, lines), SAMPLE_ROWS))
-    separator = hints.separator or _separator(sample, hints, is_tsv)
+    separator = hints.options.separator or _separator(sample, hints, is_tsv)
     if separator == " ":
         lines = [_spaced(line) for line in lines]
     if separator == "\t" and _has_bare_quotes(lines):
@@ -43,7 +43,7 @@ def _separator(sample: list[str], hints: Hints, is_tsv: bool) -> str:
     Decimal commas and tag separators lose, since the header lacks them. ``csv.Sniffer`` is
     misled by both, and by titles.
     """
-    marks = [*(hints.usual_separator or "").strip(" "), *"\t;,|"]
+    marks = [*(hints.usual.separator or "").strip(" "), *"\t;,|"]
     scores = {mark: _regularity(sample, mark) for mark in marks}
     spaces = _regularity(list(map(_spaced, sample)), " ")
     if hints.layouts:
@@ -63,7 +63,7 @@ def _separator(sample: list[str], hints: Hints, is_tsv: bool) -> str:
             return _NO_SEPARATOR
         is_whole = hints.layouts and scores[best] == (len(sample), len(hints.layouts[0]))
         is_named = fold(hints.needed[0]) in map(fold, next(split(sample[:1], best), []))
-        if hints.layouts and not (is_whole or is_named or best == hints.usual_separator):
+        if hints.layouts and not (is_whole or is_named or best == hints.usual.separator):
             return _NO_SEPARATOR
     return best
 

@@ -14,9 +14,9 @@ import numpy as np
 import pandas as pd
 
 from tverskyml._util.errors import UserError
-from tverskyml.datasets.files.formats.cells import build_table, cell_text
+from tverskyml.datasets.files.formats.cells import build_table
 from tverskyml.datasets.files.formats.grid import SAMPLE_ROWS, Sheet, find_grid
-from tverskyml.datasets.files.table import Hints, Table, TextColumns
+from tverskyml.datasets.files.table import Hints, Table, TextColumns, cell_text
 from tverskyml.datasets.limits import check_limit
 
 _MERGED = re.compile(rb"""mergeCell\s[^>]*?ref=["']([^"']*)""")
@@ -43,7 +43,7 @@ def read_xlsx(path: Path, text_columns: TextColumns, hints: Hints) -> Table:
     width = len(grid.heading)
     body = [(rows[row] + [None] * width)[:width] for row in grid.rows]
     frame = grid.labelled(pd.DataFrame(body, dtype=object))
-    return build_table(path, frame, text_columns(grid.names), hints.decimal)
+    return build_table(path, frame, text_columns(grid.names), hints.options.decimal)
 
 
 def _load(path: Path) -> tuple[list[list[Any]], list[Any]]:

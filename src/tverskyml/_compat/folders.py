@@ -1,4 +1,4 @@
-"""Opens the folders of release 0.1.0. Their tasks hold no rows, so the folds are made again."""
+"""Opens result folders of earlier formats."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -8,9 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from tverskyml._compat.paths import current_path
 from tverskyml._util.errors import UserError
 from tverskyml.datasets import Dataset, load_dataset, read_dataset, read_like
+from tverskyml.datasets.files.options import OPTIONS
 from tverskyml.datasets.folds import Folds, cross_validation, with_test_set
+from tverskyml.metrics import criteria
 from tverskyml.metrics.criterion import PAPER_CRITERIA
 from tverskyml.results.plain import PlainResults
 from tverskyml.results.schema import RowKey
@@ -19,9 +22,37 @@ from tverskyml.results.store import Reference, StoredTask, read_archive
 
 
 def migrate(
-    provenance: dict[str, Any], config: Mapping[str, Any], columns: Collection[str]
+    version: int, provenance: dict[str, Any], config: dict[str, Any], columns: Collection[str]
 ) -> None:
-    """Add to the provenance what format 2 records there, and format 1 left to the config."""
+    """Bring a folder's provenance up to today's format, in memory."""
+    if version == 1:
+        _from_format_1(provenance, config, columns)
+    if version <= 2:  # these record the versions of the whole run, not each method's
+        versions = {"tverskyml": provenance.get("versions", {}).get("tverskyml", "0.1.0")}
+        for name in config["methods"]:
+            if "predictions" not in config.get("method_configs", {}).get(name, {}):
+                provenance["methods"].setdefault(name, {})["versions"] = versions
+    provenance["methods"] = _with_current_paths(provenance["methods"])
+
+
+def current_config(config: dict[str, Any]) -> dict[str, Any]:
+    """Format 1's has none of these keys. Its release took all rows, and all words as categories."""
+    if config.get("dataset_files") and config.keys().isdisjoint({"text", "ignore", "encoding"}):
+        return config | {"find_kinds": False, "keep_rows": True}
+    return config
+
+
+def _with_current_paths(node: Any) -> Any:
+    if isinstance(node, dict):
+        return {key: _with_current_paths(child) for key, child in node.items()}
+    if isinstance(node, list):
+        return list(map(_with_current_paths, node))
+    return current_path(node) if isinstance(node, str) else node
+
+
+def _from_format_1(
+    provenance: dict[str, Any], config: dict[str, Any], columns: Collection[str]
+) -> None:
     if "rank_loss" in columns:
         provenance["criteria"] = {"rank_loss": {"needs": "scores"}}
     cv = config.get("cv") or {}
@@ -36,6 +67,7 @@ def migrate(
 
 
 def references(folder: Path, results: PlainResults) -> dict[RowKey, Reference]:
+    """Format 1's tasks hold no rows, so its folds are made again from the data."""
     old = _OldFolder(folder, results)
     return {row: _InOldFolder(old, row) for row in rows_of(results.scores)}
 
@@ -77,19 +109,10 @@ class _OldFolder:
 
     def _load(self, name: str) -> Dataset:
         config = self.results.config
-        if name in config["dataset_files"]:
-            dataset = read_dataset(
-                Path(config["dataset_files"][name]).expanduser(),
-                config["labels"],
-                id_column=config["id_column"],
-                group_column=config["group_column"],
-                categorical=config["categorical"] or (),
-            )
-        else:
-            dataset = load_dataset(name, **config["preprocessing"])
-        if dataset.checksum != self.results.datasets[name]["checksum"]:
-            raise UserError("the data has changed since the run.")
-        return dataset
+        if name not in config["dataset_files"]:
+            return load_dataset(name, **config["preprocessing"])
+        options = {key: config[key] for key in OPTIONS if config.get(key) is not None}
+        return read_dataset(config["dataset_files"][name], **options)
 
     def _split(self, dataset: Dataset) -> Folds:
         split = self.results.datasets[dataset.name]["split"]
@@ -121,9 +144,12 @@ class _InOldFolder:
         record, arrays = read_archive(self.old.paths[self.row])
         rows, predictions = folds.tests[self.row.fold], arrays["predictions"]
         truth = folds.tested.Y[rows]
-        # Nothing else vouches for the folds that were made again, or for a separate test file.
-        same = truth.shape == predictions.shape
-        if not same or abs((truth != predictions).mean() - record["scores"]["hamming"]) > 1e-9:
+        # Only the labels matter here, and the scores vouch for them and for the folds.
+        loss = {"gamma": self.row.gamma, "delta": self.row.delta}
+        if truth.shape != predictions.shape or any(
+            abs(value - record["scores"][name]) > 1e-9
+            for name, value in criteria(truth, predictions, **loss).items()
+        ):
             raise UserError(
                 f"{self.old.folder}: the test rows of {self.row.dataset} are no longer those that "
                 "were scored. Restore the data, or repeat the run."

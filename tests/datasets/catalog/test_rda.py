@@ -6,7 +6,7 @@ import pytest
 
 from tverskyml._util.errors import UserError
 from tverskyml.datasets.catalog.preprocessing import preprocess
-from tverskyml.datasets.files.formats.rda import read_rda
+from tverskyml.datasets.catalog.rda import read_rda
 
 
 def integers(*values):

@@ -1,6 +1,6 @@
 """The machine that a result names."""
 
-from tverskyml.benchmark.machine import processor
+from tverskyml.benchmark.provenance import processor
 
 
 def test_two_generations_of_one_name_are_different_machines():

@@ -8,13 +8,14 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from tverskyml.benchmark.methods import Method
 from tverskyml.config.targets import build_method
-from tverskyml.fingerprint.sources import source_files, users_files
+from tverskyml.fingerprint.sources import reach
 
 
 def test_own_fitting_modules_count_but_not_the_readers_or_the_report():
     base = {"_target_": "tverskyml.WekaNaiveBayes"}
     config = {"_target_": "tverskyml.LinearizedTverskyClassifier", "estimator": base}
-    files = source_files(build_method("proposed", config).modules)
+    roots = [name for name in build_method("proposed", config).code.planned() if "." in name]
+    files = reach(roots, lambda name: name.startswith("tverskyml.") and "results" not in name)[0]
     parts = {name.split(".")[1] for name in files}
     assert {"loss", "metrics", "naive_bayes", "decoding", "estimators"} <= parts
     assert not {"analysis", "cli", "config", "report", "results"} & parts
@@ -58,7 +59,7 @@ def test_fingerprint_follows_the_code_that_a_method_imports(package, file, text,
     after = build_method("theirs", config)
     assert (after.fingerprint != before.fingerprint) == changes
     assert (after.definition.code != before.definition.code) == changes
-    assert "tverskyml.estimators.plug_in" in source_files(after.modules)
+    assert "tverskyml.__init__" in after.code.planned()
 
 
 def test_a_library_installed_with_pip_target_is_not_taken_for_the_users_code(package):
@@ -68,9 +69,9 @@ def test_a_library_installed_with_pip_target_is_not_taken_for_the_users_code(pac
     (record / "RECORD").write_text(
         "".join(f"{package.name}/{p.name},,\n" for p in package.iterdir())
     )
-    files = source_files(build_method("theirs", {"_target_": "their_package.Model"}).modules)
-    assert "their_package.helper" in files
-    assert not users_files(files)
+    code = build_method("theirs", {"_target_": "their_package.Model"}).code
+    assert code.planned()["their_package"].startswith("1.0+")
+    assert not code.files(by_strings=True)
 
 
 NOTEBOOK = """

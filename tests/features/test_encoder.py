@@ -8,8 +8,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from tverskyml._util.errors import UserError
-from tverskyml.datasets import read_dataset
-from tverskyml.features import encoder as encoding
+from tverskyml.datasets import indicators, read_dataset
 from tverskyml.features.encoder import encode
 
 NAN = np.nan
@@ -71,7 +70,7 @@ def test_dates_become_the_parts_that_vary_in_training(write):
 
 
 def test_only_the_commonest_categories_get_indicators(write, monkeypatch):
-    monkeypatch.setattr(encoding, "_MOST_INDICATORS", 3)
+    monkeypatch.setattr(indicators, "_MOST_INDICATORS", 3)
     dataset = read_dataset(write("d.csv", "c,y\n" + "".join(f"{c},1\n" for c in "abbccdee")), "y")
     assert encode(dataset, dataset)[0].feature_names == ("c=b", "c=c", "c=e")
 

@@ -1,0 +1,160 @@
+"""The one call of joblib that schedules a study's folds, and what runs a fold on this machine."""
+
+import os
+import socket
+import sys
+import threading
+import time
+import uuid
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, Protocol
+
+import cloudpickle
+import joblib
+from joblib import Parallel, delayed, parallel_config
+
+from tverskyml._util.arrays import global_seed
+from tverskyml._util.errors import UserError
+from tverskyml.benchmark.evaluation import run_task
+from tverskyml.benchmark.launchers.guard import guarded
+from tverskyml.benchmark.launchers.worker import Crew, Setup
+from tverskyml.benchmark.methods import Method
+from tverskyml.benchmark.tasks import Keep, Outcome, Recipe, Task
+from tverskyml.datasets.folds import Folds
+
+_IDLE_SECONDS = 5
+
+# Turns a task into a delayed call, which returns the task's outcomes.
+Job = Callable[[Task], Any]
+
+
+class Cluster(Protocol):
+    def __call__(
+        self, data: Mapping[str, Folds], methods: Sequence[Method], keep: Keep
+    ) -> AbstractContextManager[Job]:
+        """Inside the block, joblib's back end is the cluster."""
+
+
+@dataclass(frozen=True)
+class Launcher:
+    """``backend`` names one of joblib's. None is the caller's ``parallel_config``, or threads."""
+
+    n_jobs: int = 1
+    backend: str | None = None
+    cluster: Cluster | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            with self._backend():
+                self._parallel()
+        except ValueError as error:
+            raise UserError(
+                f"joblib's back end cannot run a study: {' '.join(str(error).split())}. Choose one "
+                "that returns generators, as in launcher.backend=loky, or use launcher=dask."
+            ) from error
+
+    def runs_here(self, timeout: float | None) -> bool:
+        """Whether the methods are fitted in this very process, where a debugger works."""
+        with self._backend():
+            return not (self.cluster or timeout) and joblib.effective_n_jobs(self.n_jobs) == 1
+
+    def __call__(
+        self,
+        tasks: Sequence[Task],
+        data: Mapping[str, Folds],
+        methods: Sequence[Method],
+        keep: Keep,
+    ) -> None:
+        """Give ``keep`` each outcome: at once if possible, from any thread, and with its task."""
+        place = self.cluster or (_here if self.runs_here(tasks[0].timeout) else _in_workers)
+        needed = {task.dataset: data[task.dataset] for task in tasks}
+        with self._backend(), place(needed, methods, keep) as job, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", r"\d+ tasks", module="joblib")  # when we stop early
+            try:
+                with closing(self._parallel()(map(job, tasks))) as finished:
+                    for outcomes in finished:
+                        for outcome in outcomes:
+                            keep(outcome)
+            except BrokenExecutor as error:
+                raise UserError(
+                    "a process of joblib's back end was killed. Run the same command to resume."
+                ) from error
+
+    def _backend(self) -> AbstractContextManager[Any]:
+        name = "sequential" if self.n_jobs == 1 else self.backend
+        return parallel_config(name) if name else ExitStack()
+
+    def _parallel(self) -> Parallel:
+        return Parallel(
+            self.n_jobs,
+            prefer="threads",  # they only wait for workers, and can store each result at once
+            return_as="generator_unordered",
+            batch_size=1,
+            pre_dispatch="all",  # so that a cluster's late workers find tasks
+            max_nbytes=None,
+        )
+
+
+@contextmanager
+def _here(data: Mapping[str, Folds], methods: Sequence[Method], keep: Keep) -> Iterator[Job]:
+    recipes = {method.name: Recipe(method.make, method.code) for method in methods}
+
+    def run(task: Task) -> list[Outcome]:
+        with closing(run_task(task, data[task.dataset], recipes)) as outcomes:
+            for outcome in outcomes:
+                keep(outcome)
+        return []
+
+    with ExitStack() as stack:
+        stack.enter_context(global_seed(None))
+        stack.enter_context(parallel_config("sequential"))
+        stack.enter_context(guarded())
+        for method in methods:
+            stack.enter_context(method.fitted_here())
+        yield delayed(run)
+
+
+@contextmanager
+def _in_workers(data: Mapping[str, Folds], methods: Sequence[Method], keep: Keep) -> Iterator[Job]:
+    with closing(Crew(Setup.of(methods))) as crew:
+        supervisor = _Supervisor(crew, keep, uuid.uuid4().hex)
+        yield lambda task: delayed(supervisor.run)(task, data[task.dataset])
+
+
+@dataclass(frozen=True)
+class _Supervisor:
+    """Runs a task in a worker, from whichever thread or process the back end chooses."""
+
+    crew: Crew
+    keep: Keep
+    run_id: str
+
+    def run(self, task: Task, folds: Folds) -> list[Outcome]:
+        return self.crew.run(task, partial(cloudpickle.dumps, folds), self.keep)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        setup = replace(self.crew.setup, path=tuple(map(str, sys.path)), folder=str(Path.cwd()))
+        return _in_another_process, (setup, self.run_id, socket.gethostname(), os.getpid())
+
+
+@cache
+def _in_another_process(setup: Setup, run_id: str, host: str, driver: int) -> _Supervisor:
+    """There it cannot store results, and nobody tells it when the run is over."""
+    if host != socket.gethostname():
+        setup = Setup(setup.methods)
+    elif os.getppid() == driver:
+        threading.Thread(target=_exit_with, args=(driver,), daemon=True).start()
+    return _Supervisor(Crew(setup, _IDLE_SECONDS), lambda outcome: None, run_id)
+
+
+def _exit_with(parent: int) -> None:
+    """loky's processes would outlive a parent that is killed, and go on with their tasks."""
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)

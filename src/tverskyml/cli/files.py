@@ -1,0 +1,46 @@
+"""The one check of the files that a command writes, before any work."""
+
+import os
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from tverskyml._util.errors import UserError
+from tverskyml._util.files import is_writable
+from tverskyml.datasets.files.mulan import find_label_file
+
+
+def checked_output(arguments: Namespace) -> Path:
+    """Where to write ``--output``: the file itself, or the one that it is a link to."""
+    output = arguments.output
+    target = Path(os.path.realpath(output))
+    if not target.exists():
+        if not is_writable(target.parent):
+            raise UserError(f"the output {output} cannot be written there. Choose another folder.")
+        return target
+    if not target.is_file():
+        what = "a folder" if target.is_dir() else "no ordinary file"
+        raise UserError(f"the output {output} is {what}. Name a file.")
+    for path in _inputs(arguments):
+        if os.path.isfile(path) and target.samefile(path):  # noqa: PTH113 - any text may come here
+            raise UserError(f"the output would overwrite the input {path}. Choose another name.")
+    # Root may write to any file, so the permission bits are what shows the owner's wish.
+    if not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
+        raise UserError(
+            f"the output {output} is write-protected. Allow writing, or choose another name."
+        )
+    if not is_writable(target.parent):
+        raise UserError(f"the folder of the output {output} cannot be written to. Choose another.")
+    return target
+
+
+def _inputs(arguments: Namespace) -> Iterator[Path]:
+    """Whatever any other argument may name, and the label file that an ARFF file brings."""
+    for name, value in vars(arguments).items():
+        if name != "output" and isinstance(value, Path):
+            yield value
+            yield from filter(
+                None, [find_label_file(value)] if ".arff" in value.name.lower() else ()
+            )
+        elif name == "labels" and isinstance(value, str):
+            yield Path(os.path.expanduser(value))  # noqa: PTH111 - which forgives an unknown user

@@ -1,0 +1,105 @@
+"""Labels that have a column each: 0/1, yes/no, ticks beside blanks, or scores."""
+
+import re
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from tverskyml._util.arrays import BoolArray, FloatArray
+from tverskyml._util.errors import UserError
+from tverskyml.datasets.files.columns import fold
+from tverskyml.datasets.files.numerals import TRUTH_WORDS, means_missing, parse_number
+from tverskyml.datasets.files.options import ReadOptions
+from tverskyml.datasets.files.table import Table
+from tverskyml.datasets.files.tags import IGNORED
+from tverskyml.datasets.limits import check_limit
+
+UNKNOWN = "If it is unknown, say so with --unknown-labels."
+_ANSWERS = TRUTH_WORDS | {"checked": 1.0, "unchecked": 0.0, "selected": 1.0, "not selected": 0.0}
+# In a lone column these may be tags.
+_SIGNS = {word[0]: meaning for word, meaning in TRUTH_WORDS.items()} | {"☑": 1.0, "☐": 0.0}
+_TICKS = {"x", "×", "✓", "✔", "✅", "*", "+"}
+_RULE = "a label must be 0/1, true/false or yes/no"
+_SCORES = (
+    'Its cells are scores, or answers that disagree, and not "0 or 1". Say from which score a '
+    "label is true, as in --label-threshold 0.5."
+)
+_TAGS = "If the cells are tags, say so with --tag-separator ','."
+_ABSENT = "If an empty cell means no, write 0 in it or say --blank-is-no."
+_USUAL = ReadOptions()
+
+
+def marked_labels(
+    table: Table, columns: Sequence[int], options: ReadOptions = _USUAL
+) -> NDArray[Any]:
+    """Columns of one name, as those of a vector are, must share one sign for no."""
+    Y = empty_labels(table, len(columns))
+    unknown = np.zeros(Y.shape, bool) if options.unknown_labels else None
+    with_zeros = {table.names[column] for column in columns if (meanings(table, column) == 0).any()}
+    for label, column in enumerate(columns):
+        values = meanings(table, column)
+        if options.blank_is_no or is_ticked(table, column):
+            values = np.where(np.isnan(values) & (table.words(column) == ""), 0, values)
+        is_missing = np.isnan(values) | (values == IGNORED)
+        table.refuse(np.isinf(values), column, _RULE, _TAGS)
+        if options.label_threshold is None:
+            is_wrong = ~(is_missing | (values == 0) | (abs(values) == 1))
+            table.refuse(is_wrong, column, _RULE, _SCORES if (values % 1 > 0).any() else _TAGS)
+            if table.names[column] in with_zeros:
+                advice = "A column may use -1/+1 or 0/1, but beside 0 a -1 may mean unknown."
+                table.refuse(values == -1, column, _RULE, advice)
+        if unknown is None:
+            table.refuse(is_missing, column, _RULE, f"{_ABSENT} {UNKNOWN}")
+        else:
+            unknown[:, label] = is_missing
+        Y[:, label] = values >= (1 if options.label_threshold is None else options.label_threshold)
+    labels = with_unknown(table, Y, unknown)
+    if unknown is not None and unknown.any() and Y[~unknown].all():
+        warnings.warn(f"{table.path}: every known label is 1. {_ABSENT}", stacklevel=2)
+    return labels
+
+
+def meanings(table: Table, column: int, *, is_alone: bool = False) -> FloatArray:
+    """The column as numbers, with NaN for a gap and infinity for a word that is no mark."""
+    if not table.has_words(column):
+        return table.values(column)
+    codes, words = pd.factorize(table.words(column))
+    known = _ANSWERS if is_alone else _ANSWERS | _SIGNS
+    if not is_alone and is_ticked(table, column):
+        return np.array([np.nan if means_missing(word) else 1 for word in words])[codes]
+    found = (known.get(word.lower(), parse_number(word)) for word in words)
+    return np.array([np.inf if meaning is None else meaning for meaning in found])[codes]
+
+
+def is_ticked(table: Table, column: int) -> bool:
+    """Whether the column holds nothing but crosses, or the option that its name gives."""
+    cells = pd.unique(table.words(column)) if table.has_words(column) else ()
+    words = {fold(cell).removesuffix("\ufe0f") for cell in cells if not means_missing(cell)}
+    if len(words) != 1 or words <= _TICKS:
+        return bool(words) and words <= _TICKS
+    (word,) = words
+    is_in_name = re.search(rf"(?<![^\W_]){re.escape(word)}(?![^\W_])", fold(table.names[column]))
+    return bool(is_in_name) and word not in _ANSWERS | _SIGNS and parse_number(word) is None
+
+
+def marks_only_yes(table: Table, columns: Sequence[int]) -> bool:
+    """Whether no cell says no, so that a blank must."""
+    values = (meanings(table, column) for column in columns)
+    return all((np.isnan(each) | (each == 1)).all() for each in values)
+
+
+def empty_labels(table: Table, n_labels: int) -> NDArray[np.uint8]:
+    check_limit(table.path, len(table.lines) * n_labels, "label cells (rows × labels)")
+    return np.zeros((len(table.lines), n_labels), np.uint8)
+
+
+def with_unknown(table: Table, Y: NDArray[np.uint8], unknown: BoolArray | None) -> NDArray[Any]:
+    if unknown is None or not unknown.any():
+        return Y
+    if unknown.all():
+        raise UserError(f"{table.path}: every label is unknown.")
+    return np.where(unknown, np.float32(np.nan), Y)

@@ -1,0 +1,44 @@
+"""A date as the time elapsed and the parts of the calendar."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tverskyml._util.arrays import FloatArray, Matrix
+
+
+@dataclass(frozen=True)
+class DateParts:
+    """The time itself, and the parts of the calendar that vary in training."""
+
+    parts: tuple[str, ...]
+    origin: float
+
+    def names(self, name: str) -> list[str]:
+        return [name, *(f"{name}:{part}" for part in self.parts)]
+
+    def __call__(self, days: FloatArray, _: Sequence[str]) -> Matrix:
+        calendar = _calendar(days)
+        return np.column_stack([days - self.origin, *(calendar[part] for part in self.parts)])
+
+
+def learn_date_parts(days: FloatArray, _: Sequence[str]) -> tuple[DateParts, None]:
+    days = days[~np.isnan(days)]
+    parts = tuple(part for part, values in _calendar(days).items() if len(np.unique(values)) > 1)
+    return DateParts(parts, float(days.min()) if len(days) else 0.0), None
+
+
+def _calendar(days: FloatArray) -> dict[str, NDArray[Any]]:
+    seconds = np.rint(np.nan_to_num(days) * 86400).astype(np.int64)
+    dates = (seconds // 86400).astype("datetime64[D]")
+    months = dates.astype("datetime64[M]")
+    parts = {
+        "month": months.astype(int) % 12 + 1,
+        "day": (dates - months).astype(int) + 1,
+        "weekday": (dates.astype(int) + 3) % 7,  # 1970 began on a Thursday; Monday is 0
+        "hour": seconds % 86400 // 3600,
+    }
+    return {part: np.where(np.isnan(days), np.nan, values) for part, values in parts.items()}
