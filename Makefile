@@ -4,7 +4,7 @@ READY := .venv/.ready
 
 # `set -f` before $(ARGS) keeps the shell from reading [a,b] as a pattern of file names.
 
-.PHONY: help setup test check reproduce report bench
+.PHONY: help setup test check docs reproduce report bench
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
@@ -28,6 +28,9 @@ check: $(READY) ## lint, formatting and types
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+docs: $(READY) ## write docs/api.md from the docstrings
+	$(BIN)/python docs/make_api.py
 
 reproduce: $(READY) ## run the paper's study into results/paper; ARGS are overrides
 	@set -f; $(BIN)/tverskyml run $(ARGS)

@@ -85,19 +85,3 @@ def test_the_library_loads_neither_hydra_nor_matplotlib_nor_torch():
         "print(sorted({'hydra', 'matplotlib', 'torch'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
-
-
-def test_the_public_names_are_those_in_the_manual():
-    manual = (Path(__file__).parents[1] / "docs" / "api.md").read_text(encoding="utf-8")
-    modules = (
-        tverskyml,
-        tverskyml.metrics,
-        tverskyml.decoding,
-        tverskyml.datasets,
-        tverskyml.analysis,
-        tverskyml.results,
-    )
-    for module in modules:
-        for name in module.__all__:
-            assert getattr(module, name).__doc__
-            assert f"`{name}" in manual

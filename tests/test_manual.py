@@ -1,6 +1,7 @@
 """The manual's examples run, and the recorded studies still open."""
 
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -26,7 +27,7 @@ def shell_commands(page):
     return [words for line in lines if (words := shlex.split(line, comments=True))]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/classifier.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/classifier.md", "docs/recipes.md"])
 def test_python_examples_run(page, capsys):
     exec("\n".join(blocks(page, "python")), {})
     assert capsys.readouterr().out
@@ -52,6 +53,35 @@ def test_the_benchmark_page_runs(real_dataset, tmp_path, monkeypatch, capsys):
     assert "theirs" in Path("joined/tables/summary.tex").read_text()
     assert "worst_recall in each" in Path("by_recall/tables/summary.md").read_text("utf-8")
     assert Path("sweep/figures/sweep_n_neighbors.pdf").exists()
+
+
+def test_the_tutorial_runs_and_shows_what_it_prints(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    page = "docs/tutorial.md"
+    for program, *words in shell_commands(page):
+        if program == "python":
+            runpy.run_path(ROOT / words[0])
+        else:
+            assert main([*words, *["n_jobs=1"] * (words[0] == "run")]) == 0
+    exec("".join(blocks(page, "python")), {})
+    found = capsys.readouterr().out + Path("train.csv").read_text() + Path("out.csv").read_text()
+
+    def split(text):
+        """The last digits depend on the processor, and a mark of significance on those."""
+        words = re.sub("[▲▼]", "", text).replace(",", " ").split()
+        numbers = [float(word) for word in words if re.fullmatch(r"\d*\.\d+", word)]
+        return [word for word in words if not re.fullmatch(r"\d*\.\d+", word)], numbers
+
+    lines = list(map(split, found.splitlines()))
+    for line in "".join(blocks(page, "text") + blocks(page, "csv")).splitlines():
+        words, numbers = split(line)
+        # A p-value moves far more than the losses that it compares.
+        assert (words, pytest.approx(numbers[:2], abs=0.02)) in [(w, n[:2]) for w, n in lines]
+
+
+def test_the_api_page_is_what_the_docstrings_give():
+    generator = runpy.run_path(ROOT / "docs/make_api.py")
+    assert generator["PAGE"].read_text("utf-8") == generator["page"](), "run `make docs`"
 
 
 def readme_commands():

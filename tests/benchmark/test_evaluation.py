@@ -13,9 +13,10 @@ from sklearn.multioutput import MultiOutputClassifier
 from sklearn.naive_bayes import GaussianNB
 
 from tverskyml.benchmark.evaluation import run_task
-from tverskyml.benchmark.tasks import Entry, Failure, Success, Task
+from tverskyml.benchmark.tasks import Entry, Failure, Recipe, Success, Task
 from tverskyml.datasets import Dataset
 from tverskyml.datasets.folds import Folds
+from tverskyml.fingerprint.code import Code
 from tverskyml.loss import TverskyLoss
 
 RNG = np.random.default_rng(0)
@@ -91,7 +92,8 @@ def run(*configs, dataset=DATASET, label_scores=False):
     entries = tuple(Entry("data", 0, name, TverskyLoss(*pair), "key") for name, pair in pairs)
     task = Task("data", 0, 42, entries, label_scores)
     CALLS.clear()
-    return list(run_task(task, Folds(dataset, (np.arange(10),)), makers))
+    recipes = {name: Recipe(make, Code()) for name, make in makers.items()}
+    return list(run_task(task, Folds(dataset, (np.arange(10),)), recipes))
 
 
 def seen(call, *names):
@@ -186,7 +188,7 @@ def test_wrong_output_is_an_error_that_names_the_method(answer, message):
 
 
 def test_failure_in_one_scenario_spares_the_others():
-    assert [type(outcome) for outcome in run(target(FailsAtGammaTwo))] == [Failure, Success]
+    assert [type(outcome) for outcome in run(target(FailsAtGammaTwo))] == [Failure, Recipe, Success]
 
 
 def test_label_scores_are_read_from_a_list_of_probabilities():

@@ -34,7 +34,7 @@ def first_block(write, tmp_path, monkeypatch):
 
 
 def test_commands(first_block):
-    assert [main(shlex.split(line)[1:]) for line in first_block("sh").splitlines()] == [0, 0, 0]
+    assert [main(shlex.split(line)[1:]) for line in first_block("sh").splitlines()] == [0] * 4
     assert pd.read_csv("out.csv")["tags"].tolist() == ["crime;drama", "comedy"]
 
 
