@@ -1,6 +1,7 @@
 """WEKA's naive Bayes with its default settings, for one target or many at once."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -65,10 +66,10 @@ class WekaNaiveBayes(ClassifierMixin, BaseEstimator):
         """Log probabilities of shape (n_rows, n_classes), or a list of them for a 2-D ``y``."""
         check_is_fitted(self)
         X = self._as_rows(validate_data(self, canonical(X), reset=False, **FEATURES))
-        rows, per_target = (X.indptr, X.indices, X.data), []
+        columns, per_target = kernels.sort_columns(X, self._n_values), []
         for tables in self._tables:
-            log_proba, starts = kernels.predict(tables, self._n_values, rows), tables.starts
-            per_target += [log_proba[:, starts[t] : starts[t + 1]] for t in range(len(starts) - 1)]
+            log_proba = kernels.predict(tables, self._n_values, X.shape[0], columns)
+            per_target += [log_proba[:, start:stop] for start, stop in pairwise(tables.starts)]
         return per_target if isinstance(self.classes_, list) else per_target[0]
 
     def predict_proba(self, X: Matrix) -> Any:

@@ -229,36 +229,49 @@ def _normal_cdf(z: float) -> float:
 
 
 @kernel()
-def predict(tables: Tables, n_values: IntArray, rows: _Compressed) -> FloatArray:
-    """Log probabilities, rows × classes."""
+def predict(tables: Tables, n_values: IntArray, n_rows: int, columns: _Compressed) -> FloatArray:
+    """Log probabilities, rows × classes.
+
+    A column's entries are sorted, so those that round alike follow each other, and their
+    likelihoods are computed once.
+    """
     starts, zero_row, first, step, lines = tables
-    row_starts, columns, values = rows
-    log_proba = np.empty((len(row_starts) - 1, len(zero_row)))
-    for row, score in enumerate(log_proba):
-        score[:] = zero_row
-        for entry in range(row_starts[row], row_starts[row + 1]):
-            column, value = columns[entry], values[entry]
-            line = first[column]
-            if line < 0:
-                continue
-            if np.isnan(value):
-                for c in range(len(score)):
-                    score[c] -= lines[line + _AT_ZERO, c]
-            elif n_values[column]:
-                for c in range(len(score)):
-                    score[c] += lines[line + int(value), c] - lines[line + _AT_ZERO, c]
-            else:
-                k = np.rint(value / step[column])
-                for c in range(len(score)):
-                    found = _log_likelihood(
-                        k - lines[line + _MEAN, c],
-                        lines[line + _WIDTH, c],
-                        lines[line + _LOG_PEAK, c],
-                    )
-                    score[c] += found - lines[line + _AT_ZERO, c]
+    column_starts, rows, values = columns
+    log_proba, change = np.empty((n_rows, len(zero_row))), np.empty(len(zero_row))
+    for row in range(n_rows):
+        for c in range(len(change)):
+            log_proba[row, c] = zero_row[c]
+    for column in range(len(first)):
+        if first[column] < 0:
+            continue
+        is_nominal, last = n_values[column] > 0, np.nan
+        for entry in range(column_starts[column], column_starts[column + 1]):
+            level = values[entry] if is_nominal else np.rint(values[entry] / step[column])
+            if level != last:
+                _change_from_zero(lines, first[column], is_nominal, level, change)
+            row, last = rows[entry], level
+            for c in range(len(change)):
+                log_proba[row, c] += change[c]
+    for row in range(n_rows):
         for t in range(len(starts) - 1):
-            _normalise(score[starts[t] : starts[t + 1]])
+            _normalise(log_proba[row, starts[t] : starts[t + 1]])
     return log_proba
+
+
+@kernel(_nrt=False)  # no reference counting
+def _change_from_zero(
+    lines: FloatArray, first: int, is_nominal: bool, level: float, out: FloatArray
+) -> None:
+    """What each class's log likelihood gains if a cell holds ``level`` in place of 0."""
+    block = lines[first:]
+    for c in range(len(out)):
+        if np.isnan(level):
+            found = 0.0
+        elif is_nominal:
+            found = block[int(level), c]
+        else:
+            found = _log_likelihood(level - block[_MEAN, c], block[_WIDTH, c], block[_LOG_PEAK, c])
+        out[c] = found - block[_AT_ZERO, c]
 
 
 @kernel(inline="always")
