@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from scipy.optimize import LinearConstraint, minimize
 
 from tverskyml import StructuredSVMClassifier
+from tverskyml.estimators import svm
+from tverskyml.estimators.svm.frank_wolfe import _find_nonzero
 from tverskyml.estimators.svm.violation import most_violating, workspace
 from tverskyml.loss import TverskyLoss
 
@@ -29,9 +31,9 @@ def test_loss_augmented_inference_matches_exhaustive_search(seed, scenario):
     n_labels = rng.integers(1, 9)
     y = rng.random(n_labels) < rng.choice([0, 0.3, 0.6, 1])
     scores = np.float32((rng.integers(-6, 4, n_labels) + 5 * y) * rng.choice([0.01, 0.05, 0.3]))
-    found = np.empty(n_labels, bool)
-    loss = most_violating(scores, y, *map(float, scenario), found, workspace(n_labels))
-    sets = all_sets(n_labels)
+    error, truth = np.empty(n_labels, np.float32), np.flatnonzero(y).astype(np.uint32)
+    loss = most_violating(scores, truth, *map(float, scenario), error, workspace(n_labels))
+    found, sets = y - error, all_sets(n_labels)
     assert loss == pytest.approx(set_losses(found.astype(int), y, scenario))
     assert loss + found @ scores == pytest.approx(
         (set_losses(sets, y, scenario) + sets @ scores).max(), abs=1e-6
@@ -42,7 +44,7 @@ def test_training_reaches_the_optimum_of_a_general_solver(learnable):
     X, Y = learnable[0][:15, :2], learnable[1][:15, :3]
     model = StructuredSVMClassifier(gamma=2, delta=1, C=2, tol=1e-3, max_iter=10**4, random_state=0)
     model.fit(X, Y)
-    rows, sets = model._with_bias(X).toarray().astype(float), all_sets(3)
+    rows, sets = svm._with_bias(model._scale(X)).toarray().astype(float), all_sets(3)
     # A constraint for each row and set: slack + score(truth) − score(set) ≥ loss.
     margins = np.array(
         [np.outer(x, y - h).ravel() for x, y in zip(rows, Y, strict=True) for h in sets]
@@ -68,3 +70,22 @@ def test_the_duality_gap_closes(learnable):
     ]
     assert gaps[0] > gaps[1] > gaps[2] >= 0
     assert gaps[2] < 0.005
+
+
+@pytest.mark.parametrize("tol", [0, 0.002, 0.02, 0.5, 2])
+def test_a_gap_pass_that_stops_early_changes_no_bit(learnable, monkeypatch, tol):
+    def fitted():
+        model = StructuredSVMClassifier(tol=tol, max_iter=40, random_state=0).fit(*learnable)
+        return model._weights.tobytes(), model.C_, model.duality_gap_, model.n_iter_
+
+    early = fitted()
+    monkeypatch.setattr(svm, "_ROUNDING", np.inf)
+    assert fitted() == early
+
+
+@pytest.mark.parametrize("length", [1, 63, 64, 65, 200])
+@pytest.mark.parametrize("share", [0, 0.2, 1])
+def test_the_nonzero_places_are_numpys(length, share):
+    values = np.float32(np.random.default_rng(0).random(length) < share)
+    places = np.empty(length, np.uint32)
+    assert list(places[: _find_nonzero(values, places)]) == list(np.flatnonzero(values))

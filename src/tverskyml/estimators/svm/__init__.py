@@ -1,6 +1,5 @@
 """A linear structured SVM for the example-based Tversky loss."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,7 +11,9 @@ from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix
 from tverskyml._util.errors import UserError
 from tverskyml.estimators.base import LossAwareClassifier, tuning_folds
 from tverskyml.estimators.scaling import Scaler, squared_lengths
+from tverskyml.estimators.sharing import shared
 from tverskyml.estimators.svm.frank_wolfe import SparseRows, add_rows, multiply, sweep
+from tverskyml.estimators.svm.violation import workspace
 from tverskyml.loss import TverskyLoss
 from tverskyml.metrics import tversky_loss
 
@@ -20,6 +21,8 @@ _C_GRID = 0.5 * 4.0 ** np.arange(-3, 5)
 _BIAS = 0.5  # the constant feature; a larger one slows training, as every row shares it
 _NOISE = 0.003  # held-out losses this close count as equal
 _TUNING_PASSES = 24
+_ROUNDING = 1e-4  # far more than rounding can take a row's gap below 0
+_CACHE_LINE = 64  # bytes
 
 
 class StructuredSVMClassifier(LossAwareClassifier):
@@ -73,20 +76,22 @@ class StructuredSVMClassifier(LossAwareClassifier):
                 f"C and max_iter must be above 0, but found C={self.C}, max_iter={self.max_iter}."
             )
         rng = check_random_state(self.random_state)
-        self._scale = Scaler(X)
-        rows = self._with_bias(X)
+        self._scale, rows = shared(_scale, X)
+        labels = _as_rows(sparse.csr_array(Y, dtype=np.float32))
         start = np.zeros(Y.shape, np.float32), np.zeros(len(Y))
-        dual = _Dual(_as_rows(rows), rows.shape[1], Y, self._loss(), *start)
-        self.C_ = self.C or self._choose_c(rows, dual, rng)
+        dual = _Dual(_as_rows(rows), rows.shape[1], labels, self._loss(), *start)
+        self.C_ = self.C or self._choose_c(rows, Y, dual, rng)
         self._weights, self.duality_gap_, self.n_iter_ = dual.solve(
             np.arange(len(Y)), float(self.C_), self.tol, self.max_iter, rng
         )
 
-    def _choose_c(self, X: Matrix, dual: "_Dual", rng: np.random.RandomState) -> float:
+    def _choose_c(
+        self, X: Matrix, Y: BoolArray, dual: "_Dual", rng: np.random.RandomState
+    ) -> float:
         """Raise C, each time from the last solution, until the held-out loss stops falling."""
-        folds = tuning_folds(len(dual.Y), rng)
+        folds = tuning_folds(len(Y), rng)
         duals = [dual] + [dual.copy() for _ in folds[1:]]
-        truth = np.vstack([dual.Y[test] for _, test in folds])
+        truth = np.vstack([Y[test] for _, test in folds])
         held_out = [_as_rows(X[test]) for _, test in folds]
         best, least, warm = _C_GRID[0], np.inf, dual.copy()
         for C in _C_GRID:
@@ -97,7 +102,7 @@ class StructuredSVMClassifier(LossAwareClassifier):
             loss = tversky_loss(truth, np.vstack(predicted), gamma=self.gamma, delta=self.delta)
             if loss < least - _NOISE:
                 best, least, warm = C, loss, dual.copy()
-            elif C >= max(0.5, 500 / len(dual.Y)):  # before that, learning may not have begun
+            elif C >= max(0.5, 500 / len(Y)):  # before that, learning may not have begun
                 break
         dual.alpha, dual.mixed_loss = warm.alpha, warm.mixed_loss
         return best
@@ -106,11 +111,17 @@ class StructuredSVMClassifier(LossAwareClassifier):
         return self._scores(X) > 0
 
     def _scores(self, X: Matrix) -> FloatArray:
-        return multiply(_as_rows(self._with_bias(X)), self._weights).astype(float)
+        return multiply(_as_rows(_with_bias(self._scale(X))), self._weights).astype(float)
 
-    def _with_bias(self, X: Matrix) -> sparse.csr_array:
-        bias = sparse.csr_array(np.full((X.shape[0], 1), _BIAS, np.float32))  # CSR stacks fastest
-        return sparse.hstack([sparse.csr_array(self._scale(X)), bias], format="csr")
+
+def _scale(X: Matrix) -> tuple[Scaler, sparse.csr_array]:
+    scale = Scaler(X)
+    return scale, _with_bias(scale(X))
+
+
+def _with_bias(X: Matrix) -> sparse.csr_array:
+    bias = sparse.csr_array(np.full((X.shape[0], 1), _BIAS, np.float32))  # CSR stacks fastest
+    return sparse.hstack([sparse.csr_array(X), bias], format="csr")
 
 
 def _as_rows(X: sparse.csr_array) -> SparseRows:
@@ -124,7 +135,7 @@ class _Dual:
 
     X: SparseRows
     n_columns: int
-    Y: BoolArray
+    Y: SparseRows
     loss: TverskyLoss
     alpha: FloatArray
     mixed_loss: FloatArray
@@ -136,22 +147,33 @@ class _Dual:
         self, rows: IntArray, C: float, tol: float, max_iter: int, rng: np.random.RandomState
     ) -> tuple[FloatArray, float, int]:
         """Train on ``rows`` from the present point. Returns W, the relative gap and the passes."""
-        n_labels = self.Y.shape[1]
-        width = math.ceil(n_labels / 8) * 8  # whole vector registers
-        weights = np.zeros((self.n_columns, width), np.float32)
+        n_labels = self.alpha.shape[1]
+        space = workspace(n_labels)
+        weights, average = (_aligned_zeros(self.n_columns, len(space.scores)) for _ in range(2))
         add_rows(self.X, rows, self.alpha, weights)
         weights *= np.float32(C)
-        average = weights.copy()
-        problem = self.X, self.Y, (self.loss.gamma, self.loss.delta), C
+        average[:] = weights
+        loss, blocks = (self.loss.gamma, self.loss.delta), (self.alpha, self.mixed_loss)
+        problem = self.X, self.Y, loss, C, space
         for n_iter in range(1, max_iter + 1):
-            sweep(*problem, rng.permutation(rows), (self.alpha, self.mixed_loss, weights), True)
+            sweep(*problem, rng.permutation(rows), (*blocks, weights), True, np.inf)
             # The iterates jitter, so their running average is the better primal point.
             average += (weights - average) * (4 / (n_iter + 3))
             if n_iter % 3 == 0 or n_iter == max_iter:
-                gap = sweep(*problem, rows, (self.alpha, self.mixed_loss, average), False)
-                gap += np.square(average - weights).sum(dtype=float) / (2 * C)
+                lag = np.square(average - weights).sum(dtype=float) / (2 * C)
                 value = self.mixed_loss[rows].sum() - np.square(weights).sum(dtype=float) / (2 * C)
+                # No row's gap is below 0, so the pass may stop once gap / (value + gap) > tol.
+                too_much = np.inf
+                if n_iter < max_iter and tol < 1:
+                    too_much = max(value, 0) * tol / (1 - tol) - lag + _ROUNDING * len(rows)
+                gap = sweep(*problem, rows, (*blocks, average), False, too_much) + lag
                 gap /= max(value + gap, 1e-12)
                 if gap <= tol:
                     break
         return average[:, :n_labels].copy(), gap, n_iter
+
+
+def _aligned_zeros(n_rows: int, width: int) -> FloatArray:
+    """Single precision that starts on a cache line, so that no vector load straddles two."""
+    memory = np.zeros(4 * n_rows * width + _CACHE_LINE, np.uint8)
+    return np.ndarray((n_rows, width), np.float32, memory, -memory.ctypes.data % _CACHE_LINE)

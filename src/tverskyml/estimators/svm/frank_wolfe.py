@@ -2,15 +2,19 @@
 
 Training amplifies any change in rounding. So every sum here has a fixed order, without
 ``fastmath`` or BLAS, and gives the same bits on any processor.
+
+``_nrt=False`` turns off numba's reference counting, which took a fifth of the time. Such a kernel
+cannot allocate, so it is handed its scratch arrays.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
-from tverskyml._util.arrays import BoolArray, FloatArray, IntArray
+from tverskyml._util.arrays import FloatArray, IntArray
 from tverskyml._util.jit import kernel
-from tverskyml.estimators.svm.violation import most_violating, workspace
+from tverskyml.estimators.svm.violation import Workspace, most_violating
 
 _MOST_STEPS = 8
 _GAP_LEFT = 0.2  # a row's visit ends when its gap has fallen to this share
@@ -26,33 +30,36 @@ class SparseRows(NamedTuple):
     squared_lengths: FloatArray
 
 
-@kernel(error_model="numpy")
+@kernel(error_model="numpy", _nrt=False)
 def sweep(
     X: SparseRows,
-    Y: BoolArray,
+    Y: SparseRows,
     loss: tuple[float, float],
     C: float,
+    space: Workspace,
     rows: IntArray,
     state: tuple[FloatArray, FloatArray, FloatArray],
     learn: bool,
+    most_gap: float,
 ) -> float:
-    """The sum of the rows' duality gaps. With ``learn``, each row then takes its best steps."""
+    """The sum of the rows' duality gaps. With ``learn``, each row then takes its best steps.
+
+    It stops early once that sum is above ``most_gap``.
+    """
     alpha, mixed_loss, weights = state
-    n_labels, width = Y.shape[1], weights.shape[1]
-    scores, change = np.empty(width, np.float32), np.zeros(width, np.float32)
-    direction, worst = np.empty(n_labels, np.float32), np.empty(n_labels, np.bool_)
-    moved, space, total_gap = np.empty(width, np.uint32), workspace(n_labels), 0.0
+    scores, direction, change, moved = space.scores, space.direction, space.change, space.moved
+    n_labels, total_gap = alpha.shape[1], 0.0
     for row in rows:
-        columns, values = _entries(X, row)
-        truth, block, curvature = Y[row], alpha[row], C * X.squared_lengths[row]
+        (columns, values), (truth, _) = _entries(X, row), _entries(Y, row)
+        block, curvature = alpha[row], C * X.squared_lengths[row]
         _multiply(columns, values, weights, scores)
         # Further steps need no product with the weights, so they pay in a long row of few labels.
-        n_steps = min(_MOST_STEPS, 1 + len(columns) // (3 * truth.sum() + 3))
+        n_steps = min(_MOST_STEPS, 1 + len(columns) // (3 * len(truth) + 3))
         n_taken, enough = 0, _NO_GAP
         while n_taken < n_steps:
-            worst_loss = most_violating(scores, truth, loss[0], loss[1], worst, space)
+            worst_loss = most_violating(scores, truth, loss[0], loss[1], direction, space)
             for label in range(n_labels):
-                direction[label] = np.float32(truth[label] - worst[label]) - block[label]
+                direction[label] -= block[label]
             aligned = length = np.float32(0)
             n_moved = _find_nonzero(direction, moved)
             for label in moved[:n_moved]:
@@ -73,6 +80,8 @@ def sweep(
                 scores[label] += np.float32(curvature * step) * direction[label]
         if n_taken:
             _add_outer(columns, values, change, weights, moved)
+        if total_gap > most_gap:
+            break
     return total_gap
 
 
@@ -103,14 +112,19 @@ def _entries(X: SparseRows, row: int) -> tuple[IntArray, FloatArray]:
 
 @kernel(inline="always")
 def _find_nonzero(values: FloatArray, out: IntArray) -> int:
-    count = 0
-    for at in range(len(values)):
-        out[count] = at  # written either way, as a branch would be mispredicted
-        count += values[at] != 0
+    """List the places that are not 0, and count them. Marking them as bits is vectorised."""
+    count, one = 0, np.uint64(1)
+    for start in range(0, len(values), 64):
+        word, marks = values[start : start + 64], np.uint64(0)
+        for at in range(len(word)):
+            marks |= np.uint64(word[at] != 0) << np.uint64(at)
+        while marks:
+            out[count], count = start + np.int64(trailing_zeros(marks)), count + 1
+            marks &= marks - one  # clears the lowest bit
     return count
 
 
-@kernel()
+@kernel(_nrt=False)
 def _multiply(columns: IntArray, values: FloatArray, weights: FloatArray, out: FloatArray) -> None:
     out[:] = 0
     in_fours = len(columns) // 4 * 4  # four entries at once spare most trips to memory
@@ -126,7 +140,7 @@ def _multiply(columns: IntArray, values: FloatArray, weights: FloatArray, out: F
             out[label] += value * weights[column, label]
 
 
-@kernel()
+@kernel(_nrt=False)
 def _add_outer(
     columns: IntArray, values: FloatArray, change: FloatArray, weights: FloatArray, moved: IntArray
 ) -> None:

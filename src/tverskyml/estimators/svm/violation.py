@@ -5,56 +5,61 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tverskyml._util.arrays import BoolArray, FloatArray, IntArray
+from tverskyml._util.arrays import FloatArray, IntArray
 from tverskyml._util.jit import kernel
 
 _NO_KEY = 2**63 - 1
 
 
 class Workspace(NamedTuple):
-    """The arrays that ``most_violating`` reuses from row to row."""
+    """The arrays that are reused from row to row. The last four are ``most_violating``'s."""
 
+    scores: FloatArray
+    direction: FloatArray  # from the row's block to the prediction that most violates the margin
+    change: FloatArray  # the row's steps so far, times C
+    moved: IntArray  # the labels at which one of those two is not 0
     hits: IntArray  # the true labels, by falling score
     extras: IntArray  # the false labels that score 0 or less, likewise, as far as they are needed
     extra_scores: FloatArray  # the total score of the first so many extras
     keys: IntArray  # by label; the least is that of the next extra
 
 
-@kernel()
 def workspace(n_labels: int) -> Workspace:
-    hits, extras = np.empty(n_labels, np.int64), np.empty(n_labels, np.int64)
-    keys = np.full(math.ceil(n_labels / 32) * 32, _NO_KEY)  # whole vector registers
-    return Workspace(hits, extras, np.zeros(n_labels + 1), keys)
+    width = math.ceil(n_labels / 8) * 8  # whole vector registers
+    scores, direction, change = (np.zeros(n, np.float32) for n in (width, n_labels, width))
+    moved, hits, extras = np.zeros((3, width), np.uint32)
+    keys = np.full(math.ceil(n_labels / 32) * 32, _NO_KEY)
+    return Workspace(scores, direction, change, moved, hits, extras, np.zeros(n_labels + 1), keys)
 
 
-@kernel(error_model="numpy")
+@kernel(error_model="numpy", _nrt=False)
 def most_violating(
     scores: FloatArray,
-    truth: BoolArray,
+    truth: IntArray,
     gamma: float,
     delta: float,
-    out: BoolArray,
+    out: FloatArray,
     space: Workspace,
 ) -> float:
-    """Write to ``out`` the prediction with the greatest loss + score, and return its loss.
+    """Find the prediction h with the greatest loss + score, write y − h, and return its loss.
 
-    It holds every false label that scores above 0, the best-scored true labels and the best-scored
-    extras, so only two counts are searched. For fixed TP the objective is concave in FP, so a walk
-    uphill from the last TP's peak finds the next.
+    ``truth`` lists the labels of y. The prediction holds every false label that scores above 0, the
+    best-scored true labels and the best-scored extras, so only two counts are searched. For fixed
+    TP the objective is concave in FP, so a walk uphill from the last TP's peak finds the next.
     """
-    hits, extras, extra_scores, keys = space
-    size = n_sure = 0
-    for label in range(len(truth)):
-        if truth[label]:
-            _insert(hits, size, label, scores)
-            size += 1
-    for label in range(len(truth)):
-        score, false = scores[label], not truth[label]
-        out[label] = sure = false & (score > 0)
-        n_sure += sure
+    hits, extras, extra_scores, keys = space.hits, space.extras, space.extra_scores, space.keys
+    n_labels, size, n_sure = len(out), len(truth), 0
+    for label in range(n_labels):
+        score = scores[label]
+        out[label] = -1 if score > 0 else 0
+        n_sure += score > 0
         # A float's bits sort as its magnitude does, and a search among integers is vectorised.
         key = np.int64(np.float32(abs(score)).view(np.int32)) << 32 | label
-        keys[label] = key if false & (not sure) else _NO_KEY
+        keys[label] = _NO_KEY if score > 0 else key
+    for place, true in enumerate(truth):
+        _insert(hits, place, true, scores)
+        out[true], keys[true] = 1, _NO_KEY
+        n_sure -= scores[true] > 0
 
     best, best_tp, best_extra, hit_score, extra, n_sorted = -np.inf, 0, 0, 0.0, 0, 0
     for tp in range(size + 1):
@@ -62,7 +67,7 @@ def most_violating(
         if tp:
             hit_score += scores[hits[tp - 1]]
         value = extra_scores[extra] + _loss(tp, n_sure + extra, fn, gamma, delta)
-        while n_sure + extra < len(truth) - size:
+        while n_sure + extra < n_labels - size:
             if extra == n_sorted:
                 if extra and tp:
                     cost = -scores[extras[extra - 1]]
@@ -84,9 +89,9 @@ def most_violating(
         if hit_score + value > best:
             best, best_tp, best_extra = hit_score + value, tp, extra
     for place in range(best_tp):
-        out[hits[place]] = True
+        out[hits[place]] = 0
     for place in range(best_extra):
-        out[extras[place]] = True
+        out[extras[place]] = -1
     return _loss(best_tp, n_sure + best_extra, size - best_tp, gamma, delta)
 
 
