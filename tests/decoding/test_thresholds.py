@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tverskyml.decoding.thresholds import best_thresholds, find_cuts
+from tverskyml.decoding.averages import best_thresholds, find_cuts
 from tverskyml.loss import TverskyLoss
 
 

@@ -8,8 +8,7 @@ from scipy.optimize import LinearConstraint, minimize
 
 from tverskyml import StructuredSVMClassifier
 from tverskyml.estimators import svm
-from tverskyml.estimators.svm.frank_wolfe import _find_nonzero
-from tverskyml.estimators.svm.violation import most_violating, workspace
+from tverskyml.estimators.svm.frank_wolfe import _find_nonzero, most_violating, workspace
 from tverskyml.loss import TverskyLoss
 
 

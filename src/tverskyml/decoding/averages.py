@@ -1,7 +1,7 @@
 """Thresholds for the macro- and micro-averaged losses, tuned on held-out rows.
 
-These losses pool counts over rows, so no row has an expected loss of its own to minimise. The best
-rule sets each label's probability against a threshold, which the micro average shares among labels.
+These losses pool counts over rows, so no row has an expected loss of its own to minimise.
+``decode_pooled`` is the rule for probabilities, and ``best_thresholds`` is Pillai's for any scores.
 """
 
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from tverskyml._util.arrays import BoolArray, FloatArray
+from tverskyml._util.arrays import BoolArray, FloatArray, IntArray
 from tverskyml.loss import TverskyLoss
 
 _THRESHOLDS = expit(np.linspace(-10, 10, 401))
@@ -35,7 +35,10 @@ def decode_pooled(
     average: str,
     limits: tuple[int, int],
 ) -> BoolArray:
-    """The labels above their thresholds. A row keeps within ``limits`` by its labels' gains."""
+    """The labels above their thresholds, which the micro average shares among labels.
+
+    A row keeps within ``limits`` by its labels' gains.
+    """
     thresholds = _tune(held_out.probabilities, held_out, loss, average)
     if limits == (0, probabilities.shape[1]):
         return probabilities > thresholds
@@ -64,3 +67,54 @@ def _tune(scores: FloatArray, held_out: HeldOut, loss: TverskyLoss, average: str
     losses = loss(true[1:], false[1:], true[0] - true[1:])
     n_best = np.cumsum(losses == losses.min(axis=0), axis=0)
     return _THRESHOLDS[(2 * n_best > n_best[-1]).argmax(axis=0)]
+
+
+@dataclass(frozen=True)
+class Cuts:
+    """Each label's useful thresholds, strictest first, with the counts that ``score > t`` gives.
+
+    The labels' lists are joined end to end; label i's begins at ``starts[i]``.
+    """
+
+    thresholds: FloatArray
+    tp: IntArray
+    fp: IntArray
+    starts: IntArray
+    n_positive: int
+
+
+def find_cuts(scores: FloatArray, truth: BoolArray) -> Cuts:
+    """The cuts of finite ``scores`` against ``truth``, both rows × labels."""
+    per_label = [_label_cuts(*pair) for pair in zip(scores.T, truth.T, strict=True)]
+    thresholds, tp, fp = (np.concatenate(parts) for parts in zip(*per_label, strict=True))
+    starts = np.cumsum([0] + [len(cuts[0]) for cuts in per_label[:-1]])
+    return Cuts(thresholds, tp, fp, starts, int(truth.sum()))
+
+
+def best_thresholds(cuts: Cuts, loss: TverskyLoss) -> FloatArray:
+    """The global optimum, by Dinkelbach's iteration.
+
+    At a given utility λ the labels decouple: each maximises (1 − λ(1 − δ))·TP − λγ·FP.
+    """
+    lengths = np.diff(cuts.starts, append=len(cuts.tp))
+    best, utility = cuts.starts, 0.0
+    while True:
+        value = (1 - utility * (1 - loss.delta)) * cuts.tp - utility * loss.gamma * cuts.fp
+        peaks = np.flatnonzero(value == np.repeat(np.maximum.reduceat(value, cuts.starts), lengths))
+        chosen = peaks[np.searchsorted(peaks, cuts.starts)]
+        tp, fp = cuts.tp[chosen].sum(), cuts.fp[chosen].sum()
+        reached = 1 - float(loss(tp, fp, cuts.n_positive - tp))
+        if reached <= utility:
+            return cuts.thresholds[best]
+        best, utility = chosen, reached
+
+
+def _label_cuts(scores: FloatArray, truth: BoolArray) -> tuple[FloatArray, IntArray, IntArray]:
+    # Only a cut just below a positive row can be best; the first cut predicts nothing.
+    ranked, positives = np.sort(scores), np.sort(scores[truth])
+    levels = np.unique(positives)[::-1]
+    n_below = np.searchsorted(ranked, levels)
+    tp = len(positives) - np.searchsorted(positives, levels)
+    below = np.where(n_below > 0, ranked[n_below - 1], -np.inf)
+    midway = np.minimum(below / 2 + levels / 2, np.nextafter(levels, -np.inf))
+    return np.r_[np.inf, midway], np.r_[0, tp], np.r_[0, len(scores) - n_below - tp]

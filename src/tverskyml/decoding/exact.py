@@ -1,7 +1,7 @@
 """The prediction with the least expected Tversky loss under weights on label sets."""
 
 from numbers import Integral
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +9,6 @@ from scipy import sparse
 from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix, as_dense_indicator
 from tverskyml._util.errors import UserError
 from tverskyml.decoding.branch_and_bound import solve_rows
-from tverskyml.decoding.limits import label_limits
 from tverskyml.decoding.linear import chord
 from tverskyml.loss import TverskyLoss
 
@@ -17,14 +16,18 @@ MAX_NODES = 1000
 
 
 class Decision(NamedTuple):
-    """Predictions with their expected losses. A row is proved optimal where the two are equal."""
+    """Predictions with their expected losses, as a named tuple.
+
+    Attributes:
+        labels: The 0/1 predictions, of shape (n_rows, n_labels).
+        risk: Their expected loss under the given posterior, of shape (n_rows,).
+        lower_bound: No prediction has a lower expected loss under that posterior. A row is proved
+            optimal where this equals its ``risk``.
+    """
 
     labels: IntArray
-    """0/1, of shape (n_rows, n_labels)."""
     risk: FloatArray
-    """The expected loss of ``labels`` under the given posterior, of shape (n_rows,)."""
     lower_bound: FloatArray
-    """No prediction has a lower expected loss under that posterior."""
 
 
 class Distribution(NamedTuple):
@@ -49,19 +52,20 @@ def decode_exact(
     max_labels: int | None = None,
     max_nodes: int = MAX_NODES,
 ) -> Decision:
-    """Minimise the expected Tversky loss over all 2^L predictions, by branch and bound.
+    """Return the ``Decision`` with the least expected Tversky loss of all 2^L predictions.
 
-    Parameters
-    ----------
-    label_sets : 0/1 matrix of shape (n_sets, n_labels)
-        The possible truths. Repeated sets are merged.
-    weights : dense or sparse matrix of shape (n_rows, n_sets)
-        Each row's posterior over them. Rows are normalised.
-    min_labels, max_labels : int
-        Only predictions with that many labels are considered.
-    max_nodes : int
-        The search budget per row. Under any budget the prediction is at least as good as
-        ``decode_linear``'s and as the most probable set, where those keep within the limits.
+    Args:
+        label_sets: The possible truths, as a dense or sparse 0/1 matrix of shape (n_sets,
+            n_labels). Repeated sets are merged.
+        weights: Each row's posterior over them, as a dense or sparse matrix of shape (n_rows,
+            n_sets). Rows are normalised.
+        gamma: The weight of false positives.
+        delta: The weight of false negatives.
+        min_labels: The least number of labels in a prediction.
+        max_labels: The most labels in a prediction. None sets no limit.
+        max_nodes: The budget of branch and bound for each row. Under any budget the prediction is
+            at least as good as ``decode_linear``'s and as the most probable set, where those keep
+            within the limits.
     """
     loss = TverskyLoss(gamma, delta)
     check_budget(max_nodes)
@@ -169,3 +173,21 @@ def _as_weights(weights: Matrix, n_sets: int) -> sparse.csr_array:
     for reduce in (np.maximum.reduceat, np.add.reduceat):
         weights.data /= np.repeat(reduce(weights.data, weights.indptr[:-1]), lengths)
     return weights
+
+
+def label_limits(min_labels: Any, max_labels: Any, n_labels: int) -> tuple[int, int]:
+    """The least and the most labels that a prediction may have."""
+    if not _is_count(min_labels):
+        raise UserError(f"min_labels must be a whole number, at least 0, but found {min_labels!r}.")
+    if max_labels is not None and not (_is_count(max_labels) and max_labels >= min_labels):
+        raise UserError(
+            f"max_labels must be None or a whole number, at least min_labels ({min_labels}), "
+            f"but found {max_labels!r}."
+        )
+    if min_labels > n_labels:
+        raise UserError(f"min_labels is {min_labels}, but there are only {n_labels} labels.")
+    return int(min_labels), n_labels if max_labels is None else min(int(max_labels), n_labels)
+
+
+def _is_count(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 0

@@ -4,7 +4,7 @@ import numpy as np
 
 from tverskyml._util.arrays import FloatArray, IntArray, Matrix, as_probabilities
 from tverskyml._util.jit import kernel
-from tverskyml.decoding.limits import label_limits
+from tverskyml.decoding.exact import label_limits
 from tverskyml.decoding.linear import TIE
 from tverskyml.loss import TverskyLoss
 
@@ -23,18 +23,17 @@ def decode_independent(
     min_labels: int = 0,
     max_labels: int | None = None,
 ) -> IntArray:
-    """The prediction with the least expected Tversky loss if the labels are independent.
+    """Return the prediction with the least expected Tversky loss if the labels are independent.
 
-    Parameters
-    ----------
-    marginals : array of shape (n_rows, n_labels)
-        The probability of each label.
-    min_labels, max_labels : int
-        Only predictions with that many labels are considered.
+    Args:
+        marginals: Each label's probability, of shape (n_rows, n_labels).
+        gamma: The weight of false positives.
+        delta: The weight of false negatives.
+        min_labels: The least number of labels in a prediction.
+        max_labels: The most labels in a prediction. None sets no limit.
 
-    Returns
-    -------
-    0/1 array of shape (n_rows, n_labels). Ties go to fewer labels, then to lower indices.
+    Returns:
+        A 0/1 array of shape (n_rows, n_labels). Ties go to fewer labels, then to lower indices.
     """
     loss = TverskyLoss(gamma, delta)
     marginals = as_probabilities(marginals, "marginals", ("rows", "labels"))

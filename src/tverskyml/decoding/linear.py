@@ -12,18 +12,18 @@ TIE = 1e-12
 
 
 def decode_linear(joint: Matrix, cardinality: Matrix, *, gamma: float, delta: float) -> IntArray:
-    """The prediction of Trajdos and Kurzynski (2019). It is exact when γ + δ = 1.
+    """Return the prediction of Trajdos and Kurzynski (2019), which is exact when γ + δ = 1.
 
-    Parameters
-    ----------
-    joint : array of shape (n_rows, n_labels, n_labels + 1)
-        ``joint[r, i, s]`` is the probability that row r has label i and s labels in all.
-    cardinality : array of shape (n_rows, n_labels + 1)
-        ``cardinality[r, s]`` is the probability that row r has s labels.
+    Args:
+        joint: An array of shape (n_rows, n_labels, n_labels + 1), in which ``joint[r, i, s]`` is
+            the probability that row r has label i and s labels in all.
+        cardinality: An array of shape (n_rows, n_labels + 1), in which ``cardinality[r, s]`` is the
+            probability that row r has s labels.
+        gamma: The weight of false positives.
+        delta: The weight of false negatives.
 
-    Returns
-    -------
-    0/1 array of shape (n_rows, n_labels). Ties go to fewer labels, then to lower indices.
+    Returns:
+        A 0/1 array of shape (n_rows, n_labels). Ties go to fewer labels, then to lower indices.
     """
     loss = TverskyLoss(gamma, delta)
     joint = as_probabilities(joint, "joint", ("rows", "labels", "sizes"))

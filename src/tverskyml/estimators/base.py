@@ -36,9 +36,16 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
     """Checks input at the edge; subclasses give ``_fit`` and ``_predict``."""
 
     def fit(self, X: Matrix, y: Matrix = None, *, Y: Matrix = None) -> Self:
-        """Fit on features X (n_rows, n_features) and 0/1 labels y (n_rows, n_labels).
+        """Fit the model, and return it.
 
-        ``Y`` is another name for ``y``.
+        X and y may each be an array, a data frame or a sparse matrix. The columns of data frames
+        are kept as ``feature_names_in_`` and ``label_names_``.
+
+        Args:
+            X: The features, of shape (n_rows, n_features). NaN is a missing value, if the base
+                model allows it.
+            y: The 0/1 labels, of shape (n_rows, n_labels).
+            Y: Another name for ``y``.
         """
         self._check_parameters()
         Y = self._given_labels(y, Y)
@@ -56,7 +63,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         return self
 
     def predict(self, X: Matrix) -> IntArray:
-        """A 0/1 array of shape (n_rows, n_labels)."""
+        """Return the predicted labels, as a dense 0/1 array of shape (n_rows, n_labels)."""
         return self._predict(self._check(X)).astype(np.int64, copy=False)
 
     def _fit(self, X: Matrix, Y: BoolArray) -> None:
@@ -103,7 +110,7 @@ class LossAwareClassifier(MultiLabelClassifier):
     """Whether ``set_params(gamma=…, delta=…)`` must be followed by a new ``fit``."""
 
     def score(self, X: Matrix, y: Matrix) -> float:
-        """One minus the example-based Tversky loss, so that higher is better."""
+        """Return one minus the example-based Tversky loss on X and y, so that higher is better."""
         return 1 - tversky_loss(y, self.predict(X), gamma=self.gamma, delta=self.delta)
 
     def _check_parameters(self) -> None:
@@ -112,6 +119,25 @@ class LossAwareClassifier(MultiLabelClassifier):
 
     def _loss(self) -> TverskyLoss:
         return TverskyLoss(self.gamma, self.delta)
+
+
+class LogProbaClassifier(ClassifierMixin, BaseEstimator):
+    """A base model that takes sparse features and NaN. Subclasses give ``predict_log_proba``."""
+
+    def predict_proba(self, X: Matrix) -> Any:
+        """Return probabilities of shape (n_rows, n_classes), or a list for a 2-D ``y``."""
+        log_proba = self.predict_log_proba(X)
+        return list(np.exp(log_proba)) if isinstance(log_proba, list) else np.exp(log_proba)
+
+    def predict(self, X: Matrix) -> np.ndarray:
+        """Return the most probable classes, of shape (n_rows,) or (n_rows, n_targets)."""
+        best = np.argmax(self.predict_log_proba(X), axis=-1)
+        return self.classes_[best] if best.ndim == 1 else best.T
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        return tags
 
 
 def refuse_frozen(method: Any) -> None:

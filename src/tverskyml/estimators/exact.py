@@ -1,53 +1,212 @@
-"""The classifier to use: a posterior over label sets, decoded exactly."""
+"""From a posterior over label sets to predictions, and the classifier to use."""
 
-from typing import Any
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from typing import Any, Self
 
-from sklearn.utils.validation import validate_data
+import numpy as np
+from joblib import Parallel, delayed
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from tverskyml._util.arrays import FEATURES, FloatArray, Matrix, canonical
-from tverskyml.decoding.exact import MAX_NODES
-from tverskyml.estimators.base import refuse_frozen
-from tverskyml.estimators.decisions import PosteriorClassifier
+from tverskyml._util.arrays import (
+    FEATURES,
+    FloatArray,
+    IntArray,
+    Matrix,
+    as_dense_indicator,
+    canonical,
+    dense,
+)
+from tverskyml._util.errors import UserError
+from tverskyml.decoding.averages import decode_pooled
+from tverskyml.decoding.exact import (
+    MAX_NODES,
+    Decision,
+    check_budget,
+    decode_distinct,
+    expected_loss,
+    label_limits,
+)
+from tverskyml.estimators.base import LossAwareClassifier, refuse_frozen
 from tverskyml.estimators.posterior.given import fit_given
 from tverskyml.estimators.posterior.protocol import FittedPosterior, Rows
 from tverskyml.estimators.posterior.stacked import fit_default
+from tverskyml.estimators.progress import report, reporting
 from tverskyml.estimators.sharing import shared
+from tverskyml.metrics import tversky_loss
+from tverskyml.metrics.label_sets import check_average, row_weights, split_unknown
+
+_BLOCK_ROWS = 256
+
+
+class PosteriorClassifier(LossAwareClassifier):
+    """Decodes a posterior over label sets. Subclasses check the rows and fit the posterior."""
+
+    max_nodes: int
+    n_jobs: int | None
+    # These defaults serve models that were saved before the parameters existed.
+    average: str = "samples"
+    min_labels: int = 0
+    max_labels: int | None = None
+    verbose: bool = False
+
+    def fit(
+        self,
+        X: Matrix,
+        y: Matrix = None,
+        sample_weight: ArrayLike | None = None,
+        *,
+        Y: Matrix = None,
+    ) -> Self:
+        """Fit the model, and return it.
+
+        X and y may each be an array, a data frame or a sparse matrix. The columns of data frames
+        are kept as ``feature_names_in_`` and ``label_names_``.
+
+        Args:
+            X: The features, of shape (n_rows, n_features).
+            y: The labels, of shape (n_rows, n_labels). Each is 0, 1, or NaN if it is unknown.
+            sample_weight: A weight for each row. Only their ratios matter, and 0 leaves a row out.
+            Y: Another name for ``y``.
+        """
+        self._check_parameters()
+        Y = self._given_labels(y, Y)
+        X, labels = self._validate(X, reset=True), _with_unknown(Y)
+        if (n_rows := X.shape[0] if hasattr(X, "shape") else len(X)) != len(labels):
+            raise UserError(f"X has {n_rows} rows but Y has {len(labels)}. They must match.")
+        label_limits(self.min_labels, self.max_labels, labels.shape[1])
+        weights = row_weights(sample_weight, n_rows) * ~np.isnan(labels).all(axis=1)
+        if not weights.any():
+            raise UserError("every row has a weight of zero or only unknown labels (NaN).")
+        with reporting(self.verbose):
+            self._posterior = self._fit_posterior(X, labels, weights)
+            report("fitted")
+        return self._name_labels(Y, labels.shape[1])
+
+    def decide(self, X: Matrix) -> Decision:
+        """Return a ``Decision``: the predictions, each row's expected loss, and a bound on it.
+
+        The loss and its lower bound are relative to the estimated posterior, not the true one. They
+        are the row's own loss, whatever ``average`` is.
+        """
+        rows = self._check(X)
+        decision = self._decide(rows)
+        if self.average == "samples":
+            return decision
+        labels = self._predict(rows)
+        risks = [
+            expected_loss(labels[start : start + _BLOCK_ROWS], distribution, self._loss())
+            for start, distribution in self._blocks(self._posterior.distribution, rows)
+        ]
+        risk = np.concatenate(risks).clip(decision.lower_bound)
+        return Decision(labels, risk, decision.lower_bound)
+
+    def predict_proba(self, X: Matrix) -> FloatArray:
+        """Return each label's probability, as an array of shape (n_rows, n_labels)."""
+        return self._marginals(self._check(X))
+
+    def score(self, X: Matrix, y: Matrix, sample_weight: ArrayLike | None = None) -> float:
+        """Return one minus the Tversky loss under the model's ``average``, so higher is better."""
+        loss: dict[str, Any] = {"gamma": self.gamma, "delta": self.delta, "average": self.average}
+        return 1 - tversky_loss(y, self.predict(X), sample_weight=sample_weight, **loss)
+
+    @abstractmethod
+    def _validate(self, X: Matrix, *, reset: bool) -> Matrix: ...
+
+    @abstractmethod
+    def _fit_posterior(self, X: Matrix, Y: FloatArray, weights: FloatArray) -> FittedPosterior:
+        """Y holds NaN for unknown labels, and some weights may be 0."""
+
+    @abstractmethod
+    def _rows(self, X: Matrix) -> Rows:
+        """New rows, as the posterior takes them."""
+
+    def _check_parameters(self) -> None:
+        self._loss()
+        check_budget(self.max_nodes)
+        check_average(self.average)
+
+    def _check(self, X: Matrix) -> Rows:
+        check_is_fitted(self, "classes_")
+        self._check_parameters()
+        return self._rows(self._validate(X, reset=False))
+
+    def _predict(self, rows: Rows) -> IntArray:
+        if self.average == "samples":
+            return self._decide(rows).labels
+        if self._posterior.held_out is None:
+            raise UserError(
+                f"average={self.average!r} is tuned on held-out rows, which this model did not "
+                "keep. Fit it again with that average; after that, any average needs no refit."
+            )
+        marginals, held_out = self._marginals(rows), self._posterior.held_out
+        labels = decode_pooled(marginals, held_out, self._loss(), self.average, self._limits())
+        return labels.astype(np.int64)
+
+    def _decide(self, rows: Rows) -> Decision:
+        loss, limits = self._loss(), self._limits()
+        with reporting(self.verbose):
+            parts = Parallel(self.n_jobs, require="sharedmem")(
+                delayed(decode_distinct)(*distribution, loss, limits, self.max_nodes)
+                for _, distribution in self._blocks(self._posterior.distribution, rows)
+            )
+        return Decision(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _marginals(self, rows: Rows) -> FloatArray:
+        with reporting(self.verbose):
+            return np.vstack([block for _, block in self._blocks(self._posterior.marginals, rows)])
+
+    def _blocks(self, estimate: Callable[[Rows], Any], rows: Rows) -> Iterator[tuple[int, Any]]:
+        """An estimate for a few rows at a time, with the number of the first."""
+        n_rows = rows.X.shape[0]
+        for start in range(0, n_rows, _BLOCK_ROWS):
+            if start and start % (40 * _BLOCK_ROWS) == 0:
+                report(f"predicted {start:,} of {n_rows:,} rows")
+            yield start, shared(estimate, rows.take(slice(start, start + _BLOCK_ROWS)))
+
+    def _limits(self) -> tuple[int, int]:
+        return label_limits(self.min_labels, self.max_labels, len(self.classes_))
+
+
+def _with_unknown(Y: Matrix) -> FloatArray:
+    truth, unknown = split_unknown(Y, "Y")
+    labels = as_dense_indicator(truth, "Y").astype(np.float32)
+    if unknown is not None:
+        labels[dense(unknown)] = np.nan
+    return labels
 
 
 class TverskyClassifier(PosteriorClassifier):
     """Predicts the label set with the least expected Tversky loss.
 
     Features may be dense or sparse, on any scale, with NaN for missing values. Only ``estimator``
-    and ``random_state`` shape the fit: the other parameters can be changed afterwards.
+    and ``random_state`` shape the fit: ``set_params`` changes the others with no refit.
 
-    Parameters
-    ----------
-    estimator : classifier or posterior, optional
-        Models the label sets: a scikit-learn forest; any classifier with ``predict_proba``, which
-        gets a class per label set; or an object with ``fit`` and ``predict_sets``. The default
-        needs no tuning, and is usually best.
-    gamma, delta : float
-        The weights of false positives and false negatives: (1, 1) is Jaccard and (½, ½) is F1.
-    average : {"samples", "macro", "micro"}
-        The loss to minimise: by row, by label, or over pooled counts. The last two use thresholds
-        tuned on held-out training rows. With an ``estimator``, choose one of them before ``fit``.
-    min_labels, max_labels : int
-        The least and the most labels in a row's prediction.
-    max_nodes : int
-        The search budget per row.
-    random_state : int, RandomState or None
-        Seeds the default posterior and the inner folds. A given ``estimator`` keeps its own seed.
-    n_jobs : int, optional
-        Threads for the default posterior's trees and for decoding; −1 is one per core.
-    verbose : bool
-        Report progress on standard error.
+    Args:
+        estimator: The model of label sets: a scikit-learn forest; any classifier with
+            ``predict_proba``, which gets a class per label set; or an object with ``fit`` and
+            ``predict_sets``. None is the default posterior, which needs no tuning and is usually
+            best.
+        gamma: The weight of false positives. With ``delta``, (1, 1) is Jaccard and (½, ½) is F1.
+        delta: The weight of false negatives.
+        average: The loss to minimise: by row (``"samples"``), by label (``"macro"``) or over pooled
+            counts (``"micro"``). The last two use thresholds tuned on held-out training rows. With
+            an ``estimator``, choose one of them before ``fit``.
+        min_labels: The least number of labels in a row's prediction.
+        max_labels: The most labels in a row's prediction. None sets no limit.
+        max_nodes: The search budget for each row.
+        random_state: Seeds the default posterior and the inner folds. A given ``estimator`` keeps
+            its own seed.
+        n_jobs: The threads for the default posterior's trees and for decoding. None is one, and −1
+            is one for each core.
+        verbose: Whether to report progress on standard error.
 
-    Examples
-    --------
-    >>> from sklearn.datasets import make_multilabel_classification
-    >>> X, Y = make_multilabel_classification(random_state=0)
-    >>> TverskyClassifier(gamma=2, delta=1).fit(X, Y).predict(X[:3]).shape
-    (3, 5)
+    Example:
+        >>> from sklearn.datasets import make_multilabel_classification
+        >>> X, Y = make_multilabel_classification(random_state=0)
+        >>> TverskyClassifier(gamma=2, delta=1).fit(X, Y).predict(X[:3]).shape
+        (3, 5)
     """
 
     def __init__(

@@ -9,17 +9,16 @@ from typing import Any, Self
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_expit, log_softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tverskyml._util.arrays import FEATURES, BoolArray, FloatArray, Matrix, canonical
-from tverskyml.estimators.base import tuning_folds
+from tverskyml.estimators.base import LogProbaClassifier, tuning_folds
 from tverskyml.estimators.scaling import Scaler
 
 _C_GRID = 4.0 ** np.arange(-1, 8)
 
 
-class TunedLogistic(ClassifierMixin, BaseEstimator):
+class TunedLogistic(LogProbaClassifier):
     """Multinomial for a 1-D ``y``; for a 0/1 matrix, a binary model per column with one penalty.
 
     Unless ``C`` is given, it is raised for as long as the log loss on held-out training rows falls.
@@ -30,6 +29,7 @@ class TunedLogistic(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Matrix, y: Matrix) -> Self:
+        """Fit on X (n_rows, n_features) and y (n_rows,) or (n_rows, n_labels). Return self."""
         X, y = validate_data(self, canonical(X), y, multi_output=True, **FEATURES)
         self._scale = Scaler(X)
         self._multinomial = y.ndim == 1
@@ -44,25 +44,13 @@ class TunedLogistic(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_log_proba(self, X: Matrix) -> Any:
+        """Return log probabilities of shape (n_rows, n_classes), or a list for a 2-D ``y``."""
         check_is_fitted(self)
         X = self._scale(validate_data(self, canonical(X), reset=False, **FEATURES))
         logits = _logits(X, self._weights).astype(float)
         if self._multinomial:
             return log_softmax(logits, axis=1)
         return list(log_expit(np.stack([-logits.T, logits.T], axis=2)))
-
-    def predict_proba(self, X: Matrix) -> Any:
-        log_proba = self.predict_log_proba(X)
-        return np.exp(log_proba) if self._multinomial else list(np.exp(log_proba))
-
-    def predict(self, X: Matrix) -> np.ndarray:
-        best = np.argmax(self.predict_log_proba(X), axis=-1)
-        return self.classes_[best] if self._multinomial else best.T
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.allow_nan = True
-        return tags
 
     def _choose_c(self, X: Matrix, targets: BoolArray) -> tuple[float, Any]:
         """The best C, and weights near its solution."""

@@ -23,7 +23,7 @@ class PlugInClassifier(LossAwareClassifier):
         self.delta = delta
 
     def predict_proba(self, X: Matrix) -> FloatArray:
-        """The probability of each label, of shape (n_rows, n_labels)."""
+        """Return each label's probability, as an array of shape (n_rows, n_labels)."""
         X = self._check(X)
         return self._marginals.probabilities(X)
 
@@ -37,12 +37,13 @@ class PlugInClassifier(LossAwareClassifier):
 class LinearizedTverskyClassifier(PlugInClassifier):
     """The method of Trajdos and Kurzynski (2019): the best prediction under a chord of the loss.
 
-    Parameters
-    ----------
-    estimator : classifier with ``predict_proba``, default ``WekaNaiveBayes()``
-        Copied for each of the 2L + 1 models.
-    gamma, delta : float
-        The weights of false positives and false negatives. Changing them needs no refit.
+    In a study it is ``proposed``.
+
+    Args:
+        estimator: A classifier with ``predict_proba``, which is copied for each of the 2L + 1
+            models of L labels. None means ``WekaNaiveBayes()``.
+        gamma: The weight of false positives. ``set_params`` changes it with no refit.
+        delta: The weight of false negatives, likewise.
     """
 
     def _fit(self, X: Matrix, Y: BoolArray) -> None:
@@ -61,7 +62,7 @@ class LinearizedTverskyClassifier(PlugInClassifier):
 
 
 class GeneralFMeasureClassifier(LinearizedTverskyClassifier):
-    """Dembczyński's general F-measure maximiser, with β = √(δ/γ).
+    """Dembczyński's general F-measure maximiser, with β = √(δ/γ): a study's ``dembczynski``.
 
     That is the linearised rule at (γ, δ) / (γ + δ), where the chord is exact. The parameters are
     those of ``LinearizedTverskyClassifier``.
@@ -74,9 +75,9 @@ class GeneralFMeasureClassifier(LinearizedTverskyClassifier):
 
 
 class IndependentTverskyClassifier(PlugInClassifier):
-    """Jansche's method: the best prediction if the labels are independent given x.
+    """Jansche's method, a study's ``jansche``: the best prediction if labels are independent.
 
-    The parameters are those of ``LinearizedTverskyClassifier``.
+    The parameters are those of ``LinearizedTverskyClassifier``, with one model for each label.
     """
 
     def _predict(self, X: Matrix) -> IntArray:
@@ -85,12 +86,14 @@ class IndependentTverskyClassifier(PlugInClassifier):
 
 
 class BinaryRelevanceClassifier(MultiLabelClassifier):
-    """A model per label, with each marginal set against ½.
+    """A model per label, with each marginal set against ½. In a study it is ``br``.
 
-    Parameters
-    ----------
-    estimator : classifier, default ``WekaNaiveBayes()``
-        One without probabilities, such as a linear SVM, decides each label itself.
+    Its ``score`` is the share of rows that it predicts exactly.
+
+    Args:
+        estimator: The classifier to copy for each label. None means ``WekaNaiveBayes()``. With one
+            that has no probabilities, such as a linear SVM, each copy decides its label itself, and
+            there is no ``predict_proba``.
     """
 
     def __init__(self, estimator: Any = None) -> None:
@@ -98,12 +101,12 @@ class BinaryRelevanceClassifier(MultiLabelClassifier):
 
     @available_if(has_probabilities)
     def predict_proba(self, X: Matrix) -> FloatArray:
-        """The probability of each label, of shape (n_rows, n_labels)."""
+        """Return each label's probability, as an array of shape (n_rows, n_labels)."""
         X = self._check(X)
         return self._marginals.probabilities(X)
 
     def decision_function(self, X: Matrix) -> FloatArray:
-        """Each label's log-odds or margin, positive where it is predicted."""
+        """Return log-odds or margins, of shape (n_rows, n_labels). Those above 0 are predicted."""
         X = self._check(X)
         return shared(self._marginals.scores, X).copy()
 

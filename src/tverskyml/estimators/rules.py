@@ -4,7 +4,6 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.special import log_softmax, softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -19,6 +18,7 @@ from tverskyml._util.arrays import (
     dense,
 )
 from tverskyml._util.jit import kernel
+from tverskyml.estimators.base import LogProbaClassifier
 
 _PENALTY = 1.0  # added to a rule's curvature, so that one of few rows votes softly
 
@@ -26,7 +26,7 @@ _PENALTY = 1.0  # added to a rule's curvature, so that one of few rows votes sof
 Condition = tuple[int, int, float]
 
 
-class BoostedRules(ClassifierMixin, BaseEstimator):
+class BoostedRules(LogProbaClassifier):
     """Each rule is a conjunction of cuts that votes for or against one class, under log loss.
 
     A rule grows greedily on half of the rows for as long as a further cut raises its gain. Its
@@ -41,6 +41,7 @@ class BoostedRules(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Matrix, y: Matrix) -> Self:
+        """Fit ``n_rules`` rules on X (n_rows, n_features) and y (n_rows,). Return self."""
         X, y = validate_data(self, canonical(X), y, **FEATURES)
         check_classification_targets(y)
         self.classes_, counts = np.unique(y, return_counts=True)
@@ -63,24 +64,13 @@ class BoostedRules(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_log_proba(self, X: Matrix) -> FloatArray:
+        """Return log probabilities of shape (n_rows, n_classes)."""
         check_is_fitted(self)
         X = dense(validate_data(self, canonical(X), reset=False, **FEATURES))
         scores = np.tile(self._prior, (len(X), 1))
         for conditions, target, vote in self.rules_:
             scores[_covered(X.T, conditions), target] += vote
         return log_softmax(scores, axis=1)
-
-    def predict_proba(self, X: Matrix) -> FloatArray:
-        return np.exp(self.predict_log_proba(X))
-
-    def predict(self, X: Matrix) -> np.ndarray:
-        best = self.predict_log_proba(X).argmax(axis=1)
-        return self.classes_[best]
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.allow_nan = True
-        return tags
 
 
 def _covered(columns: FloatArray, conditions: list[Condition]) -> BoolArray:

@@ -1,12 +1,15 @@
-"""One way to scale features for every linear or kernel model."""
+"""Feature scaling for the SVM, logistic regression, and the rivals that are not made of trees.
+
+The default posterior's ``Units`` uses it as it is for dense data, and has its own rule for sparse.
+"""
 
 import numpy as np
 from scipy import sparse
 
 from tverskyml._util.arrays import FloatArray, Matrix, dense
 
+OUTLIER = 6.0  # scaled cells are clipped to this size
 _SPARSE_BELOW = 0.15
-_OUTLIER = 6.0
 _WILD = 20  # a cell this many times further out than the rest of its column
 _WILD_SHARE = 0.01
 _TINY, _HUGE = 1e-300, 1e100  # these can still be inverted, and squared
@@ -55,7 +58,7 @@ class Scaler:
             X.data /= np.repeat(np.where(lengths > 0, lengths, 1), np.diff(X.indptr))
             return X.astype(np.float32)
         standard = np.nan_to_num((dense(X) - self.mean) * self.factor, copy=False)
-        return np.ascontiguousarray(standard.clip(-_OUTLIER, _OUTLIER) / self.length, np.float32)
+        return np.ascontiguousarray(standard.clip(-OUTLIER, OUTLIER) / self.length, np.float32)
 
 
 def squared_lengths(X: sparse.csr_array) -> FloatArray:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tverskyml._util.arrays import BoolArray, FloatArray, Matrix
-from tverskyml.decoding.thresholds import best_thresholds, find_cuts
+from tverskyml.decoding.averages import best_thresholds, find_cuts
 from tverskyml.estimators.base import inner_folds
 from tverskyml.estimators.estimates import Marginals
 from tverskyml.estimators.plug_in import PlugInClassifier
@@ -13,16 +13,14 @@ from tverskyml.estimators.sharing import shared
 
 
 class ThresholdTverskyClassifier(PlugInClassifier):
-    """The thresholds with the least micro-averaged Tversky loss on five inner folds.
+    """Thresholds with the least micro-averaged loss on five inner folds: a study's ``pillai``.
 
-    Parameters
-    ----------
-    estimator : classifier with ``predict_proba``, default ``WekaNaiveBayes()``
-        Copied for each label. Its log-odds are thresholded.
-    gamma, delta : float
-        The weights of false positives and false negatives. Changing them needs no refit.
-    random_state : int, RandomState or None
-        Shuffles the inner folds.
+    Args:
+        estimator: A classifier with ``predict_proba``, which is copied for each label. Its log-odds
+            are thresholded. None means ``WekaNaiveBayes()``.
+        gamma: The weight of false positives. ``set_params`` changes it with no refit.
+        delta: The weight of false negatives, likewise.
+        random_state: Shuffles the inner folds.
     """
 
     def __init__(

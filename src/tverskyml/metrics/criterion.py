@@ -18,14 +18,16 @@ from tverskyml.metrics.label_sets import FDR, FNR, PREFIXES, criteria, tversky_l
 
 @dataclass(frozen=True)
 class Criterion:
-    """A way to score one fold's predictions.
+    """A way to score one fold's predictions: a criterion of your own for a study.
 
     Args:
-        name: its column in the scores: letters, digits and underscores.
-        function: ``function(truth, labels)``, or ``function(truth, scores)`` with
-            ``needs="scores"``. Both are arrays of rows × labels, and it returns a number. If it
-            has parameters named ``gamma`` and ``delta``, they are set to the scenario.
-        greater_is_better: whether it is a score, not a loss.
+        name: Its column in the scores, made of letters, digits and underscores.
+        function: It takes two arrays of shape (n_rows, n_labels), the truth first, and returns a
+            number. If it has parameters named ``gamma`` and ``delta``, they are set to the
+            scenario.
+        needs: What the second array holds: the predicted ``"labels"``, or each label's
+            ``"scores"``.
+        greater_is_better: Whether it is a score, not a loss.
     """
 
     name: str

@@ -1,4 +1,7 @@
-"""Metrics of predicted label sets. Each is a loss on confusion counts, lifted to an average."""
+"""Metrics of predicted label sets, each a loss on confusion counts lifted to an average.
+
+The checks on the truth and the weights serve the other metrics too.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +15,6 @@ from scipy import sparse
 from tverskyml._util.arrays import FloatArray, Matrix, as_indicator
 from tverskyml._util.errors import UserError
 from tverskyml.loss import TverskyLoss
-from tverskyml.metrics.inputs import check_shapes, row_weights, split_unknown
 
 PREFIXES = {"samples": "ex", "macro": "ma", "micro": "mi"}
 FDR, FNR = TverskyLoss(1, 0), TverskyLoss(0, 1)
@@ -47,15 +49,23 @@ def tversky_loss(
     average: str = "samples",
     sample_weight: ArrayLike | None = None,
 ) -> float:
-    """The Tversky loss, averaged by row (``"samples"``), by label (``"macro"``) or pooled
-    (``"micro"``).
+    """Return the Tversky loss (γ·FP + δ·FN) / (TP + γ·FP + δ·FN), averaged.
 
-    ``gamma`` weights false positives and ``delta`` false negatives. Where the denominator is 0,
-    the loss is 0 if truth and prediction are both empty, and 1 otherwise. A row of weight 2
-    counts as that row twice.
+    Where the denominator is 0, the loss is 0 if truth and prediction are both empty, and 1
+    otherwise. scikit-learn's metrics differ there. Sparse input stays sparse.
+
+    Args:
+        y_true: The 0/1 truth, of shape (n_rows, n_labels). NaN is an unknown label: that cell is
+            left out, and so is a row or label with no known cell.
+        y_pred: The 0/1 predictions, of the same shape.
+        gamma: The weight of false positives.
+        delta: The weight of false negatives.
+        average: ``"samples"`` is the mean over rows, ``"macro"`` the mean over labels, and
+            ``"micro"`` the loss of the pooled counts.
+        sample_weight: A weight for each row, where 2 counts as that row twice. None gives each 1.
     """
     loss = TverskyLoss(gamma, delta)
-    _check_average(average)
+    check_average(average)
     return _confusion(y_true, y_pred, sample_weight)[average].loss(loss)
 
 
@@ -67,7 +77,12 @@ def criteria(
     delta: float,
     sample_weight: ArrayLike | None = None,
 ) -> dict[str, float]:
-    """``hamming``, ``zero_one``, and ``{ex,ma,mi}_{fdr,fnr,tversky}``. Lower is better."""
+    """Return the study's 11 criteria, keyed as in ``scores.csv``. Lower is better in each.
+
+    The keys are ``hamming``, ``zero_one`` and ``{ex,ma,mi}_{fdr,fnr,tversky}``: the false discovery
+    rate, the false negative rate and the Tversky loss, by example, by label and pooled. The
+    arguments are those of ``tversky_loss``.
+    """
     losses = {"fdr": FDR, "fnr": FNR, "tversky": TverskyLoss(gamma, delta)}
     counts = _confusion(y_true, y_pred, sample_weight)
     rows = counts["samples"]
@@ -120,7 +135,7 @@ class TverskyScorer:
 
     def __post_init__(self) -> None:
         TverskyLoss(self.gamma, self.delta)
-        _check_average(self.average)
+        check_average(self.average)
 
     def __call__(
         self, estimator: Any, X: Matrix, y_true: Matrix, sample_weight: ArrayLike | None = None
@@ -136,7 +151,10 @@ class TverskyScorer:
 
 
 def make_tversky_scorer(*, gamma: float, delta: float, average: str = "samples") -> TverskyScorer:
-    """A ``scoring=`` argument for scikit-learn. It returns minus the loss."""
+    """Return a ``scoring=`` argument for scikit-learn, which gives minus the Tversky loss.
+
+    The arguments are those of ``tversky_loss``.
+    """
     return TverskyScorer(gamma, delta, average)
 
 
@@ -168,6 +186,46 @@ def _confusion(
     return {"samples": rows, "macro": labels, "micro": pooled._replace(weights=np.ones(1))}
 
 
-def _check_average(average: str) -> None:
+def check_average(average: str) -> None:
     if average not in PREFIXES:
         raise UserError(f"average must be 'samples', 'macro' or 'micro', but found {average!r}.")
+
+
+def split_unknown(y_true: Matrix, name: str = "y_true") -> tuple[Matrix, Matrix | None]:
+    """The truth with its unknown cells false, and a mask of those cells if there are any."""
+    if sparse.issparse(y_true):
+        if not np.isnan(sparse.coo_array(y_true).data).any():
+            return as_indicator(y_true, name), None
+        truth = sparse.csr_array(y_true, copy=True)
+        unknown = sparse.csr_array((np.isnan(truth.data), truth.indices, truth.indptr), truth.shape)
+        unknown = unknown.copy()
+        truth.data[unknown.data] = 0
+        return as_indicator(truth, name), unknown
+    unknown = np.asarray(pd.isna(y_true if hasattr(y_true, "shape") else np.array(y_true, object)))
+    if not unknown.any():
+        return as_indicator(y_true, name), None
+    if unknown.all():
+        raise UserError(f"{name} holds only unknown labels (NaN). At least one must be 0 or 1.")
+    return as_indicator(np.where(unknown, 0, y_true), name), unknown
+
+
+def check_shapes(y_true: Matrix, other: Matrix, name: str) -> None:
+    if y_true.shape != other.shape:
+        raise UserError(
+            f"y_true has shape {y_true.shape} but {name} has shape {other.shape}. "
+            "Both must be rows × labels."
+        )
+
+
+def row_weights(sample_weight: ArrayLike | None, n_rows: int) -> FloatArray:
+    if sample_weight is None:
+        return np.ones(n_rows)
+    weights = np.asarray(sample_weight, dtype=float)
+    if weights.shape != (n_rows,):
+        raise UserError(
+            f"sample_weight must hold one weight for each of the {n_rows} rows, but its shape is "
+            f"{weights.shape}."
+        )
+    if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
+        raise UserError("sample_weight must be finite, at least 0 and not all zero.")
+    return weights

@@ -10,7 +10,7 @@ from scipy.stats import rankdata
 
 from tverskyml._util.arrays import BoolArray, FloatArray, Matrix, dense
 from tverskyml._util.errors import UserError
-from tverskyml.metrics.inputs import check_shapes, row_weights, split_unknown
+from tverskyml.metrics.label_sets import check_shapes, row_weights, split_unknown
 
 _BLOCK_CELLS = 2**20
 
@@ -43,10 +43,14 @@ def rank_loss(
     normalize: bool = True,
     sample_weight: ArrayLike | None = None,
 ) -> float:
-    """The mean over rows of the (true, false) label pairs that ``scores`` puts in the wrong order.
+    """Return the mean over rows of the (true, false) label pairs that are in the wrong order.
 
-    A tie counts ½. With ``normalize``, each row is divided by its number of pairs; a row
-    without pairs counts 0.
+    Args:
+        y_true: The 0/1 truth, of shape (n_rows, n_labels), dense or sparse. NaN is an unknown
+            label: that cell is left out, and so is a row with no known cell.
+        scores: A score for each cell, which should be higher for a true label. A tie counts ½.
+        normalize: Whether a row gives the share of its pairs, not their number. With none, it is 0.
+        sample_weight: A weight for each row, where 2 counts as that row twice. None gives each 1.
     """
 
     def loss(block: _Block) -> FloatArray:

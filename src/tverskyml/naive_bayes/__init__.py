@@ -18,21 +18,20 @@ from tverskyml.naive_bayes import kernels
 class WekaNaiveBayes(ClassifierMixin, BaseEstimator):
     """The paper's base model. Unlike ``GaussianNB`` it rounds values and mixes column kinds.
 
-    Missing values (NaN) are skipped, and sparse data stays sparse. With a 2-D ``y`` each column
-    gets an independent model, and ``classes_`` and the probabilities are lists.
+    It is an ordinary single-label classifier, and a study's ``base=naive_bayes``. Missing values
+    (NaN) are skipped, and sparse data stays sparse. With a 2-D ``y`` each column gets an
+    independent model, and ``classes_`` and the probabilities are lists.
 
-    Parameters
-    ----------
-    nominal : mapping, optional
-        For each nominal column, its number of values V; its cells are 0 to V − 1.
-        Other columns are numeric.
+    Args:
+        nominal: For each nominal column's index, its number of values V; its cells are 0 to V − 1.
+            Other columns are numeric, and with None all are.
     """
 
     def __init__(self, nominal: Mapping[int, int] | None = None) -> None:
         self.nominal = nominal
 
     def fit(self, X: Matrix, y: Matrix) -> Self:
-        """Fit on X (n_rows, n_features) and y (n_rows,) or (n_rows, n_targets)."""
+        """Fit on X (n_rows, n_features) and y (n_rows,) or (n_rows, n_targets). Return self."""
         X, y = validate_data(self, canonical(X), y, multi_output=True, **FEATURES)
         y = dense(y)
         check_classification_targets(y)
@@ -63,7 +62,7 @@ class WekaNaiveBayes(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_log_proba(self, X: Matrix) -> Any:
-        """Log probabilities of shape (n_rows, n_classes), or a list of them for a 2-D ``y``."""
+        """Return log probabilities of shape (n_rows, n_classes), or a list for a 2-D ``y``."""
         check_is_fitted(self)
         X = self._as_rows(validate_data(self, canonical(X), reset=False, **FEATURES))
         columns, per_target = kernels.sort_columns(X, self._n_values), []
@@ -73,12 +72,12 @@ class WekaNaiveBayes(ClassifierMixin, BaseEstimator):
         return per_target if isinstance(self.classes_, list) else per_target[0]
 
     def predict_proba(self, X: Matrix) -> Any:
-        """Probabilities, shaped as in ``predict_log_proba``."""
+        """Return probabilities of shape (n_rows, n_classes), or a list for a 2-D ``y``."""
         log_proba = self.predict_log_proba(X)
         return [np.exp(p) for p in log_proba] if isinstance(log_proba, list) else np.exp(log_proba)
 
     def predict(self, X: Matrix) -> np.ndarray:
-        """The most probable class, shaped like ``y``."""
+        """Return the most probable classes, of shape (n_rows,) or (n_rows, n_targets)."""
         log_proba = self.predict_log_proba(X)
         if not isinstance(log_proba, list):
             return self.classes_[log_proba.argmax(axis=1)]

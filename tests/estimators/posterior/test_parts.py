@@ -12,13 +12,11 @@ from sklearn.linear_model import LogisticRegression
 from tverskyml import TverskyClassifier
 from tverskyml.decoding.exact import row_of_entry
 from tverskyml.estimators.posterior import binning, blend, boosting, linear, mixture, ridge
-from tverskyml.estimators.posterior.examples import Examples, log_losses
+from tverskyml.estimators.posterior.examples import Examples, Units, log_losses
 from tverskyml.estimators.posterior.forest import SCALES, Forest
-from tverskyml.estimators.posterior.keys import row_keys
 from tverskyml.estimators.posterior.labels import Evidence, LabelModel
 from tverskyml.estimators.posterior.proposals import IndependentDraws
-from tverskyml.estimators.posterior.protocol import Rows
-from tverskyml.estimators.posterior.units import Units
+from tverskyml.estimators.posterior.protocol import Rows, row_keys
 
 
 def seeded():

@@ -56,9 +56,8 @@ class Blend:
 
         def objective(shared: FloatArray, own: FloatArray) -> tuple[float, FloatArray]:
             logits = self._logits(design, shared + own)
-            penalty = _SHARED_PENALTY * np.sum((shared - centre) ** 2) + _OWN_PENALTY * np.sum(
-                own**2
-            )
+            of_shared = _SHARED_PENALTY * np.sum((shared - centre) ** 2)
+            penalty = of_shared + _OWN_PENALTY * np.sum(own**2)
             return log_losses(logits, truth, weight).sum() + penalty / 2, logits
 
         (value, logits), eye = objective(shared, own), np.eye(n_terms)

@@ -17,7 +17,8 @@ from tverskyml.estimators.posterior.binning import Binner
 from tverskyml.estimators.posterior.examples import Examples, log_losses, relevance
 
 _RATE, _MOST_ROUNDS, _CHECK_EVERY = 0.15, 400, 8
-_LONGEST_WARM_UP = 48
+_LONGEST_WARM_UP, _POSITIVES_PER_TREE = 48, 10  # of trees that are grown before any is judged
+_LOSS_LEFT, _LEAST_NATS = 0.998, 0.1  # new trees must beat this share of the loss by so many nats
 _N_LEAVES = 8
 _MOST_FEATURES = 64, 256  # for few and for many rows; each label takes its most relevant
 _LEAST_POSITIVES = 4
@@ -43,6 +44,16 @@ class _Histograms(NamedTuple):
     bin_of_zero: IntArray
     row_starts: IntArray
     row_bins: IntArray  # for each row, its bins, other than those of zero
+
+
+class _Leaf(NamedTuple):
+    """A leaf of a growing tree, which holds ``rows[start:stop]``."""
+
+    node: int
+    start: int
+    stop: int
+    totals: tuple[float, float]  # of its rows' gradients and curvatures
+    cut: tuple[float, int, int]  # the gain, feature and threshold of its best cut
 
 
 class BoostedTrees:
@@ -113,13 +124,13 @@ def _boost(
     n_kept, best = 0, logits[0, fold]
     can_learn = min(weight @ truth, weight @ (1 - truth)) >= _LEAST_POSITIVES
     # A label that follows only an interaction gains nothing from its first trees.
-    warm_up = min(_LONGEST_WARM_UP, weight @ truth / 10)
+    warm_up = min(_LONGEST_WARM_UP, weight @ truth / _POSITIVES_PER_TREE)
     while can_learn and n_trees < min(_MOST_ROUNDS, max(n_kept + _CHECK_EVERY, warm_up)):
-        new = slice(n_trees, n_trees := n_trees + _CHECK_EVERY)
-        seed = int(rng.integers(2**31))
+        new, seed = slice(n_trees, n_trees + _CHECK_EVERY), int(rng.integers(2**31))
         _add_rounds(bins, layout, truth, weight, logits, nodes[new], values[new], seed)
-        loss, least = (log_losses(z, truth[fold], held_weight) for z in (logits[0, fold], best))
-        if loss < 0.998 * least - 0.1:
+        n_trees += _CHECK_EVERY
+        loss_to_beat = _LOSS_LEFT * log_losses(best, truth[fold], held_weight) - _LEAST_NATS
+        if log_losses(logits[0, fold], truth[fold], held_weight) < loss_to_beat:
             n_kept, best = n_trees, logits[0, fold]
     return nodes[:n_kept].copy(), values[:n_kept].copy(), best - offset
 
@@ -166,34 +177,33 @@ def _grow_tree(
     values: FloatArray,
 ) -> None:
     """Split the leaf that gains most, again and again. ``sums`` holds each leaf's histogram."""
-    gradient, curvature = _fill(sums[0], layout, rows, slopes)
-    gain, feature, threshold = _best_cut(sums[0], layout, gradient, curvature)
-    leaves = [(gain, feature, threshold, gradient, curvature, 0, 0, len(rows))]
+    totals = _fill(sums[0], layout, rows, slopes)
+    leaves = [_Leaf(0, 0, len(rows), totals, _best_cut(sums[0], layout, totals))]
     while len(leaves) < _N_LEAVES:
         old, new = 0, len(leaves)
-        for leaf in range(new):
-            old = leaf if leaves[leaf][0] > leaves[old][0] else old
-        gain, feature, threshold, gradient, curvature, node, start, stop = leaves[old]
+        for other in range(new):
+            old = other if leaves[other].cut[0] > leaves[old].cut[0] else old
+        node, start, stop, (gradient, curvature), (gain, feature, threshold) = leaves[old]
         if gain <= 0:
             break
-        left = 2 * new - 1
-        nodes[node, _FEATURE], nodes[node, _THRESHOLD], nodes[node, _LEFT] = (
-            feature,
-            threshold,
-            left,
-        )
+        left, split = 2 * new - 1, nodes[node]
+        split[_FEATURE], split[_THRESHOLD], split[_LEFT] = feature, threshold, left
         middle = start + _partition(rows[start:stop], bins[feature], threshold)
         small, large = (left, start, middle), (left + 1, middle, stop)
         if middle - start > stop - middle:
             small, large = large, small
-        # The larger child's histogram is its parent's less the smaller's.
-        g, c = _fill(sums[new], layout, rows[small[1] : small[2]], slopes)
+
+        # The smaller child is summed from its rows, and becomes a new leaf.
+        node, start, stop = small
+        totals = _fill(sums[new], layout, rows[start:stop], slopes)
+        leaves.append(_Leaf(node, start, stop, totals, _best_cut(sums[new], layout, totals)))
+        # The larger takes its parent's place, and its parent's sums less the smaller's.
+        node, start, stop = large
         for cell in range(sums.shape[1]):
             sums[old, cell] -= sums[new, cell]
-        leaves.append(_best_cut(sums[new], layout, g, c) + (g, c) + small)  # noqa: RUF005
-        g, c = gradient - g, curvature - c
-        leaves[old] = _best_cut(sums[old], layout, g, c) + (g, c) + large  # noqa: RUF005
-    for _, _, _, gradient, curvature, node, _, _ in leaves:
+        totals = gradient - totals[0], curvature - totals[1]
+        leaves[old] = _Leaf(node, start, stop, totals, _best_cut(sums[old], layout, totals))
+    for node, _, _, (gradient, curvature), _ in leaves:
         step = gradient / (curvature + _PENALTY)
         values[node] = _RATE * max(-_LONGEST_STEP, min(step, _LONGEST_STEP))
 
@@ -229,9 +239,13 @@ def _fill(
 
 @helper(error_model="numpy")
 def _best_cut(
-    sums: FloatArray, layout: _Histograms, gradient: float, curvature: float
+    sums: FloatArray, layout: _Histograms, totals: tuple[float, float]
 ) -> tuple[float, int, int]:
-    """The gain, feature and threshold of the best cut in a random half of the features."""
+    """The gain, feature and threshold of the best cut in a random half of the features.
+
+    Newton's step lowers a side's loss in proportion to gradient² / (curvature + penalty).
+    """
+    gradient, curvature = totals
     unsplit = gradient * gradient / (curvature + _PENALTY)
     best, feature, threshold = unsplit, 0, 0
     for i in range(len(layout.features)):
@@ -264,10 +278,8 @@ def _add_trees(
         for node in range(_N_NODES):
             if nodes[tree, node, _LEFT] > 0:
                 column, here = bins[nodes[tree, node, _FEATURE]], np.uint8(node)
-                threshold, left = (
-                    np.uint8(nodes[tree, node, _THRESHOLD]),
-                    np.uint8(nodes[tree, node, _LEFT]),
-                )
+                threshold = np.uint8(nodes[tree, node, _THRESHOLD])
+                left = np.uint8(nodes[tree, node, _LEFT])
                 for row in range(len(at)):
                     child = np.uint8(left + (column[row] > threshold))
                     at[row] = child if at[row] == here else at[row]

@@ -8,7 +8,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from joblib import Parallel, delayed
-from scipy import sparse
+from scipy import linalg, sparse
+from scipy.optimize import nnls
 from sklearn.preprocessing import normalize
 
 from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix
@@ -22,6 +23,9 @@ SCALES = np.array([1, 4, 16, 64, 256])
 _IN_BAG = 0.7
 _LARGEST_SPARSE_BAG = 10_000  # on sparse data a tree costs about the square of its rows
 _ROWS_PER_NODE = 32  # a larger node is sampled; each tree draws another sample
+_MOST_TREES, _TREES_TIMES_ROWS = 200, 300_000  # larger data gets down to half as many trees
+_MIX_ROWS, _MIX_PENALTY = 800, 3.0  # the penalty pulls toward equal shares when rows are few
+_PRIOR_WEIGHT = 0.01  # beside the neighbours, who weigh 1 together
 
 # The columns of a node. Its left child is the next node, and a leaf's feature is −1.
 _FEATURE, _THRESHOLD, _RIGHT, _START, _COUNT = range(5)
@@ -94,15 +98,71 @@ class Forest:
         )
 
     def _table(self, examples: Examples) -> _Table:
-        bins, zero = self.binner(examples.X), self.binner.bin_of_zero()
-        filled = self.binner.filled(bins)
+        bins = self.binner(examples.X)
         # "No label" counts as one more label, and each row has unit length, as each row counts
         # equally in the loss.
-        truth = np.c_[examples.truth, (1 - examples.truth.sum(axis=1)).clip(0)]
-        targets = sparse.csr_array(normalize(truth) * examples.weight[:, None])
-        lists = (filled.indptr, filled.indices, targets.indptr, targets.indices)
-        a, b, c, d = (array.astype(np.uint32) for array in lists)
-        return _Table(bins, zero, a, b, c, d, targets.data, examples.weight)
+        no_label = (1 - examples.truth.sum(axis=1)).clip(0)
+        vectors = normalize(np.c_[examples.truth, no_label])
+        targets = sparse.csr_array(vectors * examples.weight[:, None])
+        columns = bins, self.binner.bin_of_zero(), *_unsigned_lists(self.binner.filled(bins))
+        return _Table(*columns, *_unsigned_lists(targets), targets.data, examples.weight)
+
+
+def _unsigned_lists(matrix: sparse.csr_array) -> tuple[IntArray, IntArray]:
+    """Each row's start, and the columns. Unsigned, they spare the check for a negative index."""
+    return matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32)
+
+
+class Neighbours:
+    """Which training rows speak for a new one: the forest's scales, blended on held-out rows."""
+
+    def fit(self, examples: Examples, rng: np.random.RandomState, n_jobs: int | None) -> Self:
+        n_trees = min(_MOST_TREES, max(_MOST_TREES // 2, _TREES_TIMES_ROWS // len(examples.weight)))
+        self.forest = Forest(n_trees).fit(examples, rng, n_jobs)
+        self.weight, self.prior = examples.weight, examples.prior
+        known = examples.cell_weight / examples.weight[:, None]
+        self.positive = sparse.csr_array(examples.truth * known)
+        self.unknown = sparse.csr_array((1 - known) * (known < 0.999))
+
+        self.mix = _least_error_mix(self._errors_by_scale(examples))
+        return self
+
+    def _errors_by_scale(self, examples: Examples) -> list[FloatArray]:
+        """For each scale alone, the weighted error of its marginals in each held-out cell."""
+        rows = examples.held_out[:_MIX_ROWS]
+        truth, errors = examples.truth[rows], []
+        # A row counts equally in the loss, however many labels it has.
+        unit = np.sqrt(examples.cell_weight[rows] / truth.sum(axis=1, keepdims=True).clip(1))
+        for one_scale in np.eye(len(SCALES)):
+            self.mix = one_scale
+            marginals = self.marginals(self.weights(examples.X[rows], rows))
+            errors.append((unit * (marginals - truth)).ravel())
+        return errors
+
+    def weights(self, X: Matrix, own: IntArray | None = None) -> sparse.csr_array:
+        """Rows × examples, each row summing to 1. See ``Forest.neighbours`` for ``own``."""
+        weights = self.forest.neighbours(X, self.mix, own)
+        weights.data *= self.weight[weights.indices]
+        weights.data /= np.repeat(weights.sum(axis=1), np.diff(weights.indptr))
+        return weights
+
+    def marginals(self, weights: sparse.csr_array) -> FloatArray:
+        """Each label's share among the neighbours in which it is known."""
+        known = weights.sum(axis=1)[:, None] - (weights @ self.unknown).toarray()
+        return ((weights @ self.positive).toarray() + _PRIOR_WEIGHT * self.prior) / (
+            known + _PRIOR_WEIGHT
+        )
+
+
+def _least_error_mix(errors: list[FloatArray]) -> FloatArray:
+    """The shares m ≥ 0, with a sum of 1, that minimise the mixed errors' square mᵀGm.
+
+    With G = RᵀR, non-negative least squares on ‖Rm‖² + (Σm − 1)² finds a multiple of them.
+    """
+    gram = np.inner(errors, errors) + _MIX_PENALTY * np.eye(len(errors))
+    root = linalg.cholesky(gram / gram.max())
+    mix, _ = nnls(np.vstack([root, np.ones(len(root))]), np.r_[np.zeros(len(root)), 1])
+    return mix / mix.sum()
 
 
 @kernel()

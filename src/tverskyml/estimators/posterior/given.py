@@ -20,19 +20,12 @@ from tverskyml.decoding.averages import HeldOut
 from tverskyml.decoding.exact import Distribution, as_distribution
 from tverskyml.estimators.base import row_blocks
 from tverskyml.estimators.estimates import base_model
-from tverskyml.estimators.leaves import Leaves
-from tverskyml.estimators.posterior.keys import folds_by_key
-from tverskyml.estimators.posterior.protocol import FittedPosterior, Posterior, Rows
-from tverskyml.estimators.powerset import Powerset
+from tverskyml.estimators.posterior.protocol import FittedPosterior, Posterior, Rows, folds_by_key
+from tverskyml.estimators.powerset import Leaves, Powerset
 from tverskyml.estimators.progress import report
 from tverskyml.estimators.sharing import shared
 
-_FORESTS = (
-    RandomForestClassifier,
-    RandomForestRegressor,
-    ExtraTreesClassifier,
-    ExtraTreesRegressor,
-)
+_FORESTS = RandomForestClassifier, RandomForestRegressor, ExtraTreesClassifier, ExtraTreesRegressor
 
 
 class OwnPosterior(FittedPosterior):

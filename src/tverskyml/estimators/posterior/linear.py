@@ -5,8 +5,7 @@ from scipy import sparse
 from scipy.special import logit
 
 from tverskyml._util.arrays import FloatArray, IntArray, Matrix
-from tverskyml.estimators.posterior.examples import Examples, log_losses, relevance
-from tverskyml.estimators.posterior.units import Units
+from tverskyml.estimators.posterior.examples import Examples, Units, log_losses, relevance
 
 _VARIANCES = 3.0 ** np.arange(-2, 10)
 _NEWTON_STEPS, _INNER_STEPS, _TOLERANCE = 12, 6, 0.005

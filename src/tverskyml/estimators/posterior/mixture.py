@@ -8,6 +8,7 @@ the Tversky loss does; the second matters as the loss approaches exact match.
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.random import RandomState
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import softmax
@@ -16,12 +17,12 @@ from sklearn.preprocessing import normalize
 from tverskyml._util.arrays import FloatArray, IntArray
 from tverskyml.decoding.exact import Distribution, row_of_entry
 from tverskyml.estimators.posterior.examples import Examples
-from tverskyml.estimators.posterior.keys import entry_keys
 from tverskyml.estimators.posterior.labels import Evidence
 from tverskyml.estimators.posterior.proposals import Proposals, Proposer, by_cell
+from tverskyml.estimators.posterior.protocol import entry_keys
 
 _WHOLE_SET_SHARE = 0.5
-_PENALTY = 2.0
+_PENALTY, _SHARE_PENALTY = 2.0, 0.1
 _LEAST_SHARE = 0.05  # a proposer with less is not worth its time
 
 
@@ -30,24 +31,18 @@ class Mixture:
         self.proposers = list(proposers)
 
     def fit(
-        self,
-        examples: Examples,
-        truth: Distribution,
-        held_out: Evidence,
-        rng: np.random.RandomState,
+        self, examples: Examples, truth: Distribution, held_out: Evidence, rng: RandomState
     ) -> None:
         """``truth`` holds the label sets of all examples."""
         rows = held_out.own
         for proposer in self.proposers:
             proposer.fit(examples, truth, held_out, rng)
         proposals = [proposer.propose(held_out) for proposer in self.proposers]
-        score = _Score(
-            proposals, Distribution(truth.sets, truth.weights[rows]), examples.weight[rows]
-        )
+        held_truth = Distribution(truth.sets, truth.weights[rows])
+        score = _Score(proposals, held_truth, examples.weight[rows])
         start = np.concatenate([*(p.start for p in self.proposers), np.zeros(len(proposals))])
-        penalty = np.r_[
-            np.full(len(start) - len(proposals), _PENALTY), np.full(len(proposals), 0.1)
-        ]
+        penalty = np.full(len(start), _PENALTY)
+        penalty[-len(proposals) :] = _SHARE_PENALTY
 
         def penalised(moved: FloatArray) -> tuple[float, FloatArray]:
             value, gradient = score(start + moved)
@@ -70,9 +65,8 @@ class Mixture:
             )
         ]
         row = np.concatenate([part.row for part in proposals])
-        return merge(
-            row, sparse.vstack([part.sets for part in proposals], "csr"), np.concatenate(p)
-        )
+        sets = sparse.vstack([part.sets for part in proposals], "csr")
+        return merge(row, sets, np.concatenate(p))
 
 
 class _Score:
@@ -84,9 +78,8 @@ class _Score:
         true_row, true_sets = row_of_entry(truth.weights), truth.sets[truth.weights.indices]
         row = np.concatenate([*(part.row for part in proposals), true_row])
         sets = sparse.vstack([*(part.sets for part in proposals), true_sets], "csr")
-        _, first, self.place = np.unique(
-            entry_keys(row, sets), return_index=True, return_inverse=True
-        )
+        keys = entry_keys(row, sets)
+        _, first, self.place = np.unique(keys, return_index=True, return_inverse=True)
         row, sets = row[first], sets[first]
         # "No label" counts as one more label, and each set has unit length, as each row counts
         # equally in the loss.
@@ -102,10 +95,8 @@ class _Score:
         coefficients, shares = self.split(parameters)
         parts = list(zip(coefficients, self.features, self.starts, strict=True))
         p = [softmax_by_row(c @ features, starts) for c, features, starts in parts]
-        signed = np.concatenate(
-            [*(s * part for s, part in zip(shares, p, strict=True)), -self.truth]
-        )
-        error = np.bincount(self.place, signed)
+        mixed = [share * part for share, part in zip(shares, p, strict=True)]
+        error = np.bincount(self.place, np.concatenate([*mixed, -self.truth]))
         slope = self.weight * (self.vectors @ (error @ self.vectors) + _WHOLE_SET_SHARE * error)
 
         slopes = np.split(2 * slope[self.place], np.cumsum(list(map(len, p))))

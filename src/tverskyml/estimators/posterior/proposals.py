@@ -1,9 +1,10 @@
 """Two sources of label sets for a row: those seen in training, and draws of independent labels."""
 
 from itertools import pairwise
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from numpy.random import RandomState
 from scipy import sparse
 from scipy.special import expit, logit
 from scipy.stats import qmc
@@ -11,10 +12,13 @@ from scipy.stats import qmc
 from tverskyml._util.arrays import FloatArray, IntArray
 from tverskyml.decoding.exact import Distribution, row_of_entry
 from tverskyml.estimators.posterior.examples import Examples, soft_logit
-from tverskyml.estimators.posterior.keys import entry_keys
 from tverskyml.estimators.posterior.labels import Evidence
+from tverskyml.estimators.posterior.protocol import entry_keys
 
-_SHORTLIST, _MOST_SEEN = 600, 96
+_SHORTLIST, _MOST_SEEN = 600, 96  # sets for each row, before and after a rough ranking
+_CORRECTION = 0.7  # how far that ranking follows the blend where it differs from the forest
+_FAR_BEHIND = 12  # a set this many nats behind the row's best is dropped
+_COMMON_SHARE = 0.02  # the weight of all training rows together, where the neighbours have 1
 _N_DRAWS = 128
 
 
@@ -32,28 +36,34 @@ class Proposer(Protocol):
     """Coefficients for its features that give fair log-probabilities before any fitting."""
 
     def fit(
-        self,
-        examples: Examples,
-        truth: Distribution,
-        held_out: Evidence,
-        rng: np.random.RandomState,
+        self, examples: Examples, truth: Distribution, held_out: Evidence, rng: RandomState
     ) -> None:
         """``truth`` holds the label sets of all examples."""
 
     def propose(self, evidence: Evidence) -> Proposals: ...
 
 
+class _SeenFeatures(NamedTuple):
+    """What is known of a seen set. The defaults are the coefficients that fitting starts from."""
+
+    log_near: Any = 0.5  # of its weight among the row's neighbours
+    log_count: Any = 0  # of its weight among all training rows
+    blend_logits: Any = 0.5  # this and the rest are summed over the set's labels
+    forest_logits: Any = -0.25  # negative, as log_near has already counted the forest
+    prior_logits: Any = 0
+    size: Any = 0
+    is_empty: Any = 0
+    blend_overlap: Any = 0  # the probabilities, over the set's length as a vector
+    forest_overlap: Any = 0
+
+
 class SeenSets:
     """The label sets of the row's neighbours and the common ones. They carry label dependence."""
 
-    start: tuple[float, ...] = (0.5, 0, 0.5, -0.25, 0, 0, 0, 0, 0)
+    start: tuple[float, ...] = _SeenFeatures()
 
     def fit(
-        self,
-        examples: Examples,
-        truth: Distribution,
-        held_out: Evidence,
-        rng: np.random.RandomState,
+        self, examples: Examples, truth: Distribution, held_out: Evidence, rng: RandomState
     ) -> None:
         (self.sets, self.sets_of_example), self.offset = truth, logit(examples.prior)
         self.weight, self.counts = examples.weight, examples.weight @ truth.weights
@@ -69,27 +79,26 @@ class SeenSets:
 
         # Keep the sets that look likeliest once the blend has corrected the forest.
         cells = by_cell(row.ravel(), self.sets[seen.ravel()], n_rows)
-        rough = log_near + 0.7 * (cells @ (evidence.logits - near_logits).ravel()).reshape(
-            seen.shape
-        )
+        correction = (cells @ (evidence.logits - near_logits).ravel()).reshape(seen.shape)
+        rough = log_near + _CORRECTION * correction
         rough[counts < 1e-9] = -np.inf
-        ranked = np.sort(rough, axis=1)
-        is_kept = rough >= np.maximum(ranked[:, -_MOST_SEEN:][:, :1], ranked[:, -1:] - 12)
+        best = np.sort(rough, axis=1)[:, -_MOST_SEEN:]
+        is_kept = rough >= np.maximum(best[:, :1], best[:, -1:] - _FAR_BEHIND)
         row, sets, cells = row[is_kept], self.sets[seen[is_kept]], cells[is_kept.ravel()]
 
         size = np.diff(sets.indptr)
         length = np.sqrt(size.clip(1))
-        features = [
-            log_near[is_kept],
-            np.log(counts[is_kept].clip(0.1)),
-            cells @ evidence.logits.ravel(),
-            cells @ near_logits.ravel(),
-            sets @ self.offset / 2,
-            size,
-            size == 0,
-            cells @ expit(evidence.logits).ravel() / length,
-            cells @ evidence.neighbour_marginals.ravel() / length,
-        ]
+        features = _SeenFeatures(
+            log_near=log_near[is_kept],
+            log_count=np.log(counts[is_kept].clip(0.1)),
+            blend_logits=cells @ evidence.logits.ravel(),
+            forest_logits=cells @ near_logits.ravel(),
+            prior_logits=sets @ self.offset / 2,
+            size=size,
+            is_empty=size == 0,
+            blend_overlap=cells @ expit(evidence.logits).ravel() / length,
+            forest_overlap=cells @ evidence.neighbour_marginals.ravel() / length,
+        )
         return Proposals(row, sets, np.array(features))
 
     def _shortlist(self, neighbours: sparse.csr_array) -> tuple[IntArray, FloatArray]:
@@ -103,15 +112,14 @@ class SeenSets:
             found = near.indices[start:stop]
             mass[found] = near.data[start:stop]
             pool = np.concatenate([found, common[mass[common] == 0]])
-            seen[row] = pool[
-                np.argpartition(mass[pool] + floor[pool], -len(common))[-len(common) :]
-            ]
+            heaviest = np.argpartition(mass[pool] + floor[pool], -len(common))[-len(common) :]
+            seen[row] = pool[heaviest]
             weights.append(mass[seen[row]])
             mass[found] = 0
         return seen, np.array(weights)
 
     def _floor(self, counts: FloatArray) -> FloatArray:
-        return 0.02 * counts / len(self.weight)
+        return _COMMON_SHARE * counts / len(self.weight)
 
 
 class IndependentDraws:
@@ -120,14 +128,10 @@ class IndependentDraws:
     The random numbers are fixed, so a row's draws do not depend on the rows beside it.
     """
 
-    start: tuple[float, ...] = (1, 1, 0, 0)
+    start: tuple[float, ...] = (1, 1, 0, 0)  # for the four features that ``propose`` lists
 
     def fit(
-        self,
-        examples: Examples,
-        truth: Distribution,
-        held_out: Evidence,
-        rng: np.random.RandomState,
+        self, examples: Examples, truth: Distribution, held_out: Evidence, rng: RandomState
     ) -> None:
         n_labels = len(examples.prior)
         # Sobol points spread the draws evenly over the combinations of the likeliest labels.
@@ -136,9 +140,8 @@ class IndependentDraws:
         self.draws_of_rank = np.argsort(points, axis=0).T.copy()
         self.rounding = rng.random_sample(n_labels)
         # Independent labels get the sizes wrong: they may give an empty set where no row has one.
-        seen = np.bincount(
-            np.diff(truth.sets.indptr), examples.weight @ truth.weights, n_labels + 1
-        )
+        sizes, counts = np.diff(truth.sets.indptr), examples.weight @ truth.weights
+        seen = np.bincount(sizes, counts, n_labels + 1)
         drawn = np.bincount(np.diff(self._draw(held_out.logits[:500]).indptr), minlength=len(seen))
         self.size_odds = np.log((seen + 1) / (drawn * (seen.sum() / drawn.sum()) + 1))
 

@@ -8,8 +8,7 @@ from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from tverskyml._util.arrays import FloatArray, IntArray, Matrix, dense
 from tverskyml.estimators.base import row_blocks
-from tverskyml.estimators.posterior.examples import Examples, relevance, soft_logit
-from tverskyml.estimators.posterior.units import Units
+from tverskyml.estimators.posterior.examples import Examples, Units, relevance, soft_logit
 
 _GAMMAS = (0.125, 0.5, 1.0, 2.0)  # for rows of about unit length
 _PENALTIES = 2.0 ** np.arange(-5, 6)

@@ -24,7 +24,7 @@ class OneThreshold(LossAwareClassifier):
         self.random_state = random_state
 
     def predict_proba(self, X: Matrix) -> FloatArray:
-        """The probability of each label, of shape (n_rows, n_labels)."""
+        """Return each label's probability, as an array of shape (n_rows, n_labels)."""
         X = self._check(X)
         return self._marginals(X).astype(float)
 

@@ -12,8 +12,7 @@ from tverskyml._util.errors import UserError
 from tverskyml.estimators.base import LossAwareClassifier, tuning_folds
 from tverskyml.estimators.scaling import Scaler, squared_lengths
 from tverskyml.estimators.sharing import shared
-from tverskyml.estimators.svm.frank_wolfe import SparseRows, add_rows, multiply, sweep
-from tverskyml.estimators.svm.violation import workspace
+from tverskyml.estimators.svm.frank_wolfe import SparseRows, add_rows, multiply, sweep, workspace
 from tverskyml.loss import TverskyLoss
 from tverskyml.metrics import tversky_loss
 
@@ -22,29 +21,27 @@ _BIAS = 0.5  # the constant feature; a larger one slows training, as every row s
 _NOISE = 0.003  # held-out losses this close count as equal
 _TUNING_PASSES = 24
 _ROUNDING = 1e-4  # far more than rounding can take a row's gap below 0
-_CACHE_LINE = 64  # bytes
 
 
 class StructuredSVMClassifier(LossAwareClassifier):
     """A weight vector per label, trained with margin rescaling by block-coordinate Frank-Wolfe.
 
-    Parameters
-    ----------
-    gamma, delta : float
-        The weights of false positives and false negatives. Changing them needs a new fit.
-    C : float, optional
-        Minimises ½‖W‖² + C·Σ hinge, on rows scaled to about unit length. By default it is
-        chosen on held-out training rows.
-    tol : float
-        Training stops when the duality gap falls to this share of the objective.
-    max_iter : int
-        The most passes over the rows in the final fit.
-    random_state : int, RandomState or None
-        Shuffles the rows.
+    In a study it is ``ssvm``. It gives no probabilities.
 
-    Attributes
-    ----------
-    C_, duality_gap_, n_iter_ : the chosen C, and the final fit's relative gap and passes.
+    Args:
+        gamma: The weight of false positives. A change needs a new fit, as ``fit_depends_on_loss``
+            says.
+        delta: The weight of false negatives, likewise.
+        C: Training minimises ½‖W‖² + C·Σ hinge, on rows scaled to about unit length. None chooses C
+            on held-out training rows.
+        tol: Training stops when the duality gap falls to this share of the objective.
+        max_iter: The most passes over the rows in the final fit.
+        random_state: Shuffles the rows.
+
+    Attributes:
+        C_: The C that was given or chosen.
+        duality_gap_: The final fit's gap, as a share of its objective.
+        n_iter_: The number of passes in the final fit.
     """
 
     fit_depends_on_loss = True
@@ -67,7 +64,7 @@ class StructuredSVMClassifier(LossAwareClassifier):
         self.random_state = random_state
 
     def decision_function(self, X: Matrix) -> FloatArray:
-        """Each label's score, positive where it is predicted."""
+        """Return the labels' scores, of shape (n_rows, n_labels). Those above 0 are predicted."""
         return self._scores(self._check(X))
 
     def _fit(self, X: Matrix, Y: BoolArray) -> None:
@@ -149,10 +146,10 @@ class _Dual:
         """Train on ``rows`` from the present point. Returns W, the relative gap and the passes."""
         n_labels = self.alpha.shape[1]
         space = workspace(n_labels)
-        weights, average = (_aligned_zeros(self.n_columns, len(space.scores)) for _ in range(2))
+        weights = np.zeros((self.n_columns, len(space.scores)), np.float32)
         add_rows(self.X, rows, self.alpha, weights)
         weights *= np.float32(C)
-        average[:] = weights
+        average = weights.copy()
         loss, blocks = (self.loss.gamma, self.loss.delta), (self.alpha, self.mixed_loss)
         problem = self.X, self.Y, loss, C, space
         for n_iter in range(1, max_iter + 1):
@@ -171,9 +168,3 @@ class _Dual:
                 if gap <= tol:
                     break
         return average[:, :n_labels].copy(), gap, n_iter
-
-
-def _aligned_zeros(n_rows: int, width: int) -> FloatArray:
-    """Single precision that starts on a cache line, so that no vector load straddles two."""
-    memory = np.zeros(4 * n_rows * width + _CACHE_LINE, np.uint8)
-    return np.ndarray((n_rows, width), np.float32, memory, -memory.ctypes.data % _CACHE_LINE)

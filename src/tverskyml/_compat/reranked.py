@@ -1,4 +1,4 @@
-"""The default posterior of version 0.1, kept so that its saved models predict as they did."""
+"""The default posterior of the first release, kept so that its pickles predict as they did."""
 
 import numpy as np
 from scipy import sparse
