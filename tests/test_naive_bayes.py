@@ -148,3 +148,13 @@ def test_a_nominal_cell_out_of_range_is_refused(value):
 @parametrize_with_checks([WekaNaiveBayes()])
 def test_scikit_learn_estimator_checks(estimator, check):
     check(estimator)
+
+
+def test_a_row_scores_the_same_bits_alone_as_among_others(monkeypatch):
+    monkeypatch.setattr("tverskyml.naive_bayes._BLOCK_ROWS", 16)
+    rng = np.random.default_rng(0)
+    X = np.c_[rng.integers(0, 3, 50), rng.normal(size=(50, 3)).round(1)]
+    X[rng.random(X.shape) < 0.1] = np.nan
+    model = WekaNaiveBayes({0: 3}).fit(X[:10], np.arange(10) % 3)
+    alone = np.vstack([model.predict_log_proba(row[None]) for row in X])
+    assert model.predict_log_proba(X).tobytes() == alone.tobytes()

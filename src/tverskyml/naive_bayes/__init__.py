@@ -14,6 +14,8 @@ from tverskyml._util.arrays import FEATURES, BoolArray, IntArray, Matrix, canoni
 from tverskyml._util.errors import UserError
 from tverskyml.naive_bayes import kernels
 
+_BLOCK_ROWS = 2048  # scoring visits rows out of order, so it takes as many as the cache holds
+
 
 class WekaNaiveBayes(ClassifierMixin, BaseEstimator):
     """The paper's base model. Unlike ``GaussianNB`` it rounds values and mixes column kinds.
@@ -65,9 +67,12 @@ class WekaNaiveBayes(ClassifierMixin, BaseEstimator):
         """Return log probabilities of shape (n_rows, n_classes), or a list for a 2-D ``y``."""
         check_is_fitted(self)
         X = self._as_rows(validate_data(self, canonical(X), reset=False, **FEATURES))
-        columns, per_target = kernels.sort_columns(X, self._n_values), []
+        blocks = (X[start : start + _BLOCK_ROWS] for start in range(0, X.shape[0], _BLOCK_ROWS))
+        sorted_blocks = [(b.shape[0], kernels.sort_columns(b, self._n_values)) for b in blocks]
+        per_target = []
         for tables in self._tables:
-            log_proba = kernels.predict(tables, self._n_values, X.shape[0], columns)
+            parts = [kernels.predict(tables, self._n_values, *block) for block in sorted_blocks]
+            log_proba = np.concatenate(parts)
             per_target += [log_proba[:, start:stop] for start, stop in pairwise(tables.starts)]
         return per_target if isinstance(self.classes_, list) else per_target[0]
 
