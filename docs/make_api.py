@@ -28,6 +28,7 @@ raises a `ValueError` that names the cause.
 The classifiers follow scikit-learn's conventions. `gamma` weights false positives and `delta` false
 negatives, and [Methods](methods.md) explains each classifier.
 """
+FIRST = ["TverskyClassifier", "Tagger", "TverskyDecoder", "run_study", "load_results", "Results"]
 # These serve the package itself.
 INTERNAL = {"column_of", "facts", "machines", "reading"}
 
@@ -37,7 +38,7 @@ def page() -> str:
     for title, name in MODULES.items():
         module = import_module(name)
         parts.append(f"## {title}\n\n`from {name} import …`\n")
-        for public in module.__all__:
+        for public in sorted(module.__all__, key=(FIRST + module.__all__).index):
             parts += entry(public, getattr(module, public), described)
     return "\n".join(parts)
 
@@ -52,7 +53,8 @@ def entry(name: str, value: Any, described: dict[Any, str]) -> Iterator[str]:
         if (home := described.setdefault(function, name)) != name:
             shared.setdefault(home, []).append(f"`{member}`")
         else:
-            yield f"**`{name}.{member}{signature(function)}`**\n\n{markdown(function)}"
+            call = "" if isinstance(getattr(value, member), property) else signature(function)
+            yield f"**`{name}.{member}{call}`**\n\n{markdown(function)}"
     for home, members in shared.items():
         yield f"As in [`{home}`](#{home.lower()}): {', '.join(members)}.\n"
 
@@ -75,7 +77,8 @@ def signature(value: Any) -> str:
 
 def markdown(value: Any) -> str:
     """A docstring in Google's style, with a list for each section and a block for an example."""
-    assert (text := inspect.getdoc(value)), f"{value} has no docstring"
+    text = inspect.getdoc(value)
+    assert text, f"{value} has no docstring"
 
     def section(match: re.Match[str]) -> str:
         title, body = match[1], inspect.cleandoc(f"\n{match[2]}")

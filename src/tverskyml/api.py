@@ -38,16 +38,18 @@ _NO_LABEL_SCORES = (
 class Results(PlainResults):
     """A study's scores, with what they rest on. ``run_study`` and ``load_results`` make them.
 
+    Where there is only one scenario, the methods' ``gamma`` and ``delta`` may be left out.
+
     Attributes:
         scores: scores.csv, with a row for each dataset, fold, scenario and method.
-        datasets, methods, criteria: by name, what is known of each.
-        scenarios: the pairs (gamma, delta).
+        datasets, methods, criteria: By name, what is known of each.
+        scenarios: The pairs (gamma, delta).
     """
 
     def predictions(
         self, dataset: str, method: str, *, gamma: float | None = None, delta: float | None = None
     ) -> Predictions:
-        """Every fold's predictions, by row. The scenario may be left out if there is only one."""
+        """Return every fold's predictions, aligned and sorted by row."""
         chosen("dataset", dataset, self.datasets)
         chosen("method", method, self.methods)
         scenario = self._scenario(gamma, delta)
@@ -64,13 +66,13 @@ class Results(PlainResults):
     def by_label(
         self, dataset: str, method: str, *, gamma: float | None = None, delta: float | None = None
     ) -> pd.DataFrame:
-        """Each label's ``support``, ``precision``, ``recall`` and ``loss``, pooled over folds."""
+        """Return each label's ``support``, ``precision``, ``recall`` and ``loss``, over all folds."""
         found = self.predictions(dataset, method, gamma=gamma, delta=delta)
         weights: dict[str, Any] = self._scenario(gamma, delta)._asdict()
         return metrics.by_label(found.truth, found.labels, names=found.label_names, **weights)
 
     def rescore(self, criteria: Iterable[str | Criterion]) -> Self:
-        """These results with more criteria, computed from the stored predictions.
+        """Return these results with more criteria, computed from the stored predictions.
 
         A row without predictions, or without the scores that a criterion needs, gets NaN.
         """
@@ -102,12 +104,12 @@ class Results(PlainResults):
         methods: Iterable[str] | None = None,
         scenarios: Iterable[Sequence[float]] | None = None,
     ) -> Self:
-        """The results of these datasets, methods and scenarios alone."""
+        """Return the results of these datasets, methods and scenarios alone."""
         pairs = None if scenarios is None else as_scenarios(scenarios)
         return part(self, datasets, methods, pairs)
 
     def merge(self, other: "Results") -> Self:
-        """The union of two results. It is refused if a name means different things in them."""
+        """Return the union of two results, unless a name means different things in them."""
         if not isinstance(other, Results):
             raise UserError(f"merge takes Results, not {other!r}. Open it with load_results.")
         return union(self, other)
@@ -187,24 +189,24 @@ def run_study(
     config_dir: str | Path | None = None,
     overrides: Sequence[str] = (),
 ) -> Results:
-    """Fit every method on every fold, as ``tverskyml run`` does.
+    """Fit every method on every fold, as ``tverskyml run`` does, but write no report.
 
     An argument left as None takes its value from ``against``, or else from the paper's study.
 
     Args:
-        datasets: names or paths; or by name, a ``Dataset`` or a pair (X, Y).
-        methods: names of configs; or by name, an estimator, a config's name or a config.
-        scenarios: pairs (gamma, delta).
-        criteria: built-in names and ``Criterion`` objects, added to the paper's 11.
-        cv: a number of folds, or a scikit-learn splitter.
-        against: a recorded study's name, a folder or ``Results``, whose methods join without a fit.
-        output: the result folder, from which a later call resumes. None keeps nothing on disk.
-        n_jobs: worker processes. -1 is one for each core, and 1 runs in this process.
+        datasets: Names or paths; or by name, a ``Dataset`` or a pair (X, Y).
+        methods: Names of configs; or by name, an estimator, a config's name or a config.
+        scenarios: Pairs (gamma, delta).
+        criteria: Built-in names and ``Criterion`` objects, added to the paper's 11.
+        cv: A number of folds, or a scikit-learn splitter.
+        against: A recorded study's name, a folder or ``Results``, whose methods join without a fit.
+        output: The result folder, from which a later call resumes. None keeps nothing on disk.
+        n_jobs: Worker processes. -1 is one for each core, and 1 runs in this process.
             None is 1, unless a ``joblib.parallel_config`` around the call says otherwise.
-        label_scores: keep each label's score, for criteria that are added later.
-        timeout: the seconds that a method may take on a fold.
-        config_dir: a folder of your own configs.
-        overrides: any other setting, as on the command line: ``["base=logistic"]``.
+        label_scores: Keep each label's score, for criteria that are added later.
+        timeout: The seconds that a method may take on a fold.
+        config_dir: A folder of your own configs.
+        overrides: Any other setting, as on the command line: ``["base=logistic"]``.
     """
     from tverskyml.benchmark.runner import run
     from tverskyml.config.request import from_python

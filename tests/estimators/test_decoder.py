@@ -93,3 +93,17 @@ def test_mistakes_are_named(learnable):
         TverskyDecoder(LogisticRegression(), cv=ShuffleSplit(2)).fit(X, Y)
     with pytest.raises(ValueError, match="neither predict_proba nor decision_function"):
         TverskyDecoder(CountVectorizer()).fit(X, Y)
+
+
+def test_a_list_with_an_array_for_each_label_is_taken_as_their_second_columns(learnable):
+    X, Y = learnable
+    listed = MultiOutputClassifier(LogisticRegression()).fit(X, Y).predict_proba(X)
+    stacked = np.column_stack([p[:, 1] for p in listed])
+    found, expected = (
+        TverskyDecoder(random_state=0).fit(P, Y).predict(P) for P in (listed, stacked)
+    )
+    assert (found == expected).all()
+    found, expected = (decode_independent(P, gamma=1, delta=1) for P in (listed, stacked))
+    assert (found == expected).all()
+    with pytest.raises(ValueError, match=r"\[:, 1\]"):
+        TverskyDecoder().fit([*listed[:3], listed[3][:, :1]], Y)

@@ -67,6 +67,18 @@ def as_dense_indicator(labels: Matrix, name: str, *, if_unknown: str = "") -> Bo
     return np.ascontiguousarray(dense(as_indicator(labels, name, if_unknown=if_unknown)))
 
 
+def positive_columns(scores: Any, name: str) -> Any:
+    """Rows × labels, also from a ``MultiOutputClassifier``'s list with an array for each label."""
+    if not (isinstance(scores, list) and scores and getattr(scores[0], "ndim", 1) == 2):
+        return scores
+    if any(np.shape(each) != (len(scores[0]), 2) for each in scores):
+        raise UserError(
+            f"{name} is a list of arrays, but not of two classes each. Make one column for each "
+            "label: p[:, 1] where it had both classes in training, and its constant otherwise."
+        )
+    return np.column_stack([each[:, 1] for each in scores])
+
+
 def as_probabilities(values: Matrix, name: str, axes: tuple[str, ...]) -> FloatArray:
     """``values`` as a float array in [0, 1] that has the named axes."""
     array = _as_numbers(dense(values), name, "an array of probabilities").astype(float, copy=False)

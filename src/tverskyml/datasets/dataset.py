@@ -29,17 +29,17 @@ class Dataset:
     """Features, labels, and what is known about them.
 
     Attributes:
-        feature_names, label_names: the name of each column of X and of Y.
-        X: rows × features, a float64 array or CSR matrix. NaN is a missing value.
-        Y: rows × labels, 0/1 as uint8; or as float32 if some are unknown, which are NaN.
-        nominal: the number of values V of each nominal column, whose cells are codes 0 … V − 1.
-        categories: the text that each code stands for, in the columns that await ``encode``.
-        ids, groups: a text per row, if the file's identifier or group column was named.
-        info: credit, licence and the like.
-        kinds: the columns that are neither numbers nor categories. A "text" or an "identifier"
+        X: Rows × features, a float64 array or CSR matrix. NaN is a missing value.
+        Y: Rows × labels, 0/1 as uint8; or as float32 if some are unknown, which are NaN.
+        feature_names, label_names: The name of each column of X and of Y.
+        nominal: The number of values V of each nominal column, whose cells are codes 0 … V − 1.
+        categories: The text that each code stands for, in the columns that await ``encode``.
+        ids, groups: A text per row, if the file's identifier or group column was named.
+        info: Credit, licence and the like.
+        kinds: The columns that are neither numbers nor categories. A "text" or an "identifier"
             is coded as a category is, and a "date" is in days since 1970. A "vector" has a feature
             ``NAME[i]`` for each of its numbers.
-        weights: how much each row counts, if the file says.
+        weights: How much each row counts, if the file says.
     """
 
     X: Matrix = field(repr=False)
@@ -59,7 +59,7 @@ class Dataset:
         self.__dict__.update({"kinds": {}, **state})  # version 0.1 pickled none
 
     def take(self, rows: ArrayLike) -> "Dataset":
-        """The given rows, as indices or a mask."""
+        """Return the given rows, as indices or a mask."""
         rows = np.asarray(rows)
         return replace(
             self,
@@ -76,7 +76,7 @@ class Dataset:
         return name.rpartition("[")[0] if self.kinds.get(feature) == "vector" else name
 
     def column_kinds(self) -> dict[str, str]:
-        """Each column's kind: "number", "category", "text", "date", "vector" or "identifier"."""
+        """Return each column's kind: number, category, text, date, vector or identifier."""
         return {
             self.column_of(i): self.kinds.get(i, "category" if i in self.nominal else "number")
             for i in range(len(self.feature_names))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tverskyml._util.arrays import FloatArray, IntArray, Matrix, as_probabilities
+from tverskyml._util.arrays import FloatArray, IntArray, Matrix, as_probabilities, positive_columns
 from tverskyml._util.jit import kernel
 from tverskyml.decoding.exact import label_limits
 from tverskyml.decoding.linear import TIE
@@ -36,7 +36,9 @@ def decode_independent(
         A 0/1 array of shape (n_rows, n_labels). Ties go to fewer labels, then to lower indices.
     """
     loss = TverskyLoss(gamma, delta)
-    marginals = as_probabilities(marginals, "marginals", ("rows", "labels"))
+    marginals = as_probabilities(
+        positive_columns(marginals, "marginals"), "marginals", ("rows", "labels")
+    )
     limits = label_limits(min_labels, max_labels, marginals.shape[1])
     order = np.argsort(-marginals, axis=1, kind="stable")
     sizes = _best_sizes(

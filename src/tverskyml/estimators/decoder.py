@@ -9,13 +9,11 @@ from sklearn.model_selection import check_cv
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.multioutput import ClassifierChain, MultiOutputClassifier
 from sklearn.pipeline import Pipeline
-from sklearn.utils import (
-    _safe_indexing as take_rows,  # public, despite its name  # public, despite its name
-)
+from sklearn.utils import _safe_indexing as take_rows  # public, despite its name
 from sklearn.utils import get_tags, indexable
 from sklearn.utils.validation import validate_data
 
-from tverskyml._util.arrays import FloatArray, IntArray, Matrix, canonical, dense
+from tverskyml._util.arrays import FloatArray, IntArray, Matrix, canonical, dense, positive_columns
 from tverskyml._util.errors import UserError
 from tverskyml.decoding.exact import MAX_NODES
 from tverskyml.estimators.base import is_frozen
@@ -86,6 +84,7 @@ class TverskyDecoder(PosteriorClassifier):
 
     def _validate(self, X: Matrix, *, reset: bool) -> Matrix:
         if self.estimator is None:
+            X = positive_columns(X, "X")
             return dense(validate_data(self, X, reset=reset, accept_sparse=True, dtype=float))
         # The estimator checks the rest: a pipeline may take text.
         return validate_data(self, canonical(indexable(X)[0]), reset=reset, skip_check_array=True)

@@ -27,7 +27,7 @@ class PlainResults:
 
     @property
     def tasks(self) -> pd.DataFrame:
-        """For each row of scores that has one: its ``task``, and the parameters ``chosen``."""
+        """A frame with the stored ``task`` of each row of scores, and what it has ``chosen``."""
         traced = ((row, self.references.get(row)) for row in rows_of(self.scores))
         rows = [(*row, each.key, each.chosen) for row, each in traced if each and each.key]
         return pd.DataFrame(rows, columns=[*KEY, "task", "chosen"])

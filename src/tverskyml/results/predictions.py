@@ -15,11 +15,11 @@ class Predictions:
     """One method's predictions on one dataset. The arrays are aligned, and sorted by row.
 
     Attributes:
-        rows: the dataset's rows, counted from 0. One that several folds test occurs once for each.
-        folds: the fold that tested each row.
-        truth, labels: the true and the predicted 0/1 labels, rows × labels.
-        scores: the method's score for each row and label, or None if they were not kept.
-        label_names: the name of each column.
+        rows: The dataset's rows, counted from 0. One that several folds test occurs once for each.
+        folds: The fold that tested each row.
+        truth, labels: The true and the predicted 0/1 labels, rows × labels.
+        scores: The method's score for each row and label, or None if they were not kept.
+        label_names: The name of each column.
     """
 
     rows: IntArray

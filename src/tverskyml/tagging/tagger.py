@@ -53,9 +53,9 @@ class Tagger(ClassifierMixin, BaseEstimator):
             gives its scores to a ``TverskyDecoder``.
 
     Attributes:
-        label_names_: the labels, in the order of the predictions' columns.
-        kinds_: how each column was read, such as "number", "text" or "vector".
-        estimator_: the fitted classifier.
+        label_names_: The labels, in the order of the predictions' columns.
+        kinds_: How each column was read, such as "number", "text" or "vector".
+        estimator_: The fitted classifier.
 
     Example:
         >>> notes = pd.DataFrame({"note": ["cold and wet all day", "a hot, dry week"] * 10})
@@ -122,10 +122,14 @@ class Tagger(ClassifierMixin, BaseEstimator):
         *,
         Y: Matrix = None,
     ) -> Self:
-        """X is a data frame, a list of texts, or a ``Dataset``, which brings its own labels.
+        """Fit the model, and return it.
 
-        y, also called ``Y``, is columns of marks or of tags, or for each row a list of tags, a
-        mapping from tags to 0 or 1, or a string such as ``"rock;pop"``.
+        Args:
+            X: A data frame, a list of texts, or a ``Dataset``, which brings its own labels.
+            y: Columns of marks or of tags; or for each row a list of tags, a mapping from tags to
+                0 or 1, or a string such as ``"rock;pop"``.
+            sample_weight: A weight for each row.
+            Y: Another name for ``y``.
         """
         if (y is not None) + (Y is not None) + isinstance(X, Dataset) != 1:
             raise UserError("Tagger needs the labels once: as y, as Y, or inside a Dataset.")
@@ -145,25 +149,25 @@ class Tagger(ClassifierMixin, BaseEstimator):
         return self
 
     def predict(self, X: Matrix) -> IntArray:
-        """A 0/1 array of shape (n_rows, n_labels). Columns are matched by name."""
+        """Return a 0/1 array of shape (n_rows, n_labels). Columns are matched by name."""
         return self._apply("predict", X)
 
     def predict_tags(self, X: Matrix) -> list[list[Any]]:
-        """The names of each row's predicted labels."""
+        """Return the names of each row's predicted labels."""
         return [self.label_names_[row == 1].tolist() for row in self.predict(X)]
 
     @_classifier_has("predict_proba")
     def predict_proba(self, X: Matrix) -> FloatArray:
-        """The probability of each label, of shape (n_rows, n_labels)."""
+        """Return the probability of each label, of shape (n_rows, n_labels)."""
         return self._apply("predict_proba", X)
 
     @_classifier_has("decide")
     def decide(self, X: Matrix) -> Decision:
-        """The predictions, with each row's expected loss and a lower bound on it."""
+        """Return the predictions, with each row's expected loss and a lower bound on it."""
         return self._apply("decide", X)
 
     def score(self, X: Matrix, y: Matrix, sample_weight: ArrayLike | None = None) -> float:
-        """One minus the Tversky loss, so that higher is better. y is in a form of ``fit``'s."""
+        """Return one minus the Tversky loss, so that higher is better. y is as in ``fit``."""
         predicted, truth = self.predict(X), labels_like(y, self.layout_)
         loss = {
             name: getattr(self.estimator_, name, getattr(self, name))

@@ -46,13 +46,13 @@ def load_dataset(name: str, *, config_dir: Path | None = None, **preprocessing: 
     """Load a benchmark dataset from the cache, a mirror, its URL or its embedded copy.
 
     Args:
-        name: as listed by ``tverskyml datasets``.
-        config_dir: a folder whose ``dataset/NAME.yaml`` files add to the catalog.
-        preprocessing: overrides of the entry's settings. For example,
+        name: As listed by ``tverskyml datasets``.
+        config_dir: A folder whose ``dataset/NAME.yaml`` files add to the catalog.
+        preprocessing: Overrides of the entry's settings. For example,
             ``min_document_frequency=0`` keeps all of rcv1's words.
 
     Raises:
-        DatasetUnavailable: if no source has it.
+        DatasetUnavailable: If no source has it.
     """
     entry = find_entry(name, config_dir)
     settings = {**entry.get("preprocessing", {}), **preprocessing}

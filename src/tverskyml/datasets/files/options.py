@@ -78,10 +78,10 @@ class ReadOptions:
     )
     merge_rows: bool = _switch(SPELLING, "join the rows of an item that has one for each tag")
     keep_rows: bool = _switch(SPELLING, "read what looks like totals or skipped answers as data")
-    encoding: str | None = _text(SPELLING, "NAME", "such as cp1251, if not UTF-8, UTF-16 or cp1252")
+    encoding: str | None = _text(SPELLING, "NAME", "the encoding, if not UTF-8, UTF-16 or cp1252")
     separator: str | None = _text(SPELLING, "MARK", r"what separates cells; '\t' is a tab")
     decimal: str | None = _text(SPELLING, "MARK", "the decimal mark, . or , which settles 1,200")
-    date_order: str | None = _text(SPELLING, "ORDER", "dmy or mdy, which settles 01/02/2024")
+    date_order: str | None = _text(SPELLING, "ORDER", "either dmy or mdy, which settles 01/02/2024")
     missing: Names = _names(SPELLING, "words or numbers that stand for no value in a feature")
 
     def __post_init__(self) -> None:
@@ -120,7 +120,8 @@ def takes_options(*groups: str) -> Callable[[_F], _F]:
         names = [name for name in options_in(*groups) if name not in signature.parameters]
         more = (known[name].replace(kind=inspect.Parameter.KEYWORD_ONLY) for name in names)
         vars(function)["__signature__"] = signature.replace(parameters=[*own, *more])
-        lines = "\n    ".join(f"{name}: {OPTIONS[name]['help']}." for name in names)
+        helps = {name: OPTIONS[name]["help"] for name in names}
+        lines = "\n    ".join(f"{n}: {text[0].upper()}{text[1:]}." for n, text in helps.items())
         function.__doc__ = inspect.cleandoc(function.__doc__ or "").replace("**options", lines)
         return function
 

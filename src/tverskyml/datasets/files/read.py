@@ -42,8 +42,8 @@ def read_dataset(
     """Read a delimited, Excel, Parquet, JSON, fastText, ARFF or multi-label svmlight file.
 
     Args:
-        path: the file, which may be compressed.
-        labels: column names, a glob, a count (n first, -n last, as in MEKA) or a Mulan XML file.
+        path: The file, which may be compressed.
+        labels: Column names, a glob, a count (n first, -n last, as in MEKA) or a Mulan XML file.
             The columns may hold marks or the tags themselves, such as ``rock;pop``. The last three
             formats usually declare their own labels.
         **options
@@ -126,9 +126,9 @@ def read_like(
     file that is written otherwise than the first.
 
     Args:
-        path: the file, in any format.
-        like: what ``read_dataset`` gave for the training file.
-        labelled: whether to read the labels. If not, ``Y`` is all zeros.
+        path: The file, in any format.
+        like: What ``read_dataset`` gave for the training file.
+        labelled: Whether to read the labels. If not, ``Y`` is all zeros.
         **options
     """
     if unknown := options.keys() - options_in(SPELLING):
