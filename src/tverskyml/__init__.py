@@ -14,10 +14,10 @@ if TYPE_CHECKING:
         GeneralFMeasureClassifier,
         IndependentTverskyClassifier,
         LinearizedTverskyClassifier,
+        ThresholdTverskyClassifier,
     )
     from tverskyml.estimators.powerset import LabelPowersetClassifier
     from tverskyml.estimators.svm import StructuredSVMClassifier
-    from tverskyml.estimators.threshold import ThresholdTverskyClassifier
     from tverskyml.naive_bayes import WekaNaiveBayes
     from tverskyml.tagging.tagger import Tagger
 
@@ -45,7 +45,7 @@ _HOMES = {
     "LinearizedTverskyClassifier": "estimators.plug_in",
     "StructuredSVMClassifier": "estimators.svm",
     "Tagger": "tagging.tagger",
-    "ThresholdTverskyClassifier": "estimators.threshold",
+    "ThresholdTverskyClassifier": "estimators.plug_in",
     "TverskyClassifier": "estimators.exact",
     "TverskyDecoder": "estimators.decoder",
     "WekaNaiveBayes": "naive_bayes",

@@ -66,7 +66,7 @@ class Results(PlainResults):
     def by_label(
         self, dataset: str, method: str, *, gamma: float | None = None, delta: float | None = None
     ) -> pd.DataFrame:
-        """Return each label's ``support``, ``precision``, ``recall`` and ``loss``, over all folds."""
+        """Return each label's ``support``, ``precision``, ``recall`` and ``loss``, pooled."""
         found = self.predictions(dataset, method, gamma=gamma, delta=delta)
         weights: dict[str, Any] = self._scenario(gamma, delta)._asdict()
         return metrics.by_label(found.truth, found.labels, names=found.label_names, **weights)

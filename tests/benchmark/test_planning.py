@@ -2,8 +2,7 @@ import numpy as np
 from scipy import sparse
 
 from tverskyml.benchmark.launchers.launcher import Launcher
-from tverskyml.benchmark.planning import list_entries, pack_tasks
-from tverskyml.benchmark.study import Study
+from tverskyml.benchmark.study import Study, list_entries, pack_tasks
 from tverskyml.config.targets import build_method
 from tverskyml.datasets import Dataset
 from tverskyml.datasets.folds import Folds

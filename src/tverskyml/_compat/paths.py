@@ -37,6 +37,7 @@ MOVED = {
         "estimators.rivals.multilearn": "estimators.rivals.wrappers",
         "estimators.rivals.neighbours": "estimators.rivals.nonlinear",
         "estimators.rivals.network": "estimators.rivals.nonlinear",
+        "estimators.threshold": "estimators.plug_in",
         "model_file": "tagging.model_file",
         "results.Results": "api.Results",
         "results.results.Results": "api.Results",

@@ -19,8 +19,7 @@ from tverskyml._util.files import atomic_write
 from tverskyml.benchmark import provenance
 from tverskyml.benchmark.launchers.worker import died
 from tverskyml.benchmark.outside import OutsidePredictions
-from tverskyml.benchmark.planning import list_entries, pack_tasks, task_cost
-from tverskyml.benchmark.study import Study
+from tverskyml.benchmark.study import Study, list_entries, pack_tasks, task_cost
 from tverskyml.benchmark.tasks import Entry, Failure, Outcome, Success
 from tverskyml.fingerprint.criteria import measured
 from tverskyml.fingerprint.sources import file_digest

@@ -1,18 +1,21 @@
-"""A study, as objects."""
+"""A study as objects, and the entries and tasks that it comes to."""
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
-from tverskyml._util.digest import derive_seed
+from tverskyml._util.digest import derive_seed, digest
 from tverskyml._util.errors import UserError
 from tverskyml._util.words import listing
 from tverskyml.benchmark.launchers.launcher import Launcher
 from tverskyml.benchmark.methods import Method
 from tverskyml.benchmark.outside import OutsidePredictions
+from tverskyml.benchmark.tasks import Entry, Task
 from tverskyml.datasets.folds import Folds
+from tverskyml.loss import TverskyLoss
 from tverskyml.metrics import Criterion
 from tverskyml.results.compatibility import check_datasets
 from tverskyml.results.plain import PlainResults
@@ -77,3 +80,39 @@ class Study:
 
     def seed_of(self, dataset: str, fold: int) -> int:
         return derive_seed(self.seed, dataset, fold)
+
+
+def list_entries(study: Study) -> list[Entry]:
+    """Every entry of the methods that are fitted, fold by fold."""
+    entries = []
+    for name, folds in study.data.items():
+        for fold in range(len(folds.tests)):
+            split = folds.checksum(fold), study.seed_of(name, fold)
+            for scenario in study.scenarios:
+                for method in study.fitted:
+                    key = digest(split, method.fingerprint, scenario)[:32]
+                    entries.append(Entry(name, fold, method.name, TverskyLoss(*scenario), key))
+    return entries
+
+
+def pack_tasks(study: Study, entries: Iterable[Entry]) -> list[Task]:
+    """A task for each fold, the longest first so that no worker is left with one at the end."""
+    tasks = [
+        Task(*fold, study.seed_of(*fold), tuple(group), study.keeps_label_scores, study.timeout)
+        for fold, group in groupby(entries, lambda entry: (entry.dataset, entry.fold))
+    ]
+    return sorted(tasks, key=lambda task: -task_cost(task, study.data))
+
+
+def task_cost(task: Task, data: Mapping[str, Folds]) -> int:
+    """A guess at a task's time, in no unit. The weights are fitted to the paper's study.
+
+    The data's size alone is a poor guide: the iterative methods need fewer passes over many rows
+    than over few, and more passes over numeric columns than over nominal ones.
+    """
+    dataset = data[task.dataset].dataset
+    n_rows, n_labels = dataset.Y.shape
+    n_numeric = dataset.X.shape[1] - len(dataset.nominal)
+    stored_cells = dataset.X.size  # of a sparse matrix, the non-zeros
+    per_label = 280_000 + n_rows + stored_cells
+    return len(task.entries) * (1_000_000 + 60_000 * n_numeric + n_labels * per_label)

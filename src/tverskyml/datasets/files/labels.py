@@ -15,8 +15,8 @@ from tverskyml.datasets.files import marks, tags
 from tverskyml.datasets.files.columns import NO_HEADER
 from tverskyml.datasets.files.numerals import means_missing
 from tverskyml.datasets.files.options import ReadOptions, Remembered
+from tverskyml.datasets.files.suspects import joining_doubts, splitting_doubts, tag_doubts
 from tverskyml.datasets.files.table import Table, unnumbered
-from tverskyml.datasets.files.tag_doubts import joining_doubts, splitting_doubts, tag_doubts
 from tverskyml.datasets.limits import check_limit
 
 _MOST_REPEATS = 0.1  # the share of rows that may give one tag in two columns

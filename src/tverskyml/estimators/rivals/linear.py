@@ -9,10 +9,10 @@ from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix
 from tverskyml.estimators.base import inner_folds
 from tverskyml.estimators.estimates import Marginals
 from tverskyml.estimators.logistic import TunedLogistic, fit_weights
+from tverskyml.estimators.plug_in import out_of_fold_scores
 from tverskyml.estimators.rivals.one_threshold import OneThreshold
 from tverskyml.estimators.scaling import Scaler
 from tverskyml.estimators.sharing import shared
-from tverskyml.estimators.threshold import out_of_fold_scores
 
 
 class LogisticThreshold(OneThreshold):
