@@ -1,6 +1,7 @@
 """Lists in text: as a sentence gives them, and as people type them on a command line."""
 
 import csv
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -48,4 +49,4 @@ def names_or_path(text: str) -> list[str] | Path:
 
 
 def typed_path(text: str) -> Path:
-    return Path(text).expanduser()
+    return Path(os.path.expanduser(text))  # noqa: PTH111 - Path's own fails on a name such as ~out

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tverskyml._util.errors import UserError
 from tverskyml._util.files import is_writable
+from tverskyml._util.words import typed_path
 from tverskyml.datasets.files.mulan import find_label_file
 
 
@@ -43,4 +44,4 @@ def _inputs(arguments: Namespace) -> Iterator[Path]:
                 None, [find_label_file(value)] if ".arff" in value.name.lower() else ()
             )
         elif name == "labels" and isinstance(value, str):
-            yield Path(os.path.expanduser(value))  # noqa: PTH111 - which forgives an unknown user
+            yield typed_path(value)

@@ -4,7 +4,6 @@ import shlex
 import warnings
 from argparse import Namespace
 from collections.abc import Iterator, Mapping
-from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -54,7 +53,9 @@ def _labelled(table: Table, options: ReadOptions) -> Iterator[str]:
         f"{table.path}: {len(is_set):,} rows with {len(dataset.label_names):,} labels. A row has "
         f"{sizes.mean():.2f} on average, and {(sizes == 0).sum():,} rows have none."
     )
-    yield _columns(_without_headers(table, options), roles)
+    with warnings.catch_warnings(action="ignore"):  # reading has told of these rows
+        table = table.take(stray_rows.data_rows(table, options, None))
+    yield _columns(table, roles)
     counts = pd.Series(is_set.sum(axis=0), dataset.label_names).sort_values(
         ascending=False, kind="stable"
     )
@@ -64,7 +65,7 @@ def _labelled(table: Table, options: ReadOptions) -> Iterator[str]:
 
 
 def _unlabelled(table: Table, options: ReadOptions) -> Iterator[str]:
-    table = _without_headers(table, options, quietly=False)
+    table = table.take(stray_rows.data_rows(table, options, None))
     declared, roles = layout.declared_kinds(Header(table.path, table.names), options), {}
     for column in layout.feature_columns(table, options, declared, ())[:_MOST_COLUMNS]:
         try:
@@ -85,11 +86,6 @@ def _unlabelled(table: Table, options: ReadOptions) -> Iterator[str]:
         if guesses
         else "No column looks like labels. Name them with --labels."
     )
-
-
-def _without_headers(table: Table, options: ReadOptions, *, quietly: bool = True) -> Table:
-    with warnings.catch_warnings(action="ignore") if quietly else nullcontext():
-        return table if options.keep_rows else table.take(stray_rows.data_rows(table, None))
 
 
 def _columns(table: Table, roles: Mapping[str, tuple[str, str]]) -> str:

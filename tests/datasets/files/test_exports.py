@@ -454,7 +454,7 @@ def test_totals_under_columns_of_marks(write):
 
 def test_a_repeated_name_among_the_features_is_numbered(write):
     path = write("d.csv", "Id,x,Id,y\n4,2,7,a\n5,3,9,b\n")
-    with pytest.warns(UserWarning, match="'Id' is repeated.*'Id #2'"):
+    with pytest.warns(UserWarning, match="'Id' is repeated.*'Id .repeat 2.'"):
         train = read_dataset(path, "y")
     assert (
         train.X.tolist()
@@ -489,3 +489,73 @@ def test_what_only_looks_like_these_reads_as_it_is(save):
         assert dataset.categories[2] == ("accept", "ignore", "reject")
         assert dataset.categories[3] == ("(0, 10]", "[10, 20)")
         assert dataset.X[:2, 4].tolist() == [-1200.5, -3400.25]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    ["x,-/-,x/x,-", "Ja,Nein/Nein,Ja/Ja,Nein", "Ja,/,Ja/Ja,", "x,/,x/xx,", "good,/,bad/bad,"],
+)
+def test_marks_in_words_that_we_do_not_know_are_never_taken_for_tags(rows, write):
+    lines = (f"{number}.5,{row}\n" for number, row in enumerate(rows.split("/")))
+    with pytest.raises(UserError, match="a label must be 0/1"):
+        read_dataset(write("d.csv", "n,heat,power\n" + "".join(lines)), "heat,power")
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        ("name,cost,y/p,5,a/q,6,b/r,7,a/Total cost,18,", "y"),
+        ("name,cost,y/p,5 kg,a/q,6 kg,b/r,7 kg,a/Total,18 kg,", "y"),
+        ("name,cost,y/p,5,a/q,6,b/r,7,a/Total,18,3", "y"),
+        ("y,name,cost/a,p,5/b,q,6/a,r,7/Total,,18", "y"),
+        ("name,a,b/p,x,/q,,x/r,x,/Total,2,1", "a,b"),
+    ],
+)
+def test_other_totals(text, labels, write):
+    with pytest.warns(UserWarning, match="line 5: left out, as totals"):
+        dataset = read_dataset(write("d.csv", text.replace("/", "\n")), labels)
+    assert dataset.Y.tolist() == [[1, 0], [0, 1], [1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("word,size,y/kind,5,a/good,5,b/bad,3,a/mean,4,", {}),
+        ("w,h,y/unknown,tbd,a/1,2,b/3,5,a/7,9,a", {"missing": "unknown,tbd"}),
+        ("ticket,cabin,y/PC17,C85,a/113,12,b/114,13,a/115,14,a", {"categorical": "ticket,cabin"}),
+        ("text,y/why does __label__x fail,a/fine,b/good,a/bad,a", {"text": "text"}),
+        ("n,n #2,y/1.5,2,selected/3,5,old/4,7,old/9,1,old", {"ignore": "n"}),
+    ],
+)
+def test_rows_that_only_resemble_others_stay(text, options, write):
+    assert len(read_dataset(write("d.txt", text.replace("/", "\n")), "y", **options).Y) == 4
+
+
+def test_records_among_the_features_lose_no_value(save):
+    frame = jobs(who=[{"name": "x", "city": city} for city in ("Rome", "Oslo")] * 3, y=SETS)
+    assert len(read_dataset(save(frame), "y").categories[1]) == 2
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        lambda tags: [{"label": name, "selected": name in tags} for name in NAMES],
+        lambda tags: {name: "yes" if name in tags else "no" for name in NAMES},
+        lambda tags: [{"result": [{"from_name": t, "value": {"choices": [t]}} for t in tags]}],
+        lambda tags: {"taxonomy": [[tag] for tag in tags]},
+    ],
+    ids=["switches", "yes and no", "several questions", "taxonomy"],
+)
+def test_further_records(cell, save):
+    assert sets_of(read_dataset(save(jobs(y=list(map(cell, SETS))), "jsonl"), "y")) == SETS
+
+
+def test_a_list_shows_that_a_lone_tag_holds_a_comma(save):
+    cells = [{"choices": ["a, b", "c"]}, "a, b", "c"] * 2
+    assert read_dataset(save(jobs(y=cells), "json"), "y").label_names == ("a, b", "c")
+
+
+def test_a_second_export_may_repeat_a_feature_less_often(write):
+    with pytest.warns(UserWarning, match="repeated"):
+        train = read_dataset(write("d.csv", "n,n,y\n2,5,a\n3,,b\n"), "y")
+    assert_array_equal(read_like(write("e.csv", "n\n4\n"), train, labelled=False).X, [[4, NAN]])

@@ -160,7 +160,7 @@ def without_content(value):
     [
         (CLEAN + "1,do,1\n", "line 6, column 'sad': the row has 3 cells"),
         (CLEAN + "1,5,do,1,0\n", "line 6, column 5: the row has 5 cells"),
-        (CLEAN.replace("key", "sad"), "column 'sad #2'.* repeated"),
+        (CLEAN.replace("key", "sad"), "column 'sad .repeat 2.'.* repeated"),
         (CLEAN.replace("tempo", ""), "line 1, column 1: .* no name"),
         (CLEAN + "1,do,2,0\n", "line 6, column 'happy': a label must be .* found '2'"),
         ("T\n\n" + CLEAN + "1,do,0,maybe\n", "line 8, column 'sad': .* found 'maybe'"),

@@ -184,7 +184,7 @@ def _connect(address: str | None, timeout: float, n_jobs: int) -> Iterator[Clien
             client.wait_for_workers(1, timeout=timeout)
         except TimeoutError as error:
             raise UserError(
-                f"the Dask scheduler at {address} has no worker after {timeout} s. "
+                f"the Dask scheduler at {address} has no worker after {timeout:g} s. "
                 f"Start one with `dask worker {address} --nthreads 1`, or raise launcher.timeout."
             ) from error
         yield client

@@ -1,5 +1,6 @@
 """The one call of joblib that schedules a study's folds, and what runs a fold on this machine."""
 
+import multiprocessing
 import os
 import socket
 import sys
@@ -13,7 +14,7 @@ from contextlib import AbstractContextManager, ExitStack, closing, contextmanage
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import cloudpickle
 import joblib
@@ -122,9 +123,21 @@ def _here(data: Mapping[str, Folds], methods: Sequence[Method], keep: Keep) -> I
 
 @contextmanager
 def _in_workers(data: Mapping[str, Folds], methods: Sequence[Method], keep: Keep) -> Iterator[Job]:
-    with closing(Crew(Setup.of(methods))) as crew:
-        supervisor = _Supervisor(crew, keep, uuid.uuid4().hex)
+    setup = replace(Setup.of(methods), path=tuple(map(str, sys.path)), folder=str(Path.cwd()))
+    with closing(Crew(setup)) as crew:
+        supervisor = _Supervisor(
+            crew, keep, _Run(setup, socket.gethostname(), os.getpid(), uuid.uuid4())
+        )
         yield lambda task: delayed(supervisor.run)(task, data[task.dataset])
+
+
+class _Run(NamedTuple):
+    """What another process needs to know of a run."""
+
+    setup: Setup
+    host: str
+    driver: int
+    identity: uuid.UUID
 
 
 @dataclass(frozen=True)
@@ -133,24 +146,23 @@ class _Supervisor:
 
     crew: Crew
     keep: Keep
-    run_id: str
+    origin: _Run
 
     def run(self, task: Task, folds: Folds) -> list[Outcome]:
         return self.crew.run(task, partial(cloudpickle.dumps, folds), self.keep)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        setup = replace(self.crew.setup, path=tuple(map(str, sys.path)), folder=str(Path.cwd()))
-        return _in_another_process, (setup, self.run_id, socket.gethostname(), os.getpid())
+        return _in_another_process, (self.origin,)
 
 
 @cache
-def _in_another_process(setup: Setup, run_id: str, host: str, driver: int) -> _Supervisor:
+def _in_another_process(run: _Run) -> _Supervisor:
     """There it cannot store results, and nobody tells it when the run is over."""
-    if host != socket.gethostname():
-        setup = Setup(setup.methods)
-    elif os.getppid() == driver:
-        threading.Thread(target=_exit_with, args=(driver,), daemon=True).start()
-    return _Supervisor(Crew(setup, _IDLE_SECONDS), lambda outcome: None, run_id)
+    is_near = run.host == socket.gethostname()
+    if is_near and os.getppid() == run.driver and multiprocessing.parent_process():
+        threading.Thread(target=_exit_with, args=(run.driver,), daemon=True).start()
+    setup = run.setup if is_near else Setup(run.setup.methods)
+    return _Supervisor(Crew(setup, _IDLE_SECONDS), lambda outcome: None, run)
 
 
 def _exit_with(parent: int) -> None:

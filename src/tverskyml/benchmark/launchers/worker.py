@@ -126,7 +126,7 @@ class Crew:
 
     def __init__(self, setup: Setup, idle_seconds: float | None = None) -> None:
         """A worker that has had no task for ``idle_seconds`` frees its memory."""
-        self.setup, self._idle_seconds = setup, idle_seconds
+        self._setup, self._idle_seconds = setup, idle_seconds
         self._workers: dict[int, Worker] = {}
         self._timers: dict[int, threading.Timer] = {}
         self._is_closed = False
@@ -136,7 +136,7 @@ class Crew:
     ) -> list[Outcome]:
         """``tell`` hears of each outcome at once, as joblib returns only whole tasks."""
         thread = threading.get_ident()
-        worker = self._workers.setdefault(thread, Worker(self.setup))
+        worker = self._workers.setdefault(thread, Worker(self._setup))
         if timer := self._timers.pop(thread, None):
             timer.cancel()
             timer.join()

@@ -44,7 +44,7 @@ class Header:
         self._copies: dict[str, list[int]] = {}
         for column, name in enumerate(names):
             self._folded.setdefault(fold(name), []).append(column)
-            if " #" in name and unnumbered(name) != name:
+            if name.endswith(")") and unnumbered(name) != name:
                 self._copies.setdefault(unnumbered(name), []).append(column)
 
     def get(self, name: str) -> int | None:
@@ -64,21 +64,22 @@ class Header:
             raise UserError(f"{self.path}: there is no column {name!r} for {role}.{hint}")
         return column
 
-    def select(self, patterns: str | Iterable[str], role: str) -> dict[int, str]:
+    def select(self, patterns: str | Iterable[str], role: str | None) -> dict[int, str]:
         """The columns that names or globs match, each with its name as the user spells it.
 
-        A name that the file repeats matches all its columns.
+        A name that the file repeats matches all its columns. With no ``role``, any may be absent.
         """
-        if isinstance(patterns, str) and self.get(patterns) is not None:
-            patterns = [patterns]  # a name may hold commas
+        whole = patterns if isinstance(patterns, str) else ", ".join(patterns := listed(patterns))
+        if "," in whole and self.get(whole) is not None:  # a name may hold commas
+            patterns = [whole]
         selected: dict[int, str] = {}
         for pattern in listed(patterns):
             is_name = self.get(pattern) is not None
             if matches := [] if is_name else fnmatch.filter(self._folded, fold(pattern)):
                 columns = sorted(column for match in matches for column in self._folded[match])
                 selected |= {column: self.names[column] for column in columns}
-            else:
-                selected[first := self.find(pattern, role)] = pattern
+            elif is_name or not (role is None or (role == "--ignore" and "*" in pattern)):
+                selected[first := self.find(pattern, role or "")] = pattern
                 selected |= {c: self.names[c] for c in self._copies.get(self.names[first], ())}
         return selected
 

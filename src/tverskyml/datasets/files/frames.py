@@ -1,5 +1,6 @@
 """Data frames and lists of tags, read by the same rules as files."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Number
@@ -20,6 +21,7 @@ from tverskyml.datasets.files import layout, stray_rows, tags
 from tverskyml.datasets.files.columns import Header
 from tverskyml.datasets.files.formats.cells import typed_table
 from tverskyml.datasets.files.labels import find_labels, holds_tags, read_labels
+from tverskyml.datasets.files.numerals import TRUTH_WORDS
 from tverskyml.datasets.files.options import ReadOptions, Remembered
 from tverskyml.datasets.files.table import Table, TextColumns, numbered
 
@@ -38,13 +40,9 @@ def read_frame(X: Matrix, y: Matrix, options: ReadOptions, weights: Any = None) 
     declared |= ({0: "text"} if _are_texts(X) else {}) | layout.declared_kinds(header, options)
     table = _table(_X, frame, lambda _: declared)
     table = replace(table, weights=None if weights is None else np.asarray(weights))
-    if not options.keep_rows:
-
-        def has_no_labels(row: int) -> bool:
-            cells = _table(_Y, y.iloc[[row]], lambda _: ())
-            return stray_rows.has_no_labels(cells, range(y.shape[1]), 0)
-
-        table, y = table.take(kept := stray_rows.data_rows(table, has_no_labels)), y[kept]
+    labels = _table(_Y, y, lambda _: ())
+    kept = stray_rows.data_rows(table, options, (labels, range(y.shape[1])))
+    table, y = table.take(kept), y[kept]
     Y, names, remembered = _labels(y, Remembered(options), ())
     table, dataset = layout.new_dataset(table, Y, names, remembered, declared)
     return replace(dataset, name="X", weights=table.weights)
@@ -85,12 +83,14 @@ def _as_rows(y: Matrix) -> pd.DataFrame:
     """Labels as a frame: with a column for each label, or with a cell for each row."""
     y = dense(y)
     if isinstance(y, pd.DataFrame):
-        return y
+        if y.shape[1] != 1 or _is_binary(y.iloc[:, 0]):
+            return y
+        y = y.iloc[:, 0]
     if getattr(y, "ndim", 1) == 2 and (
-        np.asarray(y).dtype.kind in "biuf" or _is_binary(np.ravel(y))
+        np.asarray(y).dtype.kind in "biuf" or _are_marks(np.ravel(y))
     ):
         return pd.DataFrame(y)
-    rows = list(y)
+    rows = [list(row) if _is_set_of_keys(row) else row for row in y]
     is_row = (isinstance(row, list | tuple | np.ndarray) and _is_binary(row) for row in rows)
     if all(is_row) and len(set(map(len, rows))) == 1:
         return pd.DataFrame(rows)
@@ -119,7 +119,10 @@ def _labels(
     targets = dict(enumerate(table.names))
     found, names = find_labels(table, targets, options, layout.tag_names(options), is_tagged)
     Y = read_labels(table, columns, found, names)
-    names = names if is_tagged else tuple(y.columns.tolist())
+    keys = {str(key): key for row in y.iloc[:, 0] if isinstance(row, Mapping) for key in row}
+    names = (
+        tuple(keys.get(name, name) for name in names) if is_tagged else tuple(y.columns.tolist())
+    )
     return (
         Y,
         names,
@@ -142,12 +145,23 @@ def _are_lists_of_tags(y: pd.DataFrame, remembered: Remembered) -> bool:
 
 def _binarized(rows: pd.Series, known: Sequence[Any], unknown: bool) -> tuple[NDArray[Any], Any]:
     binarizer = MultiLabelBinarizer(classes=known or None)
-    Y = binarizer.fit_transform(row if is_list_like(row) else () for row in rows).astype(np.uint8)
+    lists = (filter(pd.notna, row) if is_list_like(row) else () for row in rows)
+    Y = binarizer.fit_transform(lists).astype(np.uint8)
     if not Y.shape[1]:
         raise UserError("y: no row has a label.")
     is_unknown = rows.isna().to_numpy()[:, None] & unknown
     Y = np.where(is_unknown, np.nan, Y) if is_unknown.any() else Y
     return Y, tuple(binarizer.classes_.tolist())
+
+
+def _is_set_of_keys(row: Any) -> bool:
+    return isinstance(row, Counter) or (
+        isinstance(row, Mapping) and all(v is None for v in row.values())
+    )
+
+
+def _are_marks(values: Iterable[Any]) -> bool:
+    return _is_binary(TRUTH_WORDS.get(v.lower(), v) if isinstance(v, str) else v for v in values)
 
 
 def _is_binary(values: Iterable[Any]) -> bool:

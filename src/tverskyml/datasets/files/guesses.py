@@ -28,7 +28,8 @@ def likely_labels(table: Table) -> list[str]:
     for columns in _candidates(table):
         targets, options = {c: table.names[c] for c in columns}, ReadOptions(unknown_labels=True)
         with suppress(UserError), warnings.catch_warnings(action="ignore"):
-            remembered, names = find_labels(table, targets, options, ())
+            is_tagged = any(name.endswith(".choices") for name in targets.values())
+            remembered, names = find_labels(table, targets, options, (), is_tagged)
             Y = read_labels(table, columns, remembered, names) == 1
             is_sparing = not remembered.tags or np.mean(list(map(len, names))) < _LONGEST_TAG
             has_several = Y.sum(axis=1).max() > 1

@@ -1,5 +1,6 @@
 """Several columns, or one, to labels: whether they hold marks, tags, scores or vectors."""
 
+import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
@@ -63,7 +64,8 @@ def find_labels(
         if stray := sorted(found.keys() - set(names) - set(map(str, range(len(names))))):
             raise UserError(
                 f"{table.place(column)}: a tag must be one of the {len(names)} tag names, or "
-                f"its number counted from 0, but found {stray[0]!r}."
+                f"its number counted from 0, but found {stray[0]!r}. Add it to --tag-names, or "
+                "mend the cell."
             )
         return replace(remembered, numbered=True), tuple(names)
     if not found:
@@ -146,10 +148,16 @@ def holds_tags(table: Table, columns: Sequence[int], is_told: bool = False) -> b
     is_filled = ~np.isnan(values)
     if is_told or len({unnumbered(table.names[column]) for column in columns}) == 1:
         return bool(np.isin(values[is_filled], (-1, 0, 1)).mean() < 0.5)
-    # Answers on a scale, such as "Agree", recur within a row, and tags do not.
+    if np.isinf(values[is_filled]).mean() <= 0.5:
+        return False
+    # Answers such as "Agree" or "Ja" recur within a row, or are all that there is. Tags do neither.
     cells = np.column_stack([table.written(column) for column in columns])
     repeats = [len(set(row[kept])) < kept.sum() for row, kept in zip(cells, is_filled, strict=True)]
-    return bool(np.isinf(values[is_filled]).mean() > 0.5 and np.mean(repeats) <= _MOST_REPEATS)
+    n_words = len(set(cells[is_filled]))
+    if np.mean(repeats) > _MOST_REPEATS or n_words <= (len(columns) if is_filled.all() else 1):
+        return False
+    is_one_list = len({re.sub(r"\d", "", table.names[column]) for column in columns}) == 1
+    return is_one_list or bool((is_filled[:, :-1] >= is_filled[:, 1:]).all())
 
 
 def _cells(

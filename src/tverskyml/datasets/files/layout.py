@@ -25,7 +25,7 @@ from tverskyml.datasets.files.options import ReadOptions, Remembered
 from tverskyml.datasets.files.placeholders import without_placeholders
 from tverskyml.datasets.files.streams import existing_file, read_lines
 from tverskyml.datasets.files.suspects import suspect_features
-from tverskyml.datasets.files.table import Table
+from tverskyml.datasets.files.table import Table, unnumbered
 
 
 def declared_kinds(header: Header, options: ReadOptions) -> dict[int, str]:
@@ -93,7 +93,7 @@ def new_dataset(
     dataset = replace(dataset, Y=Y, label_names=label_names, info={"roles": remembered})
     for name, doubt in suspect_features(X, dataset):
         warnings.warn(f"{table.path}, column {name!r}: {doubt}", stacklevel=3)
-    if remembered.tags and (Y == 1).sum(axis=1).max() == 1:
+    if remembered.tags and (identifier is not None or (Y == 1).sum(axis=1).max() == 1):
         kinds = dataset.column_kinds()
         telling = (c for c in columns if kinds[table.names[c]] in ("text", "identifier"))
         if (column := next(telling, None) if identifier is None else identifier) is not None:
@@ -174,7 +174,10 @@ def dataset_like(table: Table, like: Dataset, options: ReadOptions) -> Dataset:
     """The table's rows with the features of ``like``, and no label set."""
     header, kinds = Header(table.path, table.names), like.column_kinds()
     optional = (n for n, kind in kinds.items() if kind == "identifier" or table.is_open_ended)
-    table = _with_zero_columns(table, [name for name in optional if header.get(name) is None])
+    table = _with_columns(table, [name for name in optional if header.get(name) is None], 0)
+    # Jira repeats a column as often as each export needs.
+    repeats = [name for name in kinds if unnumbered(name) != name and header.get(name) is None]
+    table = _with_columns(table, repeats, np.nan)
     header, forms = Header(table.path, table.names), remembered_by(like).forms
     found = {name: header.find(name, "a feature of the training file") for name in kinds}
     table = without_placeholders(table, found.values(), listed(options.missing))
@@ -230,9 +233,10 @@ def _laid_out(X: Matrix, is_sparse: bool) -> Matrix:
     return X.toarray(order="C") if sparse.issparse(X) else np.ascontiguousarray(X)
 
 
-def _with_zero_columns(table: Table, names: Sequence[str]) -> Table:
+def _with_columns(table: Table, names: Sequence[str], value: float) -> Table:
     if not names:
         return table
-    zeros = sparse.csc_matrix((len(table.lines), len(names)))
-    matrix = sparse.hstack([table.numbers, zeros], format="csc")
+    shape = len(table.lines), len(names)
+    more = sparse.csc_matrix(np.full(shape, value) if value else shape)
+    matrix = sparse.hstack([table.numbers, more], format="csc")
     return replace(table, names=(*table.names, *names), matrix=matrix)

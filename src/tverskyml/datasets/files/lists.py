@@ -30,9 +30,15 @@ def holds_lists(table: Table, column: int) -> bool:
     return _is_list(first) and all(map(_is_list, set(cells)))
 
 
+def _unnested(cell: str) -> str | tags.Scores:
+    """Records stay as they are if they hold more than a name and an id, which would be lost."""
+    keys = set(re.findall(r"""[{,]\s*['"](\w+)['"]\s*:""", cell)) if "{" in cell else set()
+    return cell if len(keys - {"id", "uri", "url"}) > 1 else tags.unnested(cell)
+
+
 def _is_list(cell: str) -> bool:
     is_closed = bool(_CLOSED.fullmatch(cell)) and not (cell[0] == "(" and cell[-1] != ")")
-    flat = tags.unnested(cell) if is_closed else None
+    flat = _unnested(cell) if is_closed else None
     return isinstance(flat, str) and tags.is_list(flat) and not tags.is_broken_list(flat)
 
 
@@ -56,10 +62,13 @@ def read_vectors(table: Table, column: int, length: int = 0) -> FloatArray | Non
     if not length:
         if sizes.min() < 0 or sizes.max() < 2:
             return None
-        length = int(np.bincount(sizes[codes])[1:].argmax()) + 1
+        counts = np.bincount(sizes[codes])[1:]
+        length, is_even = int(counts.argmax()) + 1, set(sizes) <= {0, sizes.max()}
         has_fractions = any(value % 1 > 0 for vector in vectors for value in vector or ())
-        if not (has_fractions or set(sizes) <= {0, length}):
-            return None  # whole numbers that differ in count are the ids of something
+        # Pairs of whole numbers are ranges or ids, and so are lists that often differ in length.
+        is_usual = length > 2 and has_fractions and 2 * counts.max() > counts.sum()
+        if not (is_usual or (is_even and (has_fractions or length > 2))):
+            return None
     advice = "Mend the row, or name the column in --text or --ignore."
     rule = f"a vector must have {length} numbers, as the others have"
     table.refuse(~np.isin(sizes, (0, length))[codes], column, rule, advice)
@@ -81,7 +90,7 @@ def with_vectors(table: Table, column: int, values: Any) -> tuple[Table, range]:
 
 def _flat_cells(table: Table, column: int) -> tuple[np.ndarray, list[str]]:
     codes, distinct = pd.factorize(table.written(column))
-    flat = ["" if means_missing(cell) else tags.unnested(cell) for cell in distinct]
+    flat = ["" if means_missing(cell) else _unnested(cell) for cell in distinct]
     is_deep = np.array([not isinstance(cell, str) or tags.is_broken_list(cell) for cell in flat])
     advice = "Give each value a column, or leave it out with --ignore."
     table.refuse(is_deep[codes], column, "a feature must be a value or a list", advice)

@@ -57,6 +57,11 @@ def marked_labels(
         else:
             unknown[:, label] = is_missing
         Y[:, label] = values >= (1 if options.label_threshold is None else options.label_threshold)
+    if options.label_threshold is not None and Y.min() == Y.max():
+        what = "true" if Y.any() else "false"
+        warnings.warn(
+            f"{table.path}: at this --label-threshold every label is {what}.", stacklevel=2
+        )
     labels = with_unknown(table, Y, unknown)
     if unknown is not None and unknown.any() and Y[~unknown].all():
         warnings.warn(f"{table.path}: every known label is 1. {_ABSENT}", stacklevel=2)
@@ -68,7 +73,10 @@ def meanings(table: Table, column: int, *, is_alone: bool = False) -> FloatArray
     if not table.has_words(column):
         return table.values(column)
     codes, words = pd.factorize(table.words(column))
-    known = _ANSWERS if is_alone else _ANSWERS | _SIGNS
+    known = _ANSWERS | _SIGNS | dict.fromkeys(_TICKS, 1.0)
+    if is_alone:
+        are_answers = all(word.lower() in _ANSWERS or means_missing(word) for word in words)
+        known = _ANSWERS if are_answers else TRUTH_WORDS
     if not is_alone and is_ticked(table, column):
         return np.array([np.nan if means_missing(word) else 1 for word in words])[codes]
     found = (known.get(word.lower(), parse_number(word)) for word in words)

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -101,13 +100,10 @@ def label_columns(table: Table, options: ReadOptions) -> dict[int, str]:
 def dataset_of(table: Table, options: ReadOptions) -> Dataset:
     header, targets = Header(table.path, table.names), label_columns(table, options)
     keys, declared = key_columns(header, options), layout.declared_kinds(header, options)
-    if not options.keep_rows:
-        table = table.take(
-            stray_rows.data_rows(table, partial(stray_rows.has_no_labels, table, targets))
-        )
+    table = table.take(stray_rows.data_rows(table, options, (table, targets)))
     remembered, names = find_labels(table, targets, options, layout.tag_names(options))
     Y = read_labels(table, list(targets), remembered, names)
-    if remembered.tags and "*" in str(options.labels) and not options.ignore:
+    if remembered.tags and "*" in str(options.labels):
         remembered = replace(remembered, tags=listed(options.labels))  # another file may have more
     taken = {*targets, *keys.values()}
     table, dataset = layout.new_dataset(
@@ -163,12 +159,15 @@ def read_like(
         )
         header, targets = Header(file, table.names), []
         if labelled and remembered.tags:
-            targets = list(header.select(labels, "a label"))
+            ignored = header.select(usual.ignore, None)
+            targets = [
+                column for column in header.select(labels, "a label") if column not in ignored
+            ]
         elif labelled:
             targets = [header.find(name, "a label") for name in labels]
-        if not chosen.keep_rows:
-            has_no_labels = partial(stray_rows.has_no_labels, table, targets) if labelled else None
-            table = table.take(stray_rows.data_rows(table, has_no_labels))
+        table = table.take(
+            stray_rows.data_rows(table, chosen, (table, targets) if labelled else None)
+        )
         weights = (
             usual.weight_column
             if labelled and header.get(usual.weight_column or "") is not None

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,87 +12,109 @@ from numpy.typing import NDArray
 from tverskyml._util.arrays import BoolArray, IntArray, dense, stored_values
 from tverskyml._util.errors import UserError
 from tverskyml._util.words import listing
+from tverskyml.datasets.files.columns import listed
 from tverskyml.datasets.files.numerals import TRUTH_WORDS, means_missing, parse_number
+from tverskyml.datasets.files.options import ReadOptions
 from tverskyml.datasets.files.table import Table, unnumbered
 
 # A column, its values in a row that nobody answered, and a column that shows whose export it is.
 _SKIPPED = (
     ("answer", ("ignore", "reject"), r"accept|_task_hash|_input_hash|_view_id"),  # Prodigy
     ("status", ("pending", "discarded"), r"responses\..+|.+\.responses"),  # Argilla
-    ("total_annotations", ("0",), r"cancelled_annotations"),  # Label Studio
+    (r".+\.responses\.status", ('["discarded"]', '["draft"]'), r".+\.responses"),
+    ("total_annotations", ("0",), "cancelled_annotations"),  # Label Studio
 )
-_TOTAL = re.compile(r"((grand|sub)[- ]?)?(totale?s?|sum(me|a)?|gesamt|razem|average|mean):?", re.I)
+_SURVEY_HEADING = re.compile(r'\{"ImportId".*|Open-Ended Response')  # Qualtrics, SurveyMonkey
+_TOTAL = re.compile(r"((grand|sub)[- ]?)?(totale?s?|gesamt|razem):?", re.I)
+_SUMMARY = re.compile(rf"({_TOTAL.pattern}|sum(me|a)?|average|mean)(\W.{{0,20}})?", re.I)
 _MOST_HEADERS, _MOST_TOTALS, _SAMPLE = 3, 3, 30
 
 
-def data_rows(table: Table, is_unlabelled: Callable[[int], bool] | None) -> BoolArray:
-    """Which rows to keep. Rows that are to be predicted, with None, lose only further headers."""
-    found = {"the header repeated or continued": _headers(table)}
-    if is_unlabelled is not None:
-        found["answers that were skipped or rejected"] = np.zeros(len(table.lines), bool)
-        for column, values in answer_columns(table).items():
-            found["answers that were skipped or rejected"] |= np.isin(table.written(column), values)
-        found["totals"] = np.isin(np.arange(len(table.lines)), list(_totals(table, is_unlabelled)))
+def data_rows(
+    table: Table, options: ReadOptions, labels: tuple[Table, Collection[int]] | None
+) -> BoolArray:
+    """Which rows to keep. ``labels`` are columns of a table with the same rows.
+
+    Rows that are to be predicted have none, and lose only further headers.
+    """
+    if options.keep_rows:
+        return np.ones(len(table.lines), bool)
+    found = {"the header repeated or continued": _headers(table, listed(options.missing))}
+    if labels is not None:
+        skipped = [np.isin(table.written(c), cells) for c, cells in answer_columns(table).items()]
+        found["answers that were skipped or rejected"] = np.any(skipped, axis=0)
+        found["totals"] = np.isin(np.arange(len(table.lines)), list(_totals(table, *labels)))
+    kept = np.ones(len(table.lines), bool)
     for what, rows in found.items():
         if rows.any():
             place = f"{'lines' if rows.sum() > 1 else 'line'} {listing(table.lines[rows], 10)}"
             message = f"{table.path}, {place}: left out, as {what}. --keep-rows reads them as data."
             warnings.warn(message, stacklevel=2)
-    if not (kept := ~np.any(list(found.values()), axis=0)).any():
+            kept &= ~rows
+    if not kept.any():
         raise UserError(f"{table.path}: the file has no rows of data.")
     return kept
 
 
 def answer_columns(table: Table) -> dict[int, tuple[str, ...]]:
     """Those that say whether a row was answered. They are no features."""
+    names = "\n".join(table.names)
     return {
-        table.names.index(name): values
-        for name, values, witness in _SKIPPED
-        if name in table.names and any(re.fullmatch(witness, other) for other in table.names)
+        column: cells
+        for pattern, cells, witness in _SKIPPED
+        if re.search(f"(?m)^({witness})$", names)
+        for column, name in enumerate(table.names)
+        if re.fullmatch(pattern, name)
     }
 
 
-def _headers(table: Table) -> BoolArray:
-    """A header gives every column a word, so most tables need no look."""
+def _headers(table: Table, missing: Collection[str]) -> BoolArray:
     is_header = np.full(len(table.lines), len(table.texts) == len(table.names) > 1)
-    if not is_header.any():
-        return is_header
-    for column, name in enumerate(table.names):
+    for column, name in enumerate(table.names if is_header.any() else ()):
         is_header &= table.words(column) == unnumbered(name)
-    rows = [
-        [cells[row] for cells in table.texts.values()]
-        for row in range(min(_SAMPLE, len(is_header)))
-    ]
-    for count in range(min(_MOST_HEADERS, len(rows) - 1), 0, -1):
-        if _is_heading(rows[count - 1], rows[count:]):
-            is_header[:count] = True
+    for row in reversed(range(min(_MOST_HEADERS, len(is_header) - 1))):
+        if _is_heading(table, row, {*TRUTH_WORDS, *(word.lower() for word in missing)}):
+            is_header[: row + 1] = True
             break
     return is_header
 
 
-def _is_heading(row: list[str], below: list[list[str]]) -> bool:
-    """Whether it has Qualtrics' ids, or different words above two columns of numbers or more."""
-    if all(cell.startswith('{"ImportId"') for cell in row):
+def _is_heading(table: Table, row: int, values: Collection[str]) -> bool:
+    """Whether a survey's sign is in it, or headings stand above columns of numbers.
+
+    It takes two different ones, or one that repeats its column's name. ``values`` are no headings.
+    """
+    if any(_SURVEY_HEADING.fullmatch(cells[row]) for cells in table.texts.values()):
         return True
-    columns = ([parse_number(cell) for cell in cells] for cells in zip(*below, strict=True))
-    is_numeric = [None not in numbers and any(n == n for n in numbers) for numbers in columns]
-    above = [cell for cell, numeric in zip(row, is_numeric, strict=True) if numeric]
-    words = {
-        cell for cell in above if re.match(r"[(\[]?[^\W\d]", cell) and parse_number(cell) is None
-    }
-    return len({word.lower() for word in words} - TRUTH_WORDS.keys()) == len(above) > 1
+    if len(table.texts) < len(table.names):  # a header gives every column a word
+        return False
+    below, headings = slice(row + 1, row + _SAMPLE), {}
+    for column, cells in table.texts.items():
+        is_number = np.isfinite(table.values(column)[below])
+        if is_number.any() and all(map(means_missing, cells[below][~is_number])):
+            headings[table.names[column].lower()] = cells[row].lower()
+    words = {cell for cell in headings.values() if re.match(r"[(\[]?[^\W\d]", cell)}
+    words = {word for word in words if word not in values and parse_number(word) is None}
+    return len(words) == len(headings) and (len(words) > 1 or not words.isdisjoint(headings))
 
 
-def _totals(table: Table, is_unlabelled: Callable[[int], bool]) -> Iterator[int]:
-    """The last rows, while they have no labels of their own and are named so or add up."""
+def _totals(table: Table, labels: Table, columns: Collection[int]) -> Iterator[int]:
+    """The last rows, while they have no labels of their own, and are named so or add up."""
     for row in range(len(table.lines) - 1, max(len(table.lines) - 1 - _MOST_TOTALS, 1), -1):
         numbers = dense(table.matrix[[row]]).ravel()
         cells = (cells[row] for column, cells in table.texts.items() if np.isnan(numbers[column]))
-        words = [cell for cell in cells if parse_number(cell.lstrip("$€£")) is None]
-        is_named = any(map(_TOTAL.fullmatch, words))
-        n_filled, n_sums = len(words) + np.isfinite(numbers).sum(), _count_sums(table, row, numbers)
-        is_total = (is_named and len(table.names) > 2) or n_sums > (2 * n_filled > len(numbers))
-        if not (is_total and len(words) <= 1 and is_unlabelled(row)):
+        words = [
+            cell for cell in cells if not (means_missing(cell) or re.match(r"\W{0,3}\d", cell))
+        ]
+        is_named = any(map(_SUMMARY.fullmatch, words))
+        n_numbers, n_sums = (
+            np.count_nonzero(np.nan_to_num(numbers)),
+            _sums(table, row, numbers, is_named),
+        )
+        is_bare = 2 * (len(words) + np.isfinite(numbers).sum()) <= len(numbers)
+        adds_up = n_sums >= (1 if is_named or is_bare else 2) and 2 * n_sums >= n_numbers
+        is_total = adds_up or (len(table.names) > 2 and any(map(_TOTAL.fullmatch, words)))
+        if not (is_total and len(words) <= 1 and _has_no_labels(labels, columns, row)):
             if n_sums > 1:
                 message = f"{table.path}, line {table.lines[row]}: this looks like a row of totals."
                 warnings.warn(f"{message} It is read as data.", stacklevel=2)
@@ -100,22 +122,33 @@ def _totals(table: Table, is_unlabelled: Callable[[int], bool]) -> Iterator[int]
         yield row
 
 
-def _count_sums(table: Table, row: int, numbers: NDArray[Any]) -> int:
-    """In how many columns the row is the sum of those above it."""
+def _sums(table: Table, row: int, numbers: NDArray[Any], is_named: bool) -> int:
+    """In how many columns the row is the sum of those above it or, if named, their mean."""
     count = 0
     for column in np.flatnonzero(np.nan_to_num(numbers)).tolist():
-        above = stored_values(table.matrix, column)[: row - len(table.lines)]
-        is_sum = abs(np.nansum(above) - numbers[column]) <= 1e-5 * abs(numbers[column])
-        count += bool(is_sum and np.count_nonzero(above) > 2)
+        above, number = (
+            stored_values(table.matrix, column)[: row - len(table.lines)],
+            numbers[column],
+        )
+        # Another summary may stand between the data and this one.
+        sums = [(np.nansum(above[:end]), row + (end or 0)) for end in (None, -1)[: 1 + is_named]]
+        is_sum = any(abs(total - number) <= 1e-5 * abs(number) for total, _ in sums)
+        is_mean = is_named and any(
+            abs(total / n - number) <= 5e-3 * abs(number) for total, n in sums
+        )
+        count += bool((is_sum or is_mean) and np.count_nonzero(above) > 2)
     return count
 
 
-def has_no_labels(table: Table, columns: Collection[int], row: int) -> bool:
-    """Whether the row's label cells are empty, or hold counts and shares where marks belong."""
-    if any(table.has_words(column) and table.words(column)[row] for column in columns):
-        return all(means_missing(table.words(column)[row]) for column in columns)
-    values = dense(table.matrix[[row]]).ravel()[list(columns)]
-    return bool(np.isnan(values).all() or (values > 1).any())
+def _has_no_labels(table: Table, columns: Collection[int], row: int) -> bool:
+    """Whether the row's label cells are empty, or hold counts or the word "Total"."""
+    numbers = dense(table.matrix[[row]]).ravel()[list(columns)]
+    cells = [(table.texts[c][row], table.texts[c][:row]) for c in columns if table.has_words(c)]
+    for cell, above in cells:
+        is_count = cell.isdecimal() and not any(each.isdecimal() for each in above)
+        if not (means_missing(cell) or is_count or _TOTAL.fullmatch(cell)):
+            return False
+    return bool(cells or np.isnan(numbers).all() or (numbers > 1).any())
 
 
 def items_of(table: Table, identifier: int | None, features: Sequence[int]) -> IntArray:
@@ -144,10 +177,11 @@ def merged(
 
 
 def warn_of_repeats(table: Table, Y: NDArray[Any], items: IntArray, column: int) -> None:
-    """For a table in which no row has two tags. ``column`` tells the items apart."""
-    tag = np.where((Y == 1).any(axis=1), (Y == 1).argmax(axis=1), -1)
-    if (differs := tag != tag[np.unique(items, return_index=True)[1]][items]).any():
-        example = table.written(column)[differs.argmax()][:60]
+    """``column`` tells the items apart."""
+    firsts = np.unique(items, return_index=True)[1][items]
+    later = np.flatnonzero(firsts != np.arange(len(items)))
+    if len(differing := later[((Y[later] == 1) != (Y[firsts[later]] == 1)).any(axis=1)]):
+        example = table.written(column)[differing[0]][:60]
         warnings.warn(
             f"{table.place(column)}: an identifier or text such as {example!r} is repeated with "
             "another tag. If an item has a row for each of its tags, join them with --merge-rows.",

@@ -155,17 +155,17 @@ def cell_text(value: object) -> str:
 
 
 def numbered(names: Sequence[str]) -> list[str]:
-    """``Id``, ``Id #2`` and so on for a name that is repeated."""
+    """``Id``, ``Id (repeat 2)`` and so on for a name that is repeated."""
     seen: Counter[str] = Counter()
     distinct = []
     for name in names:
         seen[name] += 1
-        distinct.append(f"{name} #{seen[name]}" if name and seen[name] > 1 else name)
+        distinct.append(f"{name} (repeat {seen[name]})" if name and seen[name] > 1 else name)
     return distinct
 
 
 def unnumbered(name: str) -> str:
-    return re.sub(r" #\d+$", "", name)
+    return re.sub(r" \(repeat \d+\)$", "", name)
 
 
 def concatenate(tables: Sequence[Table]) -> Table:

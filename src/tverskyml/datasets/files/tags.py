@@ -14,6 +14,8 @@ from contextlib import suppress
 from typing import Any
 from unicodedata import normalize
 
+from tverskyml.datasets.files.numerals import TRUTH_WORDS
+
 SEPARATORS = ";|,"
 IGNORED = -100  # PyTorch's sign of an unknown label
 # Atomic groups, since `*+` on a group matches wrongly before Python 3.11.5.
@@ -33,6 +35,7 @@ _NUMBERS = {"true": "1", "false": "0", **dict.fromkeys(("none", "null", "na", "<
 
 # Where records keep their tags, in order of preference; and what shows one to be a person's answer.
 _TAG_KEYS = ("name", "label", "labels", "tag", "tags", "choices", "value", "result")
+_SWITCH_KEYS = ("selected", "checked", "value")
 _ANSWERER_KEYS = {"user_id", "completed_by"}
 
 Scores = dict[str, float]
@@ -41,7 +44,7 @@ Scores = dict[str, float]
 def unnested(cell: str) -> str | Scores:
     """Records and lists at any depth as one flat list, or as each tag's score."""
     if _NESTED.match(cell):
-        with suppress(ValueError, RecursionError):
+        with suppress(ValueError, TypeError, RecursionError):
             found = _content(_literal(cell))
             return found if isinstance(found, dict) else printed(_as_list(found))
     return cell
@@ -60,6 +63,12 @@ def _content(value: Any, *, is_item: bool = False) -> Any:
     if not all(nested):
         raise ValueError(value)
     parts = [_content(item, is_item=True) for item in value if not _was_skipped(item)]
+    if any(
+        isinstance(part, list) and len({type(tag) is str for tag in part}) > 1 for part in parts
+    ):
+        raise ValueError(value)  # spans of a text, such as [0, 4, "PER"]
+    if all("from_name" in item for item in value):  # Label Studio's parts of one answer
+        return [tag for part in parts for tag in _as_list(part)]
     if all(isinstance(part, dict) for part in parts) and parts:
         return {tag: score for part in parts for tag, score in part.items()}
     if not any(isinstance(part, list | dict) for part in parts):
@@ -72,16 +81,22 @@ def _content(value: Any, *, is_item: bool = False) -> Any:
 
 def _content_of_record(record: dict[Any, Any], is_item: bool) -> Any:
     key = next(filter(record.__contains__, _TAG_KEYS), None)
-    if not (is_item and key) and all(isinstance(v, int | float | None) for v in record.values()):
-        return {str(tag).strip(): math.nan if v is None else v for tag, v in record.items()}
+    values = [TRUTH_WORDS.get(v.lower(), v) if isinstance(v, str) else v for v in record.values()]
+    if not (is_item and key) and all(isinstance(value, int | float | None) for value in values):
+        pairs = zip(record, values, strict=True)
+        return {str(tag).strip(): math.nan if value is None else value for tag, value in pairs}
+    if "taxonomy" in record:  # paths through a tree of tags
+        return [tag for path in record["taxonomy"] for tag in path]
     if key is None:
         (inner,) = record.values()
         if not isinstance(inner, list | dict):
             raise ValueError(record)
         return _content(inner)
     found = _content(record[key])
-    if key == "label" and isinstance(record.get("score"), float) and isinstance(found, str):
-        return {found: record["score"]}
+    scores = [record[each] for each in _SWITCH_KEYS if isinstance(record.get(each), bool)]
+    scores += [record["score"]] if key == "label" and isinstance(record.get("score"), float) else []
+    if scores and isinstance(found, str):
+        return {found: scores[0]}
     return _as_list(found) if _ANSWERER_KEYS & record.keys() and key == "value" else found
 
 
@@ -131,6 +146,8 @@ def split_tags(
     mark = separator or find_separator([cell for cell in cells if cell not in lists]) or ";"
     is_joined = separator not in (None, ",")  # a list's own commas are split already
     is_angled = (known or any("><" in c for c in cells)) and all(map(_ANGLED.fullmatch, cells))
+    if lists.keys() - _NO_ITEMS and set(cells) - set(lists):  # a list shows where its tags end
+        known = {*known, *(tag for items in lists.values() for tag in _items(items))}
     marks = f"(?:{re.escape(mark)}|\n|$)"
     whole = sorted((tag for tag in known if mark in tag), key=len, reverse=True)
     piece = re.compile(rf"[^\S\n]*+({'|'.join([*map(re.escape, whole), '.*?'])})[^\S\n]*?{marks}")
@@ -199,8 +216,10 @@ def vector_length(cells: Sequence[str]) -> int:
         # "0,1" alone is as likely to list the tags 0 and 1.
         is_vector = repeats or (set(lengths) == {2} and any(a > b or a != a for a, b in vectors))
     else:
-        is_bounded = 0 <= min(values) <= max(values) <= 1 or all(map(is_list, cells))
-        has_scores = is_bounded and any(value % 1 for value in values)
+        may_be_scores = (
+            0 <= min(values) <= max(values) <= 1 or min(values) < 0
+        )  # or they are logits
+        has_scores = may_be_scores and any(value % 1 for value in values)
         is_vector = (
             len(lengths) == 1 and min(lengths) > 1 and (has_scores or 2 * repeats > len(vectors))
         )

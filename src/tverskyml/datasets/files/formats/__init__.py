@@ -32,8 +32,8 @@ def read_table(path: Path, text_columns: TextColumns, hints: Hints = _NO_HINTS) 
         raise UserError(f"{path}: {suffix} files are not supported. Save it as .csv or .xlsx.")
     lines = read_lines(path, hints.options.encoding, hints.usual.encoding)
     is_unnamed = suffix not in (".csv", ".tsv", ".arff", *_JSON, *_SVMLIGHT)
-    head = "".join(lines[:20] if is_unnamed else (line.partition(" ")[0] for line in lines[:1]))
-    if not hints.layouts and (fasttext.TAG.search(head) or (hints.is_fasttext and is_unnamed)):
+    is_plain = hints.is_fasttext and is_unnamed and lines[0].strip() != "text"
+    if not hints.layouts and suffix not in _JSON and (is_plain or fasttext.is_labelled(lines)):
         return fasttext.read_fasttext(path, lines, keeps_empty_rows=hints.keeps_empty_rows)
     if is_unnamed:
         suffix = ".csv" if hints.layouts else _guess_suffix(lines)

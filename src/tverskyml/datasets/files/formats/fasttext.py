@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import pandas as pd
@@ -9,14 +10,22 @@ import pandas as pd
 from tverskyml.datasets.files.formats.cells import build_table
 from tverskyml.datasets.files.table import Table
 
-TAG = re.compile(r"(?<!\S)__label__(\S+?),?(?:\s+,)?(?:\s+|$)")  # some put a comma after the tags
+_TAG = re.compile(r"(?<!\S)__label__(\S+?),?(?:\s+,)?(?:\s+|$)")  # some put a comma after the tags
+
+
+def is_labelled(lines: list[str]) -> bool:
+    """Whether the first line starts or ends with a tag, as no header does, and most have one."""
+    sample = list(islice(filter(str.strip, lines), 20)) or [""]
+    ends = sample[0].split()[:1] + sample[0].split()[-1:]
+    n_tagged = sum(bool(_TAG.search(line)) for line in sample)
+    return any(map(_TAG.match, ends)) and 2 * n_tagged > len(sample)
 
 
 def read_fasttext(path: Path, lines: list[str], *, keeps_empty_rows: bool) -> Table:
     """The columns ``labels`` and ``text``."""
     last = max((number for number, line in enumerate(lines, 1) if line.strip()), default=0)
     rows = {
-        number: (TAG.findall(line), TAG.sub("", line))
+        number: (_TAG.findall(line), _TAG.sub("", line))
         for number, line in enumerate(lines[:last], 1)
         if keeps_empty_rows or line.strip()
     }

@@ -4,7 +4,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import count, pairwise
+from itertools import compress, count, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -81,7 +81,7 @@ def find_grid(sheet: Sheet, hints: Hints) -> Grid:
         place = f"{sheet.path}, line {sheet.lines[filled[start]]}"
         first, body = filled[start] + 1, filled[start + 1 :]
         header, below = sample[start], sample[start + 1 :]
-        if below[1:] and (joined := _with_options(header, below[0])):
+        if below[1:] and (joined := _with_options(header, *below)):
             header, below, first, body = joined, below[1:], body[0] + 1, body[1:]
         heading = _heading(place, header, below)
     check_limit(sheet.path, len(heading), "columns")
@@ -120,7 +120,7 @@ def _header_position(sample: list[list[str]]) -> int:
     for position, (cells, below) in enumerate(pairwise(filled)):
         above_names = len(cells) <= 3 and len(below) > len(cells) and all(map(_is_word, below))
         above_index = len(cells) > 1 and _names_an_index(sample[position:])
-        above_options = len(cells) > 2 and _with_options(*sample[position : position + 2])
+        above_options = len(cells) > 2 and _with_options(*sample[position:])
         if above_index or above_options or not (2 * len(cells) <= width or above_names):
             return position
     return len(sample) - 1
@@ -136,13 +136,18 @@ def _names_an_index(rows: list[list[str]]) -> bool:
     return fits and not is_header
 
 
-def _with_options(questions: list[str], options: list[str]) -> list[str] | None:
+def _with_options(questions: list[str], options: list[str], *rows: list[str]) -> list[str] | None:
     """One header for a survey's two, where a question spans the columns that its options name."""
-    pairs = list(zip(questions, options, strict=False))
-    spanned = [bool(option) and not question for question, option in pairs]
-    if len(questions) != len(options) or options[0] or not any(spanned):
+    if (
+        len(questions) != len(options)
+        or options[0]
+        or not all(map(_is_word, filter(None, options)))
+    ):
         return None
-    if not all(map(_is_word, filter(None, options))):
+    pairs = list(zip(questions, options, strict=True))
+    spanned = [bool(option) and not question for question, option in pairs]
+    answers = (set(filter(None, cells)) for cells in compress(zip(*rows, strict=False), spanned))
+    if not any(len(each) == 1 for each in answers):  # an option's column holds one mark
         return None
     in_span = (here or after for here, after in pairwise([*spanned, False]))
     return [option if spans else name for (name, option), spans in zip(pairs, in_span, strict=True)]
