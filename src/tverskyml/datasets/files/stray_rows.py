@@ -114,7 +114,7 @@ def _totals(table: Table, labels: Table, columns: Collection[int]) -> Iterator[i
         is_bare = 2 * (len(words) + np.isfinite(numbers).sum()) <= len(numbers)
         adds_up = n_sums >= (1 if is_named or is_bare else 2) and 2 * n_sums >= n_numbers
         is_total = adds_up or (len(table.names) > 2 and any(map(_TOTAL.fullmatch, words)))
-        if not (is_total and len(words) <= 1 and _has_no_labels(labels, columns, row)):
+        if not (is_total and len(words) <= 1 and _has_no_labels(labels, columns, row, adds_up)):
             if n_sums > 1:
                 message = f"{table.path}, line {table.lines[row]}: this looks like a row of totals."
                 warnings.warn(f"{message} It is read as data.", stacklevel=2)
@@ -140,13 +140,14 @@ def _sums(table: Table, row: int, numbers: NDArray[Any], is_named: bool) -> int:
     return count
 
 
-def _has_no_labels(table: Table, columns: Collection[int], row: int) -> bool:
+def _has_no_labels(table: Table, columns: Collection[int], row: int, adds_up: bool) -> bool:
     """Whether the row's label cells are empty, or hold counts or the word "Total"."""
     numbers = dense(table.matrix[[row]]).ravel()[list(columns)]
     cells = [(table.texts[c][row], table.texts[c][:row]) for c in columns if table.has_words(c)]
     for cell, above in cells:
         is_count = cell.isdecimal() and not any(each.isdecimal() for each in above)
-        if not (means_missing(cell) or is_count or _TOTAL.fullmatch(cell)):
+        is_caption = adds_up and _TOTAL.fullmatch(cell) and not any(cell in each for each in above)
+        if not (means_missing(cell) or is_count or is_caption):
             return False
     return bool(cells or np.isnan(numbers).all() or (numbers > 1).any())
 
