@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import sparse
 
 from tverskyml._util.arrays import FloatArray, IntArray
 from tverskyml._util.errors import UserError
@@ -127,9 +128,12 @@ def read_labels(
                 values[code, positions[tag]] = content[tag] if isinstance(content, dict) else 1
         return as_marks(values)
     Y = marks.empty_labels(table, len(names))
-    labels = [[positions[tag] for tag in each] for each in members]
-    for row, code in enumerate(cells.codes):
-        Y[row, labels[code]] = 1
+    labels = [positions[tag] for each in members for tag in each]
+    starts = np.cumsum([0, *map(len, members)])
+    by_cell = sparse.csr_array(
+        (np.ones(len(labels), bool), labels, starts), (len(members), len(names))
+    )
+    Y[by_cell[cells.codes].nonzero()] = 1
     return marks.with_unknown(table, Y, is_unknown[cells.codes, None])
 
 

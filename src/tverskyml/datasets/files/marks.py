@@ -48,7 +48,9 @@ def marked_labels(
         table.refuse(np.isinf(values), column, _RULE, _TAGS)
         if options.label_threshold is None:
             is_wrong = ~(is_missing | (values == 0) | (abs(values) == 1))
-            table.refuse(is_wrong, column, _RULE, _SCORES if (values % 1 > 0).any() else _TAGS)
+            table.refuse(
+                is_wrong, column, _RULE, _SCORES if (values[is_wrong] % 1).any() else _TAGS
+            )
             if table.names[column] in with_zeros:
                 advice = "A column may use -1/+1 or 0/1, but beside 0 a -1 may mean unknown."
                 table.refuse(values == -1, column, _RULE, advice)

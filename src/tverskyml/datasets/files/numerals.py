@@ -13,6 +13,7 @@ DECIMALS, THOUSANDS, EITHER = "decimals", "thousands", "either"
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 _DECIMALS = re.compile(r"[-+]?\d*([.,])\d+(?:[eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,'’ \xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_MAY_BE_NUMERAL = re.compile(r"\s*−?[-+]?\d*[.,'’ \xa0\u202f]\d").match
 _FORMS = {EITHER: _EITHER, DECIMALS: _DECIMALS, THOUSANDS: _GROUPED}
 
 
@@ -42,7 +43,7 @@ def parse_number(text: str, decimal: str | None = None) -> float | None:
 def notations(numerals: Iterable[str]) -> dict[tuple[str, str], str]:
     """The first example of each mark in each role."""
     examples: dict[tuple[str, str], str] = {}
-    for numeral in numerals:
+    for numeral in filter(_MAY_BE_NUMERAL, numerals):
         for role, form in _FORMS.items():
             if match := form.fullmatch(numeral.strip().removeprefix("−")):
                 examples.setdefault((match[1], role), numeral)
