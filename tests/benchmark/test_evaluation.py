@@ -92,7 +92,7 @@ def run(*configs, dataset=DATASET, label_scores=False):
     entries = tuple(Entry("data", 0, name, TverskyLoss(*pair), "key") for name, pair in pairs)
     task = Task("data", 0, 42, entries, label_scores)
     CALLS.clear()
-    recipes = {name: Recipe(make, Code()) for name, make in makers.items()}
+    recipes = {name: Recipe(make, Code(), str) for name, make in makers.items()}
     return list(run_task(task, Folds(dataset, (np.arange(10),)), recipes))
 
 
@@ -188,7 +188,7 @@ def test_wrong_output_is_an_error_that_names_the_method(answer, message):
 
 
 def test_failure_in_one_scenario_spares_the_others():
-    assert [type(outcome) for outcome in run(target(FailsAtGammaTwo))] == [Failure, Recipe, Success]
+    assert [type(outcome) for outcome in run(target(FailsAtGammaTwo))] == [Failure, Success]
 
 
 def test_label_scores_are_read_from_a_list_of_probabilities():

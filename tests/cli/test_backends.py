@@ -1,5 +1,6 @@
 """joblib schedules the folds, on whichever back end the user picks."""
 
+import multiprocessing
 from concurrent.futures import ThreadPoolExecutor
 
 import joblib
@@ -58,6 +59,21 @@ def test_the_named_back_end_wins_over_the_surrounding_one(lab, submitted):
     with joblib.parallel_config("multiprocessing"):
         study(n_jobs=2, overrides=["launcher.backend=counting"])
     assert submitted == [1] * 4
+
+
+def test_a_surrounding_back_end_that_cannot_serve_is_passed_over(lab):
+    with joblib.parallel_config("multiprocessing"), pytest.warns(UserWarning, match="uses threads"):
+        assert len(study(n_jobs=2).scores) == 16
+
+
+def test_a_fork_during_the_run_does_not_hold_up_its_end(lab):
+    lab.switch_on("waits", method="first", value=0)
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(study, n_jobs=2)
+        lab.wait_until(lambda: lab.fits("first"))
+        with multiprocessing.get_context("fork").Pool(1):
+            lab.switch_off("waits", method="first")
+            assert len(running.result(timeout=120).scores) == 16
 
 
 def test_loky_scores_as_one_process_does_and_either_resumes_the_other(lab):

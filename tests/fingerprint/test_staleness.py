@@ -34,7 +34,7 @@ def edit(name, old="0.5", new="0.75"):
     Path(name).write_text(Path(name).read_text().replace(old, new))
 """
 METHOD = """
-import importlib, runpy, sys
+import sys
 from pathlib import Path
 from sklearn.base import BaseEstimator
 HERE = Path(__file__).parent
@@ -51,13 +51,19 @@ class Mine(BaseEstimator):
 """
 # By name: the helper's file, and how the method gets at its LIMIT.
 ROUTES = {
-    "by_name": ("h1.py", "", "pass", "importlib.import_module('h1').LIMIT"),
-    "computed": ("h2.py", "", "pass", "importlib.import_module(f'h{1 + 1}').LIMIT"),
-    "at_import": ("h3.py", "L = importlib.import_module(f'h{1 + 2}').LIMIT", "pass", "L"),
+    "by_name": ("h1.py", "import importlib", "pass", "importlib.import_module('h1').LIMIT"),
+    "computed": ("h2.py", "import importlib", "pass", "importlib.import_module(f'h{1 + 1}').LIMIT"),
+    "at_import": (
+        "h3.py",
+        "import importlib as i; L = i.import_module(f'h{1 + 2}').LIMIT",
+        "pass",
+        "L",
+    ),
     "new_path": ("lib/h4.py", "", "sys.path.append(str(HERE / 'lib')); import h4", "h4.LIMIT"),
     "star": ("pkg/h5.py", "from pkg import *", "pass", "h5.LIMIT"),
     "standard_name": ("chunk.py", "", "import chunk", "chunk.LIMIT"),
-    "no_module": ("h7.py", "", "pass", "runpy.run_path(str(HERE / 'h7.py'))['LIMIT']"),
+    "by_a_library": ("h6.py", "import pkgutil", "pass", "pkgutil.resolve_name(f'h{6}:LIMIT')"),
+    "no_module": ("h7.py", "import runpy", "pass", "runpy.run_path(str(HERE / 'h7.py'))['LIMIT']"),
 }
 
 
@@ -120,6 +126,25 @@ def test_an_edit_to_a_helper_is_noticed_however_it_is_loaded(python, n_jobs):
     for helper, *_ in ROUTES.values():
         Path(helper).write_text("LIMIT = 0.75")
     assert python(run)[0][0] == dict.fromkeys(ROUTES, False)
+
+
+def test_a_helper_that_a_trial_fit_has_loaded_counts_too(python):
+    limit = "importlib.import_module(f'h{1}').LIMIT"
+    Path("mine.py").write_text(METHOD.format(top="import importlib", fit="pass", limit=limit))
+    Path("h1.py").write_text("LIMIT = 0.5")
+    run = "import mine; mine.Mine().fit(X, X); study({'mine': mine.Mine()})\n"
+    python(run + "edit('h1.py')")
+    assert python(run)[0][0] == {"mine": False}
+
+
+def test_an_assigned_value_counts_only_for_the_process_that_saw_it(python):
+    top = "from types import SimpleNamespace; SETTINGS = SimpleNamespace(limit=0.5)"
+    Path("mine.py").write_text(METHOD.format(top=top, fit="pass", limit="SETTINGS.limit"))
+    run = "study({'mine': mine.Mine()}, %s)\n"
+    assign = "import mine; mine.SETTINGS.limit = 0.75\n"
+    in_a_worker, here = python(assign + run % "timeout=100" + run % "")
+    assert (in_a_worker[0], here[0]) == ({"mine": True}, {"mine": False})
+    assert python("import mine\n" + run % "")[0][:2] == [{"mine": True}, 0]
 
 
 def test_other_files_and_a_cache_that_a_fit_fills_cost_no_fit(python):

@@ -59,11 +59,12 @@ class _Fold:
     def run_method(self, entries: tuple[Entry, ...]) -> Iterator[Outcome]:
         """Fit and predict as seldom as the method allows."""
         estimator, before = None, set(LOADED)
-        code = self.recipes[entries[0].method].code
+        recipe = self.recipes[entries[0].method]
         for position, entry in enumerate(entries):
             started = time.perf_counter()
             fresh = estimator is None or refits_for_scenario(estimator)
             try:
+                memory = recipe.memory()
                 if fresh:
                     estimator = None
                     estimator, X, fit_seconds = self._fit(entry)
@@ -73,7 +74,7 @@ class _Fold:
                 loss = entry.scenario
                 scores = criteria(self.test.Y, predictions, gamma=loss.gamma, delta=loss.delta)
             except (Exception, SystemExit) as error:
-                code.loaded(before)  # the next fold will find them loaded
+                recipe.code.loaded(before)  # the next fold will find them loaded
                 fails_alone = self._fails_alone(entry)
                 failed = (entry,) if fails_alone else entries[position:]
                 yield Failure(failed, describe(error), traceback.format_exc())
@@ -86,7 +87,8 @@ class _Fold:
                 "worker_seconds": time.perf_counter() - started,
                 "worker_peak_bytes": peak_memory(),
                 "hardware": hardware(),
-                "versions": code.loaded(before),
+                "memory": memory,
+                "versions": recipe.code.loaded(before),
             }
             yield Success(entry, scores, predictions, ranking, chosen, usage)
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import cloudpickle
@@ -14,14 +14,16 @@ from sklearn.base import clone
 from tverskyml._util.digest import digest
 from tverskyml._util.errors import UserError, describe, root_cause
 from tverskyml.benchmark.conventions import fill_in, parts
+from tverskyml.benchmark.tasks import Recipe
 from tverskyml.estimators.base import MultiLabelClassifier
 from tverskyml.fingerprint.code import Code
-from tverskyml.fingerprint.essence import Essence
+from tverskyml.fingerprint.essence import Essence, LiveEssence
 from tverskyml.fingerprint.parameters import plain
 from tverskyml.fingerprint.sources import LOADED, files_digest
 from tverskyml.results.schema import Definition
 
 _SCORING = "tverskyml.benchmark.evaluation"
+IN_A_WORKER = "in a worker: "
 # A fit may change what its code reads, by filling a cache, say. That is no edit, so the digest that
 # it leaves stands for the one that it found.
 _BEFORE_FITTING: dict[str, str] = {}
@@ -64,27 +66,30 @@ class Method:
         """``modules`` are those that ``make`` names but does not hold."""
         before = set(LOADED)
         estimator = _checked(name, make)
-        essence = _essence(make)
-        code = essence.code([_SCORING, *modules])
+        live = LiveEssence(held := (make, _classes(estimator)))
+        code = live.code([_SCORING, *modules])
         code.loaded(before)  # notes the files that building it has loaded
-        files, in_memory = code.files(by_strings=False), sorted(essence.homeless.values())
-        own = digest(files_digest(files), in_memory)[:12] if code.is_own else None
-        fingerprint = digest(
-            _BEFORE_FITTING.get(essence.digest, essence.digest), files_digest(files)
-        )
+        files = files_digest(code.files(by_strings=False))
+        in_memory = sorted(Essence(held).homeless.values())
+        own = digest(files, in_memory)[:12] if code.is_own else None
         definition = Definition(config, plain(estimator), own)
-        return cls(name, make, definition, fingerprint, code, frozenset(essence.homeless))
+        return cls(
+            name, make, definition, digest(live.digest, files), code, frozenset(live.homeless)
+        )
+
+    @cached_property
+    def memory(self) -> str:
+        """A digest of the values in this process that its importable code reads."""
+        found = memory_of(self.make)
+        return _BEFORE_FITTING.get(found, found)
 
     @contextmanager
-    def fitted_here(self) -> Iterator[None]:
-        """Around fits in this process."""
-        found = _essence(self.make).digest
+    def fitted_here(self) -> Iterator[Recipe]:
+        memory = self.memory
         try:
-            yield
+            yield Recipe(self.make, self.code, lambda: memory)
         finally:
-            _BEFORE_FITTING.setdefault(
-                _essence(self.make).digest, _BEFORE_FITTING.get(found, found)
-            )
+            _BEFORE_FITTING.setdefault(memory_of(self.make), memory)
 
     def pickled(self) -> bytes:
         """``make`` for a worker, with the code that it could not import."""
@@ -101,9 +106,12 @@ class Method:
                 ) from error
 
 
-def _essence(make: Callable[[], Any]) -> Essence:
-    estimator = make()
-    return Essence((make, [type(part) for part in parts(estimator) or [estimator]]))
+def memory_of(make: Callable[[], Any]) -> str:
+    return LiveEssence(make()).memory
+
+
+def _classes(estimator: Any) -> list[type]:
+    return [type(part) for part in parts(estimator) or [estimator]]
 
 
 def _checked(name: str, make: Callable[[], Any]) -> Any:

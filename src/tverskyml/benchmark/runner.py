@@ -18,6 +18,7 @@ from tverskyml._util.errors import UserError
 from tverskyml._util.files import atomic_write
 from tverskyml.benchmark import provenance
 from tverskyml.benchmark.launchers.worker import died
+from tverskyml.benchmark.methods import IN_A_WORKER, Method
 from tverskyml.benchmark.outside import OutsidePredictions
 from tverskyml.benchmark.study import Study, list_entries, pack_tasks, task_cost
 from tverskyml.benchmark.tasks import Entry, Failure, Outcome, Success
@@ -103,7 +104,7 @@ class _Ledger:
         self.study, self.store = study, store
         self.stored: dict[RowKey, StoredTask] = {}
         self.failures: list[dict[str, Any]] = []
-        self._codes = {method.name: method.code for method in study.fitted}
+        self._methods = {method.name: method for method in study.fitted}
         self._as_loaded = study.launcher.runs_here(study.timeout)
         self._holds: dict[str, bool] = {}
         self._keys = defaultdict(list)
@@ -112,16 +113,19 @@ class _Ledger:
 
     def reuse(self, entry: Entry) -> bool:
         for task in filter(None, map(self.store.load, self._keys[entry.key[:_SHARED]])):
-            if self._is_current(task.versions, entry.method) and self._is_whole(task):
+            if self._is_current(task, self._methods[entry.method]) and self._is_whole(task):
                 self._note(entry, task)
                 return True
         return False
 
-    def _is_current(self, record: Mapping[str, str], method: str) -> bool:
-        if (question := digest(record, method)) not in self._holds:
-            changes = self._codes[method].changes(record, as_loaded=self._as_loaded)
-            self._holds[question] = bool(record) and not changes
-        return self._holds[question]
+    def _is_current(self, task: StoredTask, method: Method) -> bool:
+        if (question := digest(task.versions, method.name)) not in self._holds:
+            changes = method.code.changes(task.versions, as_loaded=self._as_loaded)
+            self._holds[question] = bool(task.versions) and not changes
+        # Workers start afresh from the files, so among them this process's values play no part.
+        among_workers = task.memory.startswith(IN_A_WORKER) and not self._as_loaded
+        has_values = among_workers or task.memory.removeprefix(IN_A_WORKER) == method.memory
+        return has_values and self._holds[question]
 
     def _is_whole(self, task: StoredTask) -> bool:
         name = task.label_scores
@@ -135,7 +139,7 @@ class _Ledger:
         rows = folds.tests[entry.fold]
         (method,) = (method for method in study.methods if method.name == entry.method)
         task = StoredTask(
-            (entry.key[:_SHARED] + digest(success.usage.get("versions")))[:_KEY],
+            (entry.key[:_SHARED] + digest(*map(success.usage.get, ("versions", "memory"))))[:_KEY],
             _row(entry),
             success.scores,
             folds.dataset.label_names,

@@ -13,10 +13,11 @@ from tverskyml.loss import TverskyLoss
 
 
 class Recipe(NamedTuple):
-    """What a fit needs of a method: a way to make its estimator, and where its code starts."""
+    """What a fit needs of a ``Method``, in the process that fits it."""
 
     make: Callable[[], Any]
     code: Code
+    memory: Callable[[], str]
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import Any
 
 from tverskyml._util.errors import UserError
 from tverskyml._util.words import names_or_path, split_names
+from tverskyml.config.schema import unknown_key
 from tverskyml.datasets.files.options import OPTIONS
 
 # Any key may follow these: it names a parameter, a setting or a method.
@@ -38,6 +39,8 @@ def sort_overrides(words: Sequence[str]) -> Overrides:
             raise UserError(
                 f"expected KEY=VALUE, but found {word!r}. Quote a value that holds spaces."
             )
+        if key.partition(".")[0] == "hydra":  # its own settings would have no effect
+            raise unknown_key(key)
         overrides.typed[key] = text
         if key in _VERBATIM and text != "null":
             overrides.verbatim[key] = _VERBATIM[key](text)

@@ -44,8 +44,8 @@ _NUMERICAL = {
 _PLUMBING = {"joblib", "pandas", "threadpoolctl", "tqdm"}
 _NEVER_FITS = ("_compat", "analysis", "api", "cli", "config", "report", "reproduction", "results")
 
-# Files that some method loaded under a name that no source spells out. Once loaded, they can
-# serve any method without a trace, so they count for all that run the user's code.
+# Files that a library loaded for some method, as pickle may. Once loaded, they can serve any
+# method without a trace, so they count for all that run the user's code.
 _UNEXPLAINED: set[Path] = set()
 
 
@@ -55,20 +55,22 @@ class Code:
 
     Attributes:
         modules: those that define its classes and functions.
-        strings: those in its parameters and in its code, which may name further modules.
+        named: the user's modules that the strings in its parameters and in its code name.
         is_own: whether any of it is the user's, be it only a class in a notebook.
+        has_loader: whether that code may load files under names that it computes.
         home: the user's module from whose folder paths start, so that a project may be moved or
             copied with its results. With none, they start from the working folder.
     """
 
     modules: frozenset[str] = frozenset()
-    strings: frozenset[str] = frozenset()
+    named: frozenset[str] = frozenset()
     is_own: bool = False
+    has_loader: bool = False
     home: str = ""
 
     def files(self, *, by_strings: bool) -> dict[str, Path]:
         """The user's files that it can lead to, by module name."""
-        named = sources.named_by(self.strings if by_strings else ())
+        named = self.named if by_strings else ()
         return reach([*self.modules, *named], is_users, by_strings=by_strings)[0]
 
     def planned(self) -> dict[str, str]:
@@ -80,7 +82,10 @@ class Code:
         named = self.files(by_strings=True)
         new = filter(sources.is_users_file, LOADED.keys() - before)
         _UNEXPLAINED.update(unexplained := set(new) - set(named.values()))
-        unexplained = _UNEXPLAINED if self.is_own else unexplained
+        if self.has_loader or any(map(sources.has_loader, named.values())):
+            unexplained = set(filter(sources.is_users_file, list(LOADED)))
+        elif self.is_own:
+            unexplained = _UNEXPLAINED
         imported = (name for path in unexplained for name in sources.imported_by(path))
         files, others = reach([*self.modules, *named, *imported], is_users)
         paths = unexplained | {path for name, path in files.items() if name in sys.modules}

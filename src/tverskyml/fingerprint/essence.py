@@ -5,10 +5,11 @@ A pickle's bytes would not do: they change from one process to the next.
 
 import dis
 import hashlib
+import random
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from numbers import Number
+from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -16,34 +17,27 @@ import numpy as np
 
 from tverskyml._util.digest import digest
 from tverskyml.fingerprint.code import Code
-from tverskyml.fingerprint.sources import is_users, locate, plain_path, top_level
+from tverskyml.fingerprint.sources import LOADERS, is_users, locate, named_by, plain_path, top_level
 
-_PLAIN = (Number, str, tuple, list, dict, set, frozenset, np.ndarray, ModuleType, property)
-_ATTRIBUTE = ("LOAD_ATTR", "LOAD_METHOD")
+_GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 
 
 class Essence:
-    """What decides an object's behaviour.
+    """An object's state, and the loaded code of its classes and functions.
+
+    Result folders hold these digests, by which runs are merged, so the recipe must not change.
 
     Attributes:
-        digest: of its state, and of the loaded code of its classes and functions.
-        homeless: by module, digests of the definitions that another process cannot import.
+        homeless: by module, digests of the definitions that another process could not import.
     """
 
     def __init__(self, value: Any) -> None:
+        self.homeless: dict[str, list[str]] = {}
         self._modules: list[str] = []
         self._strings: set[str] = set()
-        self.homeless: dict[str, list[str]] = {}
         self._seen: dict[int, tuple[Any, str]] = {}
         self.digest = self._of(value)
         self._seen.clear()
-
-    def code(self, more_modules: Iterable[str] = ()) -> Code:
-        """Where the source files start that matter as well."""
-        modules = [*self._modules, *more_modules]
-        home = next(filter(is_users, modules), "")
-        is_own = bool(self.homeless or home)
-        return Code(frozenset(modules), frozenset(self._strings if is_own else ()), is_own, home)
 
     def _of(self, value: Any) -> str:
         if type(value) is str:
@@ -88,23 +82,91 @@ class Essence:
         self._modules.append(module)
         if named and _is_library(module):
             return module, name
-        is_importable = named and _is_importable(module)
-        found = self._of(_code_and_data(value, _is_plain if is_importable else lambda _: True))
-        if not is_importable and not _is_library(module):
-            self.homeless.setdefault(module, []).append(found)
         if isinstance(value, FunctionType):
             self._modules.extend(_operands(value.__code__, "IMPORT_NAME"))
+        if named and _is_importable(module):
+            return name, self._importable(value)
+        found = self._of(self._code_and_data(value))
+        if not _is_library(module):
+            self.homeless.setdefault(module, []).append(found)
         return name, found
+
+    def _importable(self, value: Any) -> str:
+        if isinstance(value, FunctionType):
+            return self._of(value.__code__)
+        methods = [each for each in vars(value).values() if type(each) is FunctionType]
+        return self._of((value.__bases__, methods))
+
+    def _code_and_data(self, value: Any) -> Any:
+        if isinstance(value, type):
+            # Python keeps notes of its own under such names, and adds to them as the class is used.
+            members = vars(value).items()
+            kept = {k: v for k, v in members if callable(v) or not k.startswith(("__", "_abc_"))}
+            return value.__bases__, kept
+        enclosed = []
+        for cell in value.__closure__ or ():
+            with suppress(ValueError):  # not assigned yet
+                enclosed.append(cell.cell_contents)
+        defaults = value.__defaults__, value.__kwdefaults__
+        return value.__code__, *defaults, enclosed, self._globals(value)
+
+    def _globals(self, function: FunctionType) -> dict[str, Any]:
+        used, known = _operands(function.__code__, "LOAD_GLOBAL", "LOAD_NAME"), function.__globals__
+        return {name: known[name] for name in used if name in known}
+
+
+class LiveEssence(Essence):
+    """Also what importable code reads, as it is in memory now.
+
+    Attributes:
+        memory: a digest of that code and those values, which ``digest`` leaves out.
+    """
+
+    def __init__(self, value: Any) -> None:
+        self._in_memory: list[str] = []
+        super().__init__(value)
+        self.memory = digest(sorted(self._in_memory))[:12]
+
+    def code(self, more_modules: Iterable[str] = ()) -> Code:
+        """Where the source files start that matter as well."""
+        modules = [*self._modules, *more_modules]
+        home = next(filter(is_users, modules), "")
+        strings = self._strings if (is_own := bool(self.homeless or home)) else set()
+        named, has_loader = frozenset(named_by(strings)), not LOADERS.isdisjoint(strings)
+        return Code(frozenset(modules), named, is_own, has_loader, home)
+
+    def _importable(self, value: Any) -> str:
+        self._in_memory.append(self._of(self._code_and_data(value)))
+        return value.__module__
+
+    def _parts(self, value: Any) -> Any:
+        if type(value) is dict:
+            return [self._of(each) for item in value.items() for each in item]
+        if type(value) is CodeType:  # by its instructions, which leave the docstring out
+            steps = (step for step in dis.get_instructions(value) if step.opname != "NOP")
+            return [(step.opname, self._of(step.argval)) for step in steps]
+        is_wrapper = callable(value) and "__wrapped__" in getattr(value, "__dict__", ())
+        if is_wrapper and not _is_library(type(value).__module__):
+            return self._of((type(value), vars(value)))
+        return super()._parts(value)
+
+    def _globals(self, function: FunctionType) -> dict[str, Any]:
+        read = super()._globals(function)
+        attributes = list(_operands(function.__code__, "LOAD_ATTR", "LOAD_METHOD"))
+        for name, module in list(read.items()):
+            if isinstance(module, ModuleType) and is_users(module.__name__):
+                read |= {f"{name}.{a}": vars(module)[a] for a in attributes if a in vars(module)}
+        return {name: each for name, each in read.items() if not _is_volatile(each)}
+
+
+def _is_volatile(value: Any) -> bool:
+    """A generator differs from one use to the next, and a folder when the project is moved."""
+    return isinstance(value, _GENERATORS) or (isinstance(value, Path) and value.is_dir())
 
 
 def _is_library(module: str) -> bool:
     is_known = module in sys.builtin_module_names or locate(module) is not None
     return is_known and not is_users(module)
-
-
-def _is_plain(value: Any) -> bool:
-    """A file's other objects, such as a generator or a log, may differ in every process."""
-    return callable(value) or isinstance(value, _PLAIN)
 
 
 def _is_importable(module: str) -> bool:
@@ -115,26 +177,6 @@ def _is_importable(module: str) -> bool:
         return False
     places = spec.submodule_search_locations or [str(spec.origin)]
     return any(path.is_relative_to(plain_path(place)) for place in places)
-
-
-def _code_and_data(value: Any, counts: Callable[[Any], bool]) -> Any:
-    if isinstance(value, type):
-        # Python keeps notes of its own under such names, and adds to them as the class is used.
-        members = vars(value).items()
-        kept = {k: v for k, v in members if callable(v) or not k.startswith(("__", "_abc_"))}
-        return value.__bases__, {name: each for name, each in kept.items() if counts(each)}
-    enclosed = []
-    for cell in value.__closure__ or ():
-        with suppress(ValueError):  # not assigned yet
-            enclosed.append(cell.cell_contents)
-    used = _operands(value.__code__, "LOAD_GLOBAL", "LOAD_NAME")
-    reached = {name: value.__globals__[name] for name in used if name in value.__globals__}
-    for name, module in list(reached.items()):
-        if isinstance(module, ModuleType) and is_users(module.__name__):
-            read = filter(vars(module).__contains__, _operands(value.__code__, *_ATTRIBUTE))
-            reached |= {f"{name}.{each}": vars(module)[each] for each in read}
-    reached = {name: each for name, each in reached.items() if counts(each)}
-    return value.__code__, value.__defaults__, value.__kwdefaults__, enclosed, reached
 
 
 def _operands(code: CodeType, *operations: str) -> Iterator[str]:

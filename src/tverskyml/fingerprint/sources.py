@@ -21,9 +21,11 @@ from typing import Any, NamedTuple
 
 from tverskyml._util.digest import digest
 
+# Code that holds one of these names may load any file.
+LOADERS = frozenset({"__import__", "import_module", "run_module", "run_path", "exec_module"})
 _OURS = Path(__file__).absolute().parents[1]
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
-_MODULE_NAME = re.compile(r"\.*[^\W\d]\w{0,80}(\.\w{1,80})*")
+_MODULE_NAME = re.compile(r"[^\W\d]\w{0,80}(\.\w{1,80})*")
 
 
 @dataclass(frozen=True)
@@ -91,9 +93,11 @@ def is_users(module: str) -> bool:
 
 def is_users_file(path: Path) -> bool:
     """Whether it is not ours, and came neither with Python nor from an installer."""
+    if path.is_relative_to(_OURS) or _is_among_libraries(path):
+        return False
     roots = filter(path.is_relative_to, map(plain_path, sys.path))
     is_installed = (path.relative_to(root).as_posix() in _installed_files(root) for root in roots)
-    return not (path.is_relative_to(_OURS) or _is_among_libraries(path) or any(is_installed))
+    return not any(is_installed)
 
 
 def reach(
@@ -114,7 +118,7 @@ def reach(
             package = name if path.stem == "__init__" else name.rpartition(".")[0]
             pending += imported_by(path, package)
             if by_strings:
-                pending += named_by(_parse(_content(path)).strings, package)
+                pending += named_by(_parse(_content(path)).strings, package, path.parent)
             if top_level(name) != "tverskyml" and "." in name:
                 pending.append(name.rpartition(".")[0])
     return files, seen - files.keys()
@@ -127,9 +131,21 @@ def imported_by(path: Path, package: str = "") -> Iterator[str]:
             yield target if locate(target) else target.rpartition(".")[0] or target
 
 
-def named_by(strings: Iterable[str], package: str = "") -> Iterator[str]:
-    names = [text.lstrip(".") for text in strings if _MODULE_NAME.fullmatch(text)]
+def named_by(
+    strings: Iterable[str], package: str = "", folder: Path | None = None
+) -> Iterator[str]:
+    """The user's modules that the strings name. ``package`` and ``folder`` are their file's."""
+    # A vocabulary has many strings, so most are ruled out by one listing of each folder.
+    folders = [each for each in map(plain_path, sys.path) if not _is_among_libraries(each)]
+    listed = (entry.stem for each in filter(None, [*folders, folder]) for entry in each.glob("*"))
+    known = {*sys.modules, *listed}
+    names = [text.lstrip(".") for text in strings if top_level(text.lstrip(".")) in known]
+    names = list(filter(_MODULE_NAME.fullmatch, names))
     return filter(is_users, names + [f"{package}.{name}" for name in names if package])
+
+
+def has_loader(path: Path) -> bool:
+    return any(name.encode() in _content(path) for name in LOADERS)
 
 
 def file_digest(path: Path, *, as_loaded: bool) -> str:

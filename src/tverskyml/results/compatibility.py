@@ -1,6 +1,7 @@
 """Refuses results that do not belong together, and says how they differ."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -46,7 +47,9 @@ def check_methods(
 
 def check_criteria(ours: Mapping[str, Measure], theirs: Mapping[str, Measure], runs: str) -> None:
     for name in filter(theirs.__contains__, ours):
-        if found := difference(vars(ours[name]), vars(theirs[name])):
+        first, second = ours[name], theirs[name]
+        second = second if first.reads and second.reads else replace(second, reads=first.reads)
+        if found := difference(vars(first), vars(second)):
             raise UserError(
                 f"{runs} have different criteria under the name {name!r}: {found}. Rescore both "
                 "with the same one."

@@ -53,11 +53,16 @@ def as_scenarios(pairs: Any) -> tuple[Scenario, ...]:
 
 @dataclass(frozen=True)
 class Measure:
-    """A criterion without its function. ``code`` is a digest of that, if it is a user's."""
+    """A criterion without its function.
+
+    Of a user's, ``code`` is a digest of the function, and ``reads`` of the files and values that
+    it reads. Formats 1 and 2 lack the second.
+    """
 
     needs: str = "labels"
     greater_is_better: bool = False
     code: str | None = None
+    reads: str | None = None
 
 
 PAPER_MEASURES = dict.fromkeys(PAPER_CRITERIA, Measure())

@@ -29,6 +29,7 @@ class StoredTask:
         label_scores: the name of its per-label scores in the store. It is empty if the method
             gives none, and None if it was not asked for them.
         versions: the code that the fitting process had loaded, as in fingerprint/code.py.
+        memory: a digest of the values in that process which the user's code read.
         worker_seconds: the time really spent. Those in ``scores`` say what it would cost alone.
     """
 
@@ -44,6 +45,7 @@ class StoredTask:
     chosen: Mapping[str, Any] = field(default_factory=dict)
     label_scores: str | None = None
     versions: Mapping[str, str] = field(default_factory=dict)
+    memory: str = ""
     worker_seconds: float = 0
     worker_peak_bytes: int = 0
     hardware: Mapping[str, Any] | None = None

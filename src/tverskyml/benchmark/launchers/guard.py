@@ -10,8 +10,10 @@ import signal
 import subprocess
 import sys
 import uuid
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import takewhile
 from typing import Any
 
 import psutil
@@ -29,45 +31,46 @@ class Guard:
             stdout=subprocess.DEVNULL,
             start_new_session=True,
         )
+        _guards.add(self)
 
     def watch(self, pid: int) -> None:
         """Add a process, with its group if it leads one."""
-        with suppress(OSError):
+        with suppress(OSError, ValueError):
             self.process.stdin.write(b"%d\n" % pid)
 
     def end_all(self) -> None:
-        self.process.communicate()
+        self.process.communicate(b"0\n")
 
 
-_guarding_this_process: list[Guard] = []
+_guards: weakref.WeakSet[Guard] = weakref.WeakSet()
 
 
 @contextmanager
 def guarded() -> Iterator[None]:
-    """Whatever is started in the block ends if the block is cut short."""
-    _guarding_this_process.append(guard := Guard())
+    """Whatever this process starts in the block ends if it is killed there."""
+    guard = Guard()
     os.environ[guard.mark] = "1"
     try:
         yield
-        guard.process.kill()
     finally:
         del os.environ[guard.mark]
-        _guarding_this_process.remove(guard)
-        guard.end_all()
+        with guard.process:
+            guard.process.kill()
 
 
 def _after_fork() -> None:
-    """A fork shows no mark that was set since its parent began, and would hold the pipe open."""
-    while _guarding_this_process:
-        guard = _guarding_this_process.pop()
-        guard.watch(os.getpid())
+    """A fork would hold the pipes open, and shows no mark that was set since its parent began."""
+    for guard in list(_guards):
+        if guard.mark in os.environ:
+            guard.watch(os.getpid())
         guard.process.stdin.close()
+    _guards.clear()
 
 
 def _keep_watch(mark: str, owner: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     targets, groups = [], []
-    for pid in map(int, sys.stdin):
+    for pid in takewhile(bool, map(int, sys.stdin)):  # until 0, or the end of the pipe
         with suppress(psutil.Error, OSError):
             targets.append(psutil.Process(pid))  # which will not mistake a later use of the id
             if sys.platform != "win32" and os.getpgid(pid) == pid:

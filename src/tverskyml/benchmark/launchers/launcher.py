@@ -1,6 +1,5 @@
 """The one call of joblib that schedules a study's folds, and what runs a fold on this machine."""
 
-import multiprocessing
 import os
 import socket
 import sys
@@ -10,14 +9,16 @@ import uuid
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from multiprocessing import current_process
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import cloudpickle
 import joblib
+import psutil
 from joblib import Parallel, delayed, parallel_config
 
 from tverskyml._util.arrays import global_seed
@@ -26,7 +27,7 @@ from tverskyml.benchmark.evaluation import run_task
 from tverskyml.benchmark.launchers.guard import guarded
 from tverskyml.benchmark.launchers.worker import Crew, Setup
 from tverskyml.benchmark.methods import Method
-from tverskyml.benchmark.tasks import Keep, Outcome, Recipe, Task
+from tverskyml.benchmark.tasks import Keep, Outcome, Task
 from tverskyml.datasets.folds import Folds
 
 _IDLE_SECONDS = 5
@@ -55,6 +56,10 @@ class Launcher:
             with self._backend():
                 self._parallel()
         except ValueError as error:
+            if self.backend is None:  # the caller may have chosen it for other work
+                warnings.warn(f"{error}, so the study uses threads.", stacklevel=2)
+                object.__setattr__(self, "backend", "threading")
+                return
             raise UserError(
                 f"joblib's back end cannot run a study: {' '.join(str(error).split())}. Choose one "
                 "that returns generators, as in launcher.backend=loky, or use launcher=dask."
@@ -104,8 +109,6 @@ class Launcher:
 
 @contextmanager
 def _here(data: Mapping[str, Folds], methods: Sequence[Method], keep: Keep) -> Iterator[Job]:
-    recipes = {method.name: Recipe(method.make, method.code) for method in methods}
-
     def run(task: Task) -> list[Outcome]:
         with closing(run_task(task, data[task.dataset], recipes)) as outcomes:
             for outcome in outcomes:
@@ -116,8 +119,7 @@ def _here(data: Mapping[str, Folds], methods: Sequence[Method], keep: Keep) -> I
         stack.enter_context(global_seed(None))
         stack.enter_context(parallel_config("sequential"))
         stack.enter_context(guarded())
-        for method in methods:
-            stack.enter_context(method.fitted_here())
+        recipes = {method.name: stack.enter_context(method.fitted_here()) for method in methods}
         yield delayed(run)
 
 
@@ -159,14 +161,16 @@ class _Supervisor:
 def _in_another_process(run: _Run) -> _Supervisor:
     """There it cannot store results, and nobody tells it when the run is over."""
     is_near = run.host == socket.gethostname()
-    if is_near and os.getppid() == run.driver and multiprocessing.parent_process():
-        threading.Thread(target=_exit_with, args=(run.driver,), daemon=True).start()
+    drivers = (each for each in psutil.Process().parents() if is_near and each.pid == run.driver)
+    if (driver := next(drivers, None)) and "loky" in type(current_process()).__module__:
+        threading.Thread(target=_exit_with, args=(driver,), daemon=True).start()
     setup = run.setup if is_near else Setup(run.setup.methods)
     return _Supervisor(Crew(setup, _IDLE_SECONDS), lambda outcome: None, run)
 
 
-def _exit_with(parent: int) -> None:
-    """loky's processes would outlive a parent that is killed, and go on with their tasks."""
-    while os.getppid() == parent:
-        time.sleep(0.2)
+def _exit_with(driver: psutil.Process) -> None:
+    """loky's processes would outlive a driver that is killed, and go on with their tasks."""
+    with suppress(psutil.Error):
+        while driver.is_running() and driver.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.2)
     os._exit(1)

@@ -7,14 +7,16 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from typing import IO, Any
 
 from numba.core import event
 
 from tverskyml._util.errors import UserError
 from tverskyml.benchmark.evaluation import run_task
+from tverskyml.benchmark.methods import IN_A_WORKER, memory_of
 from tverskyml.benchmark.tasks import Recipe
+from tverskyml.fingerprint.code import Code
 
 
 def serve(requests: int, replies: int) -> None:
@@ -36,7 +38,7 @@ def serve(requests: int, replies: int) -> None:
         while incoming.peek(1):
             task, new_folds, pickled = pickle.load(incoming)
             folds = folds if new_folds is None else pickle.loads(new_folds)
-            recipes = {name: Recipe(partial(_make, make), code) for name, make, code in pickled}
+            recipes = {name: _recipe(make, code) for name, make, code in pickled}
             alarm = _Alarm(task.timeout, outgoing)
             try:
                 for outcome in run_task(task, folds, recipes, alarm.armed):
@@ -47,8 +49,12 @@ def serve(requests: int, replies: int) -> None:
                 reply(error)
 
 
-def _make(pickled: bytes) -> Any:
-    return pickle.loads(pickled)()
+@cache
+def _recipe(pickled: bytes, code: Code) -> Recipe:
+    def make() -> Any:
+        return pickle.loads(pickled)()
+
+    return Recipe(make, code, cache(lambda: IN_A_WORKER + memory_of(make)))
 
 
 class _Alarm(event.Listener):

@@ -108,10 +108,10 @@ def _totals(table: Table, labels: Table, columns: Collection[int]) -> Iterator[i
         ]
         is_named = any(map(_SUMMARY.fullmatch, words))
         n_numbers, n_sums = (
-            np.count_nonzero(np.nan_to_num(numbers)),
+            int(np.count_nonzero(np.nan_to_num(numbers))),
             _sums(table, row, numbers, is_named),
         )
-        is_bare = 2 * (len(words) + np.isfinite(numbers).sum()) <= len(numbers)
+        is_bare = 2 * (len(words) + int(np.isfinite(numbers).sum())) <= len(numbers)
         adds_up = n_sums >= (1 if is_named or is_bare else 2) and 2 * n_sums >= n_numbers
         is_total = adds_up or (len(table.names) > 2 and any(map(_TOTAL.fullmatch, words)))
         if not (is_total and len(words) <= 1 and _has_no_labels(labels, columns, row, adds_up)):
