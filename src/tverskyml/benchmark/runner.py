@@ -4,8 +4,8 @@ import sys
 import threading
 import time
 import warnings
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import ChainMap, Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,18 +13,14 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from tverskyml._util.digest import digest
 from tverskyml._util.errors import UserError
 from tverskyml._util.files import atomic_write
-from tverskyml.benchmark import provenance
+from tverskyml.benchmark import provenance, reuse
 from tverskyml.benchmark.launchers.worker import died
-from tverskyml.benchmark.methods import IN_A_WORKER, Method
 from tverskyml.benchmark.outside import OutsidePredictions
 from tverskyml.benchmark.study import Study, list_entries, pack_tasks, task_cost
 from tverskyml.benchmark.tasks import Entry, Failure, Outcome, Success
 from tverskyml.fingerprint.criteria import measured
-from tverskyml.fingerprint.sources import file_digest
-from tverskyml.results.compatibility import code_changes
 from tverskyml.results.folder import write_folder
 from tverskyml.results.merging import part, union
 from tverskyml.results.plain import PlainResults
@@ -33,19 +29,21 @@ from tverskyml.results.schema import PAPER_MEASURES, RowKey
 from tverskyml.results.scores_file import tidy
 from tverskyml.results.store import InStore, Store, StoredTask
 
-# A task's key starts as its entry's does, and ends with a digest of the code that it came from.
-_SHARED, _KEY = 24, 32
-
 
 def run(study: Study, store: Store, *, command: str, say: Callable[[str], None]) -> PlainResults:
     """Run the study in a folder that the caller has claimed."""
     started = time.perf_counter()
     record = provenance.origin(command)
-    for note in (*study.notes, *_unloaded_edits(study)):
+    for note in (*study.notes, *reuse.unloaded_edits(study)):
         warnings.warn(note, stacklevel=3)
     ledger = _Ledger(study, store)
     entries = list_entries(study)
-    missing = [entry for entry in entries if not ledger.reuse(entry)]
+    missing = []
+    for entry, task in reuse.stored_tasks(study, store, entries):
+        if task is None:
+            missing.append(entry)
+        else:
+            ledger.note(entry, task)
     reused = len(ledger.stored)
     say(f"{len(entries)} results: {reused} stored, {len(missing)} to compute.")
     planned = time.perf_counter()
@@ -66,7 +64,7 @@ def run(study: Study, store: Store, *, command: str, say: Callable[[str], None])
         },
         "work": provenance.effort(ledger.stored, reused),
         "failures": ledger.failures,
-        "notes": [*study.notes, *ledger.edits_during_run()],
+        "notes": [*study.notes, *reuse.edits_during_run(ledger.stored)],
     }
     results = with_criteria(
         ledger.results(record), measured(study.criteria), ledger.report_criterion
@@ -87,16 +85,6 @@ def _joined(results: PlainResults, rivals: PlainResults, study: Study) -> PlainR
     return replace(both, view=study.view, config=study.config)
 
 
-def _unloaded_edits(study: Study) -> Iterator[str]:
-    paths = {path for each in study.fitted for path in each.code.files(by_strings=True).values()}
-    for path in sorted(paths):
-        if file_digest(path, as_loaded=True) != file_digest(path, as_loaded=False):
-            yield (
-                f"{path} is not the version that this process has loaded. Fits in this process use "
-                "the old one, and workers the new. Save it, then reload it or restart Python."
-            )
-
-
 class _Ledger:
     """The run's tasks and failures so far."""
 
@@ -104,34 +92,6 @@ class _Ledger:
         self.study, self.store = study, store
         self.stored: dict[RowKey, StoredTask] = {}
         self.failures: list[dict[str, Any]] = []
-        self._methods = {method.name: method for method in study.fitted}
-        self._as_loaded = study.launcher.runs_here(study.timeout)
-        self._holds: dict[str, bool] = {}
-        self._keys = defaultdict(list)
-        for key in store.keys():  # noqa: SIM118
-            self._keys[key[:_SHARED]].append(key)
-
-    def reuse(self, entry: Entry) -> bool:
-        for task in filter(None, map(self.store.load, self._keys[entry.key[:_SHARED]])):
-            if self._is_current(task, self._methods[entry.method]) and self._is_whole(task):
-                self._note(entry, task)
-                return True
-        return False
-
-    def _is_current(self, task: StoredTask, method: Method) -> bool:
-        if (question := digest(task.versions, method.name)) not in self._holds:
-            changes = method.code.changes(task.versions, as_loaded=self._as_loaded)
-            self._holds[question] = bool(task.versions) and not changes
-        # Workers start afresh from the files, so among them this process's values play no part.
-        among_workers = task.memory.startswith(IN_A_WORKER) and not self._as_loaded
-        has_values = among_workers or task.memory.removeprefix(IN_A_WORKER) == method.memory
-        return has_values and self._holds[question]
-
-    def _is_whole(self, task: StoredTask) -> bool:
-        name = task.label_scores
-        if not self.study.keeps_label_scores or name == "":
-            return True
-        return name is not None and self.store.load_label_scores(name) is not None
 
     def keep(self, success: Success) -> None:
         entry, study = success.entry, self.study
@@ -139,7 +99,7 @@ class _Ledger:
         rows = folds.tests[entry.fold]
         (method,) = (method for method in study.methods if method.name == entry.method)
         task = StoredTask(
-            (entry.key[:_SHARED] + digest(*map(success.usage.get, ("versions", "memory"))))[:_KEY],
+            reuse.task_key(success),
             _row(entry),
             success.scores,
             folds.dataset.label_names,
@@ -152,7 +112,7 @@ class _Ledger:
             label_scores="" if study.keeps_label_scores else None,
             **success.usage,
         )
-        self._note(entry, self.store.save(task, success.label_scores))
+        self.note(entry, self.store.save(task, success.label_scores))
 
     def report(self, failure: Failure) -> None:
         first = failure.entries[0]
@@ -178,7 +138,7 @@ class _Ledger:
             method.name: replace(
                 method.definition,
                 machines=provenance.machines(stored, method.name),
-                versions={k: v for each in self._records(method.name) for k, v in each.items()},
+                versions=dict(ChainMap(*reuse.records_of(stored, method.name))),
             )
             for method in study.methods
         }
@@ -195,20 +155,7 @@ class _Ledger:
             {row: InStore(self.store, task.key, task.chosen) for row, task in stored.items()},
         )
 
-    def edits_during_run(self) -> Iterator[str]:
-        for method in self.study.fitted:
-            records = self._records(method.name)
-            if edits := {each for a in records for b in records for each in code_changes(a, b)}:
-                yield (
-                    f"The code of {method.name} changed during the run: {min(edits)}. Run the same "
-                    "command to bring all its scores up to date."
-                )
-
-    def _records(self, method: str) -> list[Mapping[str, str]]:
-        found = (task.versions for row, task in self.stored.items() if row.method == method)
-        return list({digest(each): each for each in found}.values())
-
-    def _note(self, entry: Entry, task: StoredTask) -> None:
+    def note(self, entry: Entry, task: StoredTask) -> None:
         nothing = np.empty((0, 0), np.uint8)  # a whole study's predictions may not fit in memory
         self.stored[_row(entry)] = replace(task, rows=nothing, truth=nothing, predictions=nothing)
 

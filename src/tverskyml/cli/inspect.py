@@ -3,14 +3,15 @@
 import shlex
 import warnings
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 import numpy as np
-import pandas as pd
 
 from tverskyml._util.errors import UserError
 from tverskyml._util.words import counted, printable
 from tverskyml.cli.table_arguments import given
+from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files import layout, stray_rows
 from tverskyml.datasets.files.columns import Header
 from tverskyml.datasets.files.guesses import likely_labels
@@ -40,10 +41,7 @@ def inspect(arguments: Namespace) -> int:
 def _labelled(table: Table, options: ReadOptions) -> Iterator[str]:
     dataset, targets = dataset_of(table, options), label_columns(table, options)
     kind = "tags" if layout.remembered_by(dataset).tags else "marks"
-    roles = {
-        name: (each, "left out" if each == "identifier" else "feature")
-        for name, each in dataset.column_kinds().items()
-    }
+    roles = _as_features(dataset)
     roles |= {table.names[column]: (kind, "label") for column in targets}
     for key, column in key_columns(Header(table.path, table.names), options).items():
         roles[table.names[column]] = "", key.removesuffix("_column")
@@ -56,56 +54,52 @@ def _labelled(table: Table, options: ReadOptions) -> Iterator[str]:
     with warnings.catch_warnings(action="ignore"):  # reading has told of these rows
         table = table.take(stray_rows.data_rows(table, options, None))
     yield _columns(table, roles)
-    counts = pd.Series(is_set.sum(axis=0), dataset.label_names).sort_values(
-        ascending=False, kind="stable"
-    )
-    tags = [f"{name!r} ({count:,})" for name, count in counts.items()]
+    counts = Counter(dict(zip(dataset.label_names, is_set.sum(axis=0).tolist(), strict=True)))
+    tags = [f"{name!r} ({count:,})" for name, count in counts.most_common()]
     yield f"Commonest tags: {', '.join(tags[:_MOST_TAGS])}"
     yield f"Rarest tags: {', '.join(tags[::-1][:_MOST_TAGS])}"
 
 
 def _unlabelled(table: Table, options: ReadOptions) -> Iterator[str]:
     table = table.take(stray_rows.data_rows(table, options, None))
-    declared, roles = layout.declared_kinds(Header(table.path, table.names), options), {}
-    for column in layout.feature_columns(table, options, declared, ())[:_MOST_COLUMNS]:
+    declared = layout.declared_kinds(Header(table.path, table.names), options)
+    roles: dict[str, tuple[str, str]] = {}
+    shown = set(_shown(table))
+    for column in filter(shown.__contains__, layout.feature_columns(table, options, declared, ())):
         try:
-            kind = (
-                layout.features_of(table, [column], declared, options)[0]
-                .column_kinds()
-                .popitem()[1]
-            )
+            roles |= _as_features(layout.features_of(table, [column], declared, options)[0])
         except UserError as error:
-            kind = "unreadable"
+            roles[table.names[column]] = "unreadable", "feature"
             warnings.warn(f"as a feature: {error}", stacklevel=1)
-        roles[table.names[column]] = kind, "left out" if kind == "identifier" else "feature"
     yield f"{table.path}: {len(table.lines):,} rows and {counted(len(table.names), 'column')}."
     yield _columns(table, roles)
-    guesses = [f"--labels {shlex.quote(each)}" for each in likely_labels(table)]
-    yield (
-        f"Likely labels: {'  or  '.join(guesses)}"
-        if guesses
-        else "No column looks like labels. Name them with --labels."
-    )
+    if guesses := [f"--labels {shlex.quote(each)}" for each in likely_labels(table)]:
+        yield f"Likely labels: {'  or  '.join(guesses)}"
+    else:
+        yield "No column looks like labels. Name them with --labels."
+
+
+def _as_features(dataset: Dataset) -> dict[str, tuple[str, str]]:
+    """Each column's kind and role."""
+    kinds = dataset.column_kinds().items()
+    return {name: (kind, "left out" if kind == "identifier" else "feature") for name, kind in kinds}
+
+
+def _shown(table: Table) -> list[int]:
+    """Of a wide table, only the first columns and the last."""
+    columns, half = list(range(len(table.names))), _MOST_COLUMNS // 2
+    return columns if len(columns) <= _MOST_COLUMNS else columns[:half] + columns[-half:]
 
 
 def _columns(table: Table, roles: Mapping[str, tuple[str, str]]) -> str:
-    """Of a wide table, the first columns and the last."""
-    count, half = len(table.names), _MOST_COLUMNS // 2
-    rows = [("column", "kind", "role", "example")]
-    for column in (
-        range(count) if count <= _MOST_COLUMNS else [*range(half), *range(count - half, count)]
-    ):
+    rows = [["column", "kind", "role", "example"]]
+    for column in _shown(table):
         name = table.names[column]
         example = next((cell for cell in table.written(column) if not means_missing(cell)), "")
-        rows.append(
-            (
-                printable(name),
-                *roles.get(name, ("", "left out")),
-                printable(example[:_EXAMPLE_WIDTH]),
-            )
-        )
+        kind, role = roles.get(name, ("", "left out"))
+        rows.append([printable(name), kind, role, printable(example[:_EXAMPLE_WIDTH])])
     widths = np.max([list(map(len, row)) for row in rows], axis=0)
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    if count > _MOST_COLUMNS:
-        lines.insert(half + 1, f"… {count - _MOST_COLUMNS:,} more columns")
+    if (hidden := len(table.names) - _MOST_COLUMNS) > 0:
+        lines.insert(1 + _MOST_COLUMNS // 2, f"… {hidden:,} more columns")
     return "\n".join(lines)

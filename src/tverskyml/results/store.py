@@ -89,7 +89,7 @@ class Store:
         except Exception:
             return None
 
-    def keys(self) -> list[str]:
+    def list_keys(self) -> list[str]:
         return sorted(path.stem for path in self.folder.glob("tasks/*.npz"))
 
     def path(self, key: str) -> Path:

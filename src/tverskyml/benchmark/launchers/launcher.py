@@ -127,9 +127,8 @@ def _here(data: Mapping[str, Folds], methods: Sequence[Method], keep: Keep) -> I
 def _in_workers(data: Mapping[str, Folds], methods: Sequence[Method], keep: Keep) -> Iterator[Job]:
     setup = replace(Setup.of(methods), path=tuple(map(str, sys.path)), folder=str(Path.cwd()))
     with closing(Crew(setup)) as crew:
-        supervisor = _Supervisor(
-            crew, keep, _Run(setup, socket.gethostname(), os.getpid(), uuid.uuid4())
-        )
+        run = _Run(setup, socket.gethostname(), os.getpid(), uuid.uuid4())
+        supervisor = _Supervisor(crew, keep, run)
         yield lambda task: delayed(supervisor.run)(task, data[task.dataset])
 
 

@@ -26,22 +26,22 @@ from tverskyml.datasets.files.options import ReadOptions, Remembered
 from tverskyml.datasets.files.table import Table, TextColumns, numbered
 
 _X, _Y = Path("X"), Path("y")  # what messages call them
+_TAIL = 1000  # rows of labels, among which totals are looked for
 
 
 def read_frame(X: Matrix, y: Matrix, options: ReadOptions, weights: Any = None) -> Dataset:
     frame, y = _as_frame(X), _as_rows(y)
     for name, values in {"y": y, "sample_weight": weights}.items():
         if values is not None and len(values) != len(frame):
-            raise UserError(
-                f"X has {len(frame)} rows but {name} has {len(values)}. They must match."
-            )
+            sizes = f"X has {len(frame)} rows but {name} has {len(values)}"
+            raise UserError(f"{sizes}. They must match.")
     header = Header(_X, numbered([str(name).strip() for name in frame.columns]))
     declared = dict.fromkeys(np.flatnonzero(frame.dtypes == "category").tolist(), "category")
     declared |= ({0: "text"} if _are_texts(X) else {}) | layout.declared_kinds(header, options)
     table = _table(_X, frame, lambda _: declared)
     table = replace(table, weights=None if weights is None else np.asarray(weights))
-    labels = _table(_Y, y, lambda _: ())
-    kept = stray_rows.data_rows(table, options, (labels, range(y.shape[1])))
+    last_labels = _table(_Y, y.tail(_TAIL), lambda _: ())
+    kept = stray_rows.data_rows(table, options, (last_labels, range(y.shape[1])))
     table, y = table.take(kept), y[kept]
     Y, names, remembered = _labels(y, Remembered(options), ())
     table, dataset = layout.new_dataset(table, Y, names, remembered, declared)
@@ -86,9 +86,7 @@ def _as_rows(y: Matrix) -> pd.DataFrame:
         if y.shape[1] != 1 or _is_binary(y.iloc[:, 0]):
             return y
         y = y.iloc[:, 0]
-    if getattr(y, "ndim", 1) == 2 and (
-        np.asarray(y).dtype.kind in "biuf" or _are_marks(np.ravel(y))
-    ):
+    if getattr(y, "ndim", 1) == 2 and _are_marks(np.ravel(y)):
         return pd.DataFrame(y)
     rows = [list(row) if _is_set_of_keys(row) else row for row in y]
     is_row = (isinstance(row, list | tuple | np.ndarray) and _is_binary(row) for row in rows)
@@ -119,15 +117,11 @@ def _labels(
     targets = dict(enumerate(table.names))
     found, names = find_labels(table, targets, options, layout.tag_names(options), is_tagged)
     Y = read_labels(table, columns, found, names)
+    # The user's own objects, such as whole numbers, stay the labels' names.
     keys = {str(key): key for row in y.iloc[:, 0] if isinstance(row, Mapping) for key in row}
-    names = (
-        tuple(keys.get(name, name) for name in names) if is_tagged else tuple(y.columns.tolist())
-    )
-    return (
-        Y,
-        names,
-        replace(found, options=replace(remembered.options, blank_is_no=found.options.blank_is_no)),
-    )
+    own_names = [keys.get(name, name) for name in names] if is_tagged else y.columns.tolist()
+    options = replace(remembered.options, blank_is_no=found.options.blank_is_no)
+    return Y, tuple(own_names), replace(found, options=options)
 
 
 def _are_lists_of_tags(y: pd.DataFrame, remembered: Remembered) -> bool:
@@ -155,13 +149,13 @@ def _binarized(rows: pd.Series, known: Sequence[Any], unknown: bool) -> tuple[ND
 
 
 def _is_set_of_keys(row: Any) -> bool:
-    return isinstance(row, Counter) or (
-        isinstance(row, Mapping) and all(v is None for v in row.values())
-    )
+    is_valueless = isinstance(row, Mapping) and all(value is None for value in row.values())
+    return is_valueless or isinstance(row, Counter)
 
 
-def _are_marks(values: Iterable[Any]) -> bool:
-    return _is_binary(TRUTH_WORDS.get(v.lower(), v) if isinstance(v, str) else v for v in values)
+def _are_marks(values: NDArray[Any]) -> bool:
+    meanings = (TRUTH_WORDS.get(v.lower(), v) if isinstance(v, str) else v for v in values)
+    return values.dtype.kind in "biuf" or _is_binary(meanings)
 
 
 def _is_binary(values: Iterable[Any]) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -40,53 +40,63 @@ def find_labels(
     is_tagged: bool = False,
 ) -> tuple[Remembered, tuple[str, ...]]:
     """How a training file's labels are written, and their names, unless the user gave ``names``."""
-    columns, remembered = list(targets), Remembered(options)
-    is_told = bool(names or options.tag_separator)
-    if not (is_tagged or (is_told and len(columns) == 1) or holds_tags(table, columns, is_told)):
-        if is_told:
-            raise UserError(f"{table.path}: --tag-names and --tag-separator need columns of tags.")
-        for column in (c for c in columns if unnumbered(table.names[c]) != table.names[c]):
+    columns, is_told = list(targets), bool(names or options.tag_separator)
+    if is_tagged or (is_told and len(columns) == 1) or holds_tags(table, columns, is_told):
+        return _find_tags(table, targets, options, names or table.label_names)
+    if is_told:
+        raise UserError(f"{table.path}: --tag-names and --tag-separator need columns of tags.")
+    for column in columns:
+        if unnumbered(table.names[column]) != table.names[column]:
             raise UserError(f"{table.place(column)}: the label's name is repeated. Rename one.")
-        # A column in which nobody has ticked anything shows nothing of how it is filled.
-        if any(marks.is_ticked(table, c) for c in columns) and marks.marks_only_yes(table, columns):
-            remembered = Remembered(replace(options, blank_is_no=True))
-        return remembered, tuple(targets.values())
+    # A column in which nobody has ticked anything shows nothing of how it is filled.
+    if any(marks.is_ticked(table, c) for c in columns) and marks.marks_only_yes(table, columns):
+        options = replace(options, blank_is_no=True)
+    return Remembered(options), tuple(targets.values())
 
-    column, names = columns[0], names or table.label_names
-    remembered = replace(remembered, tags=tuple(dict.fromkeys(map(unnumbered, targets.values()))))
-    cells = _cells(table, columns, options, names)
+
+def _find_tags(
+    table: Table, targets: dict[int, str], options: ReadOptions, names: Sequence[str]
+) -> tuple[Remembered, tuple[str, ...]]:
+    columns = list(targets)
+    remembered = Remembered(options, tags=tuple(dict.fromkeys(map(unnumbered, targets.values()))))
+    cells, place = _cells(table, columns, options, names), table.place(columns[0])
     if len(columns) == 1 and not table.is_open_ended and (size := tags.vector_length(cells.texts)):
         if names and len(names) != size:
-            raise UserError(f"{table.place(column)}: it has {size} labels, but {len(names)} names.")
-        names = names or [f"{table.names[column]}_{position}" for position in range(size)]
+            raise UserError(f"{place}: it has {size} labels, but {len(names)} names.")
+        names = names or [f"{table.names[columns[0]]}_{position}" for position in range(size)]
         return replace(remembered, by_position=True), tuple(names)
     found = dict.fromkeys(tag for content in cells.contents for tag in content)
     if names:
         if stray := sorted(found.keys() - set(names) - set(map(str, range(len(names))))):
             raise UserError(
-                f"{table.place(column)}: a tag must be one of the {len(names)} tag names, or "
-                f"its number counted from 0, but found {stray[0]!r}. Add it to --tag-names, or "
-                "mend the cell."
+                f"{place}: a tag must be one of the {len(names)} tag names, or its number counted "
+                f"from 0, but found {stray[0]!r}. Add it to --tag-names, or mend the cell."
             )
         return replace(remembered, numbered=True), tuple(names)
     if not found:
-        raise UserError(f"{table.place(column)}: no row has a label.")
+        raise UserError(f"{place}: no row has a label.")
     if all(isinstance(content, dict) for content in cells.contents if content):
         return remembered, tuple(found)
-    # Tags that are numbers sort as numbers.
-    names = sorted(found, key=lambda tag: (tag.isdecimal() * len(tag), tag))
-    doubts = list(tag_doubts(names, cells.texts))
-    if options.tag_separator is None:
+    names = sorted(found, key=lambda tag: (tag.isdecimal() * len(tag), tag))  # "9" before "10"
+    for doubt in _doubts(table, columns, cells, names, options.tag_separator):
+        _warn(table, columns[0], doubt)
+    return remembered, tuple(names)
+
+
+def _doubts(
+    table: Table, columns: Sequence[int], cells: _Cells, names: Sequence[str], separator: str | None
+) -> Iterator[str]:
+    """Signs that the tags found are not the ones meant."""
+    yield from tag_doubts(names, cells.texts)
+    if separator is None:
         lists = [list(content) for content in cells.contents]
         is_split = max(map(len, lists)) > 1
-        doubts += splitting_doubts(lists, cells.texts) if is_split else joining_doubts(names)
-    if set(tags.split_tags([table.names[column]], options.tag_separator)[0]) <= found.keys():
-        doubts.append(f"its name is also a tag. Is the header repeated, or missing? {NO_HEADER}")
-    if f"{table.names[column]}.1" in set(table.names) - set(map(table.names.__getitem__, columns)):
-        doubts.append(f"more tags may follow it. If so, say --labels '{table.names[column]}*'.")
-    for doubt in doubts:
-        _warn(table, column, doubt)
-    return remembered, tuple(names)
+        yield from splitting_doubts(lists, cells.texts) if is_split else joining_doubts(names)
+    heading = table.names[columns[0]]
+    if set(tags.split_tags([heading], separator)[0]) <= set(names):
+        yield f"its name is also a tag. Is the header repeated, or missing? {NO_HEADER}"
+    if f"{heading}.1" in set(table.names) - {table.names[column] for column in columns}:
+        yield f"more tags may follow it. If so, say --labels '{heading}*'."
 
 
 def read_labels(

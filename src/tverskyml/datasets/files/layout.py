@@ -84,9 +84,7 @@ def new_dataset(
     options = remembered.options
     columns = feature_columns(table, options, declared, taken)
     if options.merge_rows:
-        items = stray_rows.items_of(table, identifier, columns)
-        firsts, Y = stray_rows.merged(table, Y, items, columns)
-        table = table.take(firsts)
+        table, Y = stray_rows.merged(table, Y, identifier, columns)
     dataset, forms, X = features_of(table, columns, declared, options)
     options = replace(options, labels=None, tag_names=(), separator=table.separator)
     remembered = replace(remembered, options=options, forms=forms, is_fasttext=table.is_fasttext)
@@ -112,10 +110,8 @@ def features_of(
     forms = {}
     for column in columns:
         if options.find_kinds and lists.holds_lists(table, column):
-            if (
-                column not in declared
-                and (vectors := lists.read_vectors(table, column)) is not None
-            ):
+            vectors = None if column in declared else lists.read_vectors(table, column)
+            if vectors is not None:
                 table, parts = lists.with_vectors(table, column, vectors)
                 features += parts
                 readings |= dict.fromkeys(parts, Reading("vector"))
@@ -124,12 +120,10 @@ def features_of(
         features.append(column)
         if column in declared or table.is_fasttext:
             readings[column] = Reading(declared.get(column, "text"))
+        elif table.has_words(column) and (column in table.nominal or not options.find_kinds):
+            readings[column] = Reading("category")
         elif table.has_words(column):
-            is_plain = column in table.nominal or not options.find_kinds
-            found = (
-                Reading("category") if is_plain else find_reading(table, column, options.date_order)
-            )
-            readings[column] = found
+            found = readings[column] = find_reading(table, column, options.date_order)
             if found.kind in ("number", "date"):
                 forms[table.names[column]] = found.form
     X, nominal, categories = convert(table, features, readings, dict.fromkeys(declared))

@@ -65,17 +65,12 @@ def open_table(file: Path, options: ReadOptions) -> Table:
         may_be_tags = is_told or len({unnumbered(names[column]) for column in chosen}) == 1
         keys = key_columns(header, options)
         keys.pop("weight_column", None)
-        return {
-            *keys.values(),
-            *(chosen if may_be_tags else ()),
-            *layout.declared_kinds(header, options),
-        }
+        declared = layout.declared_kinds(header, options)
+        return {*keys.values(), *(chosen if may_be_tags else ()), *declared}
 
     named = listed(options.labels) if isinstance(options.labels, Sequence) else ()
-    columns = listed(options.columns)
-    table = read_table(
-        file, text_columns, Hints(options, layouts=(columns,) * bool(columns), whole=named)
-    )
+    layouts = (listed(options.columns),) if options.columns else ()
+    table = read_table(file, text_columns, Hints(options, layouts=layouts, whole=named))
     if table.bag is not None:
         raise UserError(
             f"{file}, column {table.names[table.bag]!r}: multi-instance bags are read only "
@@ -129,62 +124,58 @@ def read_like(
     """
     if unknown := options.keys() - options_in(SPELLING):
         raise TypeError(f"read_like() got an unexpected keyword argument {min(unknown)!r}")
-    file, given, remembered = (
-        existing_file(path),
-        ReadOptions(**options),
-        layout.remembered_by(like),
-    )
-    usual = remembered.options
-    changes = {n: v for n, v in vars(given).items() if n in _NOT_INHERITED or v != vars(_UNSET)[n]}
-    chosen = replace(usual, **changes)
-    labels = remembered.tags or like.label_names
-    needed = (
-        *layout.needed_features(like),
-        *filter(None, [usual.id_column]),
-        *(labels if labelled else ()),
-    )
-    columns = listed(given.columns)
-    hints = Hints(
-        chosen,
-        usual,
-        layouts=(columns,) if columns else _layouts(listed(usual.columns), labels, needed),
+    file, remembered = existing_file(path), layout.remembered_by(like)
+    given = vars(ReadOptions(**options))
+    changes = {n: v for n, v in given.items() if n in _NOT_INHERITED or v != getattr(_UNSET, n)}
+    chosen = replace(remembered.options, group_column=None, **changes)
+
+    def text_columns(names: Sequence[str]) -> set[int]:
+        return layout.written_columns(Header(file, names), like)
+
+    with _within_memory(file):
+        table = read_table(file, text_columns, _hints_like(like, chosen, labelled))
+        if labelled:
+            return _labelled_like(table, like, chosen)
+        table = table.take(stray_rows.data_rows(table, chosen, None))
+        keys = key_columns(Header(file, table.names), replace(chosen, weight_column=None))
+        return replace(
+            _with_keys(layout.dataset_like(table, like, chosen), table, keys), weights=None
+        )
+
+
+def _labelled_like(table: Table, like: Dataset, options: ReadOptions) -> Dataset:
+    header, remembered = Header(table.path, table.names), layout.remembered_by(like)
+    if remembered.tags:
+        ignored = header.select(options.ignore, None)
+        targets = [c for c in header.select(remembered.tags, "a label") if c not in ignored]
+    else:
+        targets = [header.find(name, "a label") for name in like.label_names]
+    if header.get(options.weight_column or "") is None:  # a test file need not weight its rows
+        options = replace(options, weight_column=None)
+    keys = key_columns(header, options)
+    table = table.take(stray_rows.data_rows(table, options, (table, targets)))
+    Y = read_labels(table, targets, replace(remembered, options=options), like.label_names)
+    if options.merge_rows:
+        features = [header.find(name, "a feature") for name in layout.needed_features(like)]
+        table, Y = stray_rows.merged(table, Y, keys.get("id_column"), features)
+    return _with_keys(replace(layout.dataset_like(table, like, options), Y=Y), table, keys)
+
+
+def _hints_like(like: Dataset, options: ReadOptions, labelled: bool) -> Hints:
+    remembered = layout.remembered_by(like)
+    labels, columns = remembered.tags or like.label_names, listed(options.columns)
+    needed = (*layout.needed_features(like), *filter(None, [options.id_column]))
+    needed += labels if labelled else ()
+    usual_layouts = _layouts(listed(remembered.options.columns), labels, needed)
+    return Hints(
+        options,
+        remembered.options,
+        layouts=(columns,) if columns else usual_layouts,
         needed=needed,
         whole=needed,
         is_fasttext=remembered.is_fasttext,
-        keeps_empty_rows=not labelled and usual.id_column is None,
+        keeps_empty_rows=not labelled and options.id_column is None,
     )
-    with _within_memory(file):
-        table = read_table(
-            file, lambda names: layout.written_columns(Header(file, names), like), hints
-        )
-        header, targets = Header(file, table.names), []
-        if labelled and remembered.tags:
-            ignored = header.select(usual.ignore, None)
-            targets = [
-                column for column in header.select(labels, "a label") if column not in ignored
-            ]
-        elif labelled:
-            targets = [header.find(name, "a label") for name in labels]
-        table = table.take(
-            stray_rows.data_rows(table, chosen, (table, targets) if labelled else None)
-        )
-        weights = (
-            usual.weight_column
-            if labelled and header.get(usual.weight_column or "") is not None
-            else None
-        )
-        keys = key_columns(header, replace(chosen, group_column=None, weight_column=weights))
-        new = layout.dataset_like(table, like, chosen)
-        if not labelled:
-            return replace(_with_keys(new, table, keys), weights=None)
-        Y = read_labels(table, targets, replace(remembered, options=chosen), like.label_names)
-        new = _with_keys(replace(new, Y=Y), table, keys)
-        if not chosen.merge_rows:
-            return new
-        features = [header.find(name, "a feature") for name in layout.needed_features(like)]
-        items = stray_rows.items_of(table, keys.get("id_column"), features)
-        firsts, Y = stray_rows.merged(table, Y, items, features)
-        return replace(new.take(firsts), Y=Y)
 
 
 def _layouts(

@@ -1,5 +1,6 @@
 """Rows that are no items of their own: further headers, totals, skipped answers, and repeats."""
 
+import math
 import re
 import warnings
 from collections.abc import Collection, Iterator, Sequence
@@ -27,13 +28,14 @@ _SKIPPED = (
 _SURVEY_HEADING = re.compile(r'\{"ImportId".*|Open-Ended Response')  # Qualtrics, SurveyMonkey
 _TOTAL = re.compile(r"((grand|sub)[- ]?)?(totale?s?|gesamt|razem):?", re.I)
 _SUMMARY = re.compile(rf"({_TOTAL.pattern}|sum(me|a)?|average|mean)(\W.{{0,20}})?", re.I)
+_AMOUNT = re.compile(r"\W{0,3}\d")  # such as $18 or 18 kg
 _MOST_HEADERS, _MOST_TOTALS, _SAMPLE = 3, 3, 30
 
 
 def data_rows(
     table: Table, options: ReadOptions, labels: tuple[Table, Collection[int]] | None
 ) -> BoolArray:
-    """Which rows to keep. ``labels`` are columns of a table with the same rows.
+    """Which rows to keep. ``labels`` are columns of a table that ends with the same rows.
 
     Rows that are to be predicted have none, and lose only further headers.
     """
@@ -43,7 +45,7 @@ def data_rows(
     if labels is not None:
         skipped = [np.isin(table.written(c), cells) for c, cells in answer_columns(table).items()]
         found["answers that were skipped or rejected"] = np.any(skipped, axis=0)
-        found["totals"] = np.isin(np.arange(len(table.lines)), list(_totals(table, *labels)))
+        found["totals"] = np.isin(np.arange(-len(table.lines), 0), list(_totals(table, *labels)))
     kept = np.ones(len(table.lines), bool)
     for what, rows in found.items():
         if rows.any():
@@ -99,20 +101,20 @@ def _is_heading(table: Table, row: int, values: Collection[str]) -> bool:
 
 
 def _totals(table: Table, labels: Table, columns: Collection[int]) -> Iterator[int]:
-    """The last rows, while they have no labels of their own, and are named so or add up."""
-    for row in range(len(table.lines) - 1, max(len(table.lines) - 1 - _MOST_TOTALS, 1), -1):
+    """The last rows, while they have no labels of their own, and are named so or add up.
+
+    Rows count from the end, where -1 is the last.
+    """
+    for row in range(-1, -1 - min(_MOST_TOTALS, len(table.lines) - 2), -1):
         numbers = dense(table.matrix[[row]]).ravel()
         cells = (cells[row] for column, cells in table.texts.items() if np.isnan(numbers[column]))
-        words = [
-            cell for cell in cells if not (means_missing(cell) or re.match(r"\W{0,3}\d", cell))
-        ]
+        words = [cell for cell in cells if not (means_missing(cell) or _AMOUNT.match(cell))]
         is_named = any(map(_SUMMARY.fullmatch, words))
-        n_numbers, n_sums = (
-            int(np.count_nonzero(np.nan_to_num(numbers))),
-            _sums(table, row, numbers, is_named),
-        )
+        amounts = np.flatnonzero(np.nan_to_num(numbers)).tolist()
+        n_sums = sum(_sums_up(table, row, column, numbers[column], is_named) for column in amounts)
+        # One sum may be chance, unless the row has a summary's name or little else in it.
         is_bare = 2 * (len(words) + int(np.isfinite(numbers).sum())) <= len(numbers)
-        adds_up = n_sums >= (1 if is_named or is_bare else 2) and 2 * n_sums >= n_numbers
+        adds_up = n_sums >= (1 if is_named or is_bare else 2) and 2 * n_sums >= len(amounts)
         is_total = adds_up or (len(table.names) > 2 and any(map(_TOTAL.fullmatch, words)))
         if not (is_total and len(words) <= 1 and _has_no_labels(labels, columns, row, adds_up)):
             if n_sums > 1:
@@ -122,50 +124,45 @@ def _totals(table: Table, labels: Table, columns: Collection[int]) -> Iterator[i
         yield row
 
 
-def _sums(table: Table, row: int, numbers: NDArray[Any], is_named: bool) -> int:
-    """In how many columns the row is the sum of those above it or, if named, their mean."""
-    count = 0
-    for column in np.flatnonzero(np.nan_to_num(numbers)).tolist():
-        above, number = (
-            stored_values(table.matrix, column)[: row - len(table.lines)],
-            numbers[column],
-        )
-        # Another summary may stand between the data and this one.
-        sums = [(np.nansum(above[:end]), row + (end or 0)) for end in (None, -1)[: 1 + is_named]]
-        is_sum = any(abs(total - number) <= 1e-5 * abs(number) for total, _ in sums)
-        is_mean = is_named and any(
-            abs(total / n - number) <= 5e-3 * abs(number) for total, n in sums
-        )
-        count += bool((is_sum or is_mean) and np.count_nonzero(above) > 2)
-    return count
+def _sums_up(table: Table, row: int, column: int, amount: float, is_named: bool) -> bool:
+    """Whether the amount is the sum of the cells above it or, in a named row, their mean."""
+    # Another summary may stand between the data and a named row.
+    for end in (row, row - 1) if is_named else (row,):
+        above = stored_values(table.matrix, column)[:end]
+        total, n_rows = np.nansum(above), len(table.lines) + end
+        is_mean = is_named and math.isclose(total / n_rows, amount, rel_tol=5e-3)
+        if np.count_nonzero(above) > 2 and (is_mean or math.isclose(total, amount, rel_tol=1e-5)):
+            return True
+    return False
 
 
 def _has_no_labels(table: Table, columns: Collection[int], row: int, adds_up: bool) -> bool:
     """Whether the row's label cells are empty, or hold counts or the word "Total"."""
-    numbers = dense(table.matrix[[row]]).ravel()[list(columns)]
-    cells = [(table.texts[c][row], table.texts[c][:row]) for c in columns if table.has_words(c)]
-    for cell, above in cells:
-        is_count = cell.isdecimal() and not any(each.isdecimal() for each in above)
+    worded = [table.words(column) for column in columns if table.has_words(column)]
+    for cells in worded:
+        cell, above = cells[row], cells[:row]
+        is_count = cell.isdecimal() and not any(map(str.isdecimal, above))
         is_caption = adds_up and _TOTAL.fullmatch(cell) and not any(cell in each for each in above)
         if not (means_missing(cell) or is_count or is_caption):
             return False
-    return bool(cells or np.isnan(numbers).all() or (numbers > 1).any())
+    numbers = dense(table.matrix[[row]]).ravel()[list(columns)]
+    return bool(worded or np.isnan(numbers).all() or (numbers > 1).any())
 
 
 def items_of(table: Table, identifier: int | None, features: Sequence[int]) -> IntArray:
     """For each row, the number of its item: by the identifier, or else by all the features."""
-    keys = pd.DataFrame(
-        {c: _keys(table, c) for c in (features if identifier is None else [identifier])}
-    )
+    columns = features if identifier is None else [identifier]
+    keys = pd.DataFrame({column: _keys(table, column) for column in columns})
     if identifier is not None:  # rows that have none are not one item
         keys["own"] = np.where(table.written(identifier) == "", np.arange(len(keys)), -1)
     return keys.groupby(list(keys), sort=False, dropna=False).ngroup().to_numpy()
 
 
 def merged(
-    table: Table, Y: NDArray[Any], items: IntArray, features: Sequence[int]
-) -> tuple[IntArray, NDArray[Any]]:
+    table: Table, Y: NDArray[Any], identifier: int | None, features: Sequence[int]
+) -> tuple[Table, NDArray[Any]]:
     """Each item's first row, and the labels of all its rows."""
+    items = items_of(table, identifier, features)
     firsts = np.unique(items, return_index=True)[1]
     for column in features:
         codes = pd.factorize(_keys(table, column))[0]
@@ -174,7 +171,7 @@ def merged(
         table.refuse(codes != codes[firsts][items], column, rule, advice)
     union = Y[firsts]
     np.fmax.at(union, items, Y)
-    return firsts, union
+    return table.take(firsts), union
 
 
 def warn_of_repeats(table: Table, Y: NDArray[Any], items: IntArray, column: int) -> None:
