@@ -521,6 +521,7 @@ def test_other_totals(text, labels, write):
     ("text", "options"),
     [
         ("word,size,y/kind,5,a/good,5,b/bad,3,a/mean,4,", {}),
+        ("balance,y/2,a/-1,b/1,a/2,", {}),
         ("w,h,y/1,2,part/3,5,total/4,4,part/2,9,total", {}),
         ("w,h,y/unknown,tbd,a/1,2,b/3,5,a/7,9,a", {"missing": "unknown,tbd"}),
         ("ticket,cabin,y/PC17,C85,a/113,12,b/114,13,a/115,14,a", {"categorical": "ticket,cabin"}),

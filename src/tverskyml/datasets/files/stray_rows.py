@@ -131,7 +131,10 @@ def _sums_up(table: Table, row: int, column: int, amount: float, is_named: bool)
         above = stored_values(table.matrix, column)[:end]
         total, n_rows = np.nansum(above), len(table.lines) + end
         is_mean = is_named and math.isclose(total / n_rows, amount, rel_tol=5e-3)
-        if np.count_nonzero(above) > 2 and (is_mean or math.isclose(total, amount, rel_tol=1e-5)):
+        # Numbers of both signs often add up to one like themselves, by chance.
+        stands_out = is_named or not (np.abs(above) >= abs(amount)).any()
+        is_sum = stands_out and math.isclose(total, amount, rel_tol=1e-5)
+        if np.count_nonzero(above) > 2 and (is_mean or is_sum):
             return True
     return False
 
