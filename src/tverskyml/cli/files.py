@@ -40,8 +40,7 @@ def _inputs(arguments: Namespace) -> Iterator[Path]:
     for name, value in vars(arguments).items():
         if name != "output" and isinstance(value, Path):
             yield value
-            yield from filter(
-                None, [find_label_file(value)] if ".arff" in value.name.lower() else ()
-            )
+            if ".arff" in value.name.lower() and (label_file := find_label_file(value)):
+                yield label_file
         elif name == "labels" and isinstance(value, str):
             yield typed_path(value)

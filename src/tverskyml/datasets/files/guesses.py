@@ -3,6 +3,7 @@
 import os
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby
@@ -36,9 +37,7 @@ def likely_labels(table: Table) -> list[str]:
             if is_sparing and len(names) > 1 and Y.sum() >= 1.5 * len(names) and not Y.all():
                 is_telling = bool(_TELLING.search(targets[columns[0]]))
                 scores[_spelled(table, columns)] = 2 * has_several + is_telling
-    return [each for each in sorted(scores, key=lambda each: -scores[each]) if scores[each]][
-        :_MOST_GUESSES
-    ]
+    return [guess for guess, score in Counter(scores).most_common(_MOST_GUESSES) if score]
 
 
 def _candidates(table: Table) -> Iterator[list[int]]:

@@ -47,7 +47,7 @@ def spelled_alike(table: Table, column: int) -> Table:
     codes, cells = _flat_cells(table, column)
     lists = tags.split_tags(cells, None)
     words = np.array(["".join(f"{tag};" for tag in each) for each in lists], object)
-    others = {other: words for other, words in table.texts.items() if other != column}
+    others = {other: texts for other, texts in table.texts.items() if other != column}
     return replace(table, texts=others | ({column: words[codes]} if any(words) else {}))
 
 

@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,11 @@ def marked_labels(
     """Columns of one name, as those of a vector are, must share one sign for no."""
     Y = empty_labels(table, len(columns))
     unknown = np.zeros(Y.shape, bool) if options.unknown_labels else None
-    with_zeros = {table.names[column] for column in columns if (meanings(table, column) == 0).any()}
+
+    @cache
+    def names_with_zeros() -> set[str]:
+        return {table.names[column] for column in columns if (meanings(table, column) == 0).any()}
+
     for label, column in enumerate(columns):
         values = meanings(table, column)
         if options.blank_is_no or is_ticked(table, column):
@@ -51,7 +56,7 @@ def marked_labels(
             table.refuse(
                 is_wrong, column, _RULE, _SCORES if (values[is_wrong] % 1).any() else _TAGS
             )
-            if table.names[column] in with_zeros:
+            if (values == -1).any() and table.names[column] in names_with_zeros():
                 advice = "A column may use -1/+1 or 0/1, but beside 0 a -1 may mean unknown."
                 table.refuse(values == -1, column, _RULE, advice)
         if unknown is None:
