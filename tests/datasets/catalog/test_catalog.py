@@ -11,6 +11,7 @@ from tverskyml.datasets import load_dataset
 from tverskyml.datasets.catalog.entries import EMBEDDED, DatasetUnavailable, catalog
 
 ENTRIES = catalog()
+ONLY_IN_THE_MIRROR = ("haloarcula", "makupalat", "stackoverflow_titles")
 
 
 @pytest.mark.parametrize("name", ENTRIES)
@@ -35,14 +36,16 @@ def test_dataset_has_the_size_in_its_config(name, real_dataset):
     assert facts["licence"]
 
 
-@pytest.mark.parametrize("listing", ["catalog.json", "catalog-additions.json"])
+@pytest.mark.parametrize("listing", ["catalog.json", "catalog-additions.json", "catalog-2.json"])
 def test_configs_have_the_checksums_and_sizes_of_the_mirrors_catalog(mirror, listing):
     if not (mirror / listing).exists():
         pytest.skip(f"the mirror has no {listing}")
     for record in json.loads((mirror / listing).read_text("utf-8")):
-        if not record["files"]:
+        if not record["files"] or record["name"] in ONLY_IN_THE_MIRROR:
             continue
         entry = ENTRIES[record["name"]]
+        if "read" in entry:
+            record["n_features"] = 1  # the text, which the mirror does not count
         assert entry["expected"] == {key: record[key] for key in entry["expected"]}
         for ours, theirs in zip(entry["files"], record["files"], strict=True):
             assert theirs["path"] in (ours["path"], ours["path"] + ".gz")

@@ -32,6 +32,8 @@ def store(path: Path, dataset: Dataset) -> None:
         "feature_names": dataset.feature_names,
         "label_names": dataset.label_names,
         "nominal": list(dataset.nominal.items()),
+        "categories": list(dataset.categories.items()),
+        "kinds": list(dataset.kinds.items()),
         "info": dataset.info,
     }
     arrays = {part: getattr(X, part) for part in _CSR_PARTS} if sparse.issparse(X) else {"X": X}
@@ -55,6 +57,9 @@ def fetch(path: Path) -> Dataset | None:
             tuple(header["label_names"]),
             dict(header["nominal"]),
             info=header["info"],
+            # Archives of numbers alone may lack these two.
+            categories={column: tuple(texts) for column, texts in header.get("categories", ())},
+            kinds=dict(header.get("kinds", ())),
         )
         if (header["format_version"], header["checksum"]) == (FORMAT_VERSION, dataset.checksum):
             return dataset

@@ -16,6 +16,7 @@ from tverskyml.datasets.catalog.preprocessing import check_settings, preprocess
 from tverskyml.datasets.catalog.rda import read_rda
 from tverskyml.datasets.catalog.sources import embedded_table, obtain
 from tverskyml.datasets.catalog.synthetic import generate
+from tverskyml.datasets.catalog.tables import check_options, read_tables
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files.formats import read_table
 from tverskyml.datasets.files.table import concatenate
@@ -60,8 +61,7 @@ def load_dataset(name: str, *, config_dir: Path | None = None, **preprocessing: 
     if "generator" in entry:
         dataset = generate(**entry["generator"])
     else:
-        checksums = [file["sha256"] for file in entry["files"]]
-        path = cache.cache_path(name, [checksums, entry.get("labels"), settings])
+        path = cache.cache_path(name, _recipe(name, entry, settings))
         if (cached := cache.fetch(path)) is None:
             cached = _build(name, entry, settings)
             cache.store(path, cached)
@@ -89,6 +89,19 @@ def _read_entry(path: Path) -> Entry:
     raise UserError(f"{path}: a dataset needs `files`, each with a path, url, sha256 and bytes.")
 
 
+def _recipe(name: str, entry: Entry, settings: Mapping[str, Any]) -> list[Any]:
+    """All that decides the dataset's content."""
+    checksums = [file["sha256"] for file in entry["files"]]
+    if "read" not in entry:
+        if "label_names" in entry:
+            raise UserError(f"{name}: `label_names` needs `read`, with `labels` under it.")
+        return [checksums, entry.get("labels"), settings]
+    if entry.keys() & {"labels", "preprocessing"}:
+        raise UserError(f"{name}: `read` takes the place of `labels` and `preprocessing`.")
+    check_options(name, entry["read"], label_names := entry.get("label_names", {}))
+    return [checksums, entry["read"], list(label_names.items())]
+
+
 def _build(name: str, entry: Entry, settings: Mapping[str, Any]) -> Dataset:
     with TemporaryDirectory() as scratch:
         try:
@@ -102,6 +115,9 @@ def _build(name: str, entry: Entry, settings: Mapping[str, Any]) -> Dataset:
                 f"dataset {name!r} is unavailable: {error}. Allow the download, or set "
                 f"TVERSKYML_DATA_MIRROR to a folder that holds its files{package}."
             ) from error
+        if "read" in entry:
+            files = {file["path"]: path for file, path in zip(entry["files"], paths, strict=True)}
+            return read_tables(files, entry["read"], entry.get("label_names", {}))
         label_file = next((path for path in paths if ".xml" in path.suffixes), None)
         tables = [
             read_rda(path) if path.suffix == ".rda" else read_table(path, lambda names: ())

@@ -1,0 +1,80 @@
+"""Entries with ``read`` options, whose files are read as a user's own tables are."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tverskyml._util.errors import UserError, suggestion
+from tverskyml.datasets.dataset import Dataset
+from tverskyml.datasets.files.columns import Header
+from tverskyml.datasets.files.options import OPTIONS, ReadOptions
+from tverskyml.datasets.files.read import dataset_of, label_columns, open_table
+from tverskyml.datasets.files.table import Table, concatenate
+
+
+def check_options(name: str, read: object, label_names: object) -> None:
+    if not (isinstance(read, Mapping) and isinstance(label_names, Mapping)):
+        raise UserError(f"{name}: `read` and `label_names` must hold lines of `key: value`.")
+    for key in read:
+        if key not in OPTIONS:
+            raise UserError(f"{name}: unknown read option {key!r}.{suggestion(str(key), OPTIONS)}")
+
+
+def read_tables(
+    files: Mapping[str, Path], read: Mapping[str, Any], label_names: Mapping[Any, Any]
+) -> Dataset:
+    """The rows of all the files, in order.
+
+    Args:
+        files: Where each file is, by its path in the entry.
+        read: Options of ``read_dataset``. One that takes a file may name one of ``files``.
+        label_names: New names for labels, by what the files call them.
+    """
+    lists = {
+        key: files[read[key]] for key in ("labels", "tag_names") if str(read.get(key)) in files
+    }
+    options = ReadOptions(**{**read, **lists})
+    tables = [open_table(path, options) for path in files.values() if path not in lists.values()]
+    # By name, since a count of columns means others once the ignored ones are gone.
+    labels = list(label_columns(tables[0], options).values())
+    dataset = dataset_of(_joined(tables, options), replace(options, labels=labels, ignore=()))
+
+    renamed = {str(old): str(new) for old, new in label_names.items()}
+    if stray := renamed.keys() - set(dataset.label_names):
+        raise UserError(f"{tables[0].path}: there is no label {min(stray)!r} for `label_names`.")
+    names = tuple(renamed.get(name, name) for name in dataset.label_names)
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise UserError(
+            f"{tables[0].path}: `label_names` gives two labels the name {repeated[0]!r}."
+        )
+    # The cache holds neither ids nor how the file was read, and a first load must equal the next.
+    return replace(dataset, label_names=names, ids=None, info={})
+
+
+def _joined(tables: Sequence[Table], options: ReadOptions) -> Table:
+    """Match columns by name and drop the ignored, as JSON files differ in keys and their order."""
+    ranks = {name: rank for rank, name in enumerate(tables[0].names)}
+    parts = []
+    for table in tables:
+        ignored = Header(table.path, table.names).select(options.ignore, None)
+        kept = {name: column for column, name in enumerate(table.names) if column not in ignored}
+        order = sorted(kept, key=lambda name: ranks.get(name, len(ranks)))
+        parts.append(_with_only(table, [kept[name] for name in order]))
+    return concatenate(parts)
+
+
+def _with_only(table: Table, columns: Sequence[int]) -> Table:
+    def moved(marked: frozenset[int]) -> frozenset[int]:
+        return frozenset(new for new, old in enumerate(columns) if old in marked)
+
+    return replace(
+        table,
+        names=tuple(table.names[column] for column in columns),
+        matrix=table.matrix[:, columns],
+        texts={new: table.texts[old] for new, old in enumerate(columns) if old in table.texts},
+        nominal=moved(table.nominal),
+        typed_text=moved(table.typed_text),
+        nested=moved(table.nested),
+    )
