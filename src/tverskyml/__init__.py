@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     )
     from tverskyml.estimators.powerset import LabelPowersetClassifier
     from tverskyml.estimators.svm import StructuredSVMClassifier
+    from tverskyml.features.text_encoder import TextEncoder
     from tverskyml.naive_bayes import WekaNaiveBayes
     from tverskyml.tagging.tagger import Tagger
 
@@ -29,6 +30,7 @@ __all__ = [
     "LinearizedTverskyClassifier",
     "StructuredSVMClassifier",
     "Tagger",
+    "TextEncoder",
     "ThresholdTverskyClassifier",
     "TverskyClassifier",
     "TverskyDecoder",
@@ -45,6 +47,7 @@ _HOMES = {
     "LinearizedTverskyClassifier": "estimators.plug_in",
     "StructuredSVMClassifier": "estimators.svm",
     "Tagger": "tagging.tagger",
+    "TextEncoder": "features.text_encoder",
     "ThresholdTverskyClassifier": "estimators.plug_in",
     "TverskyClassifier": "estimators.exact",
     "TverskyDecoder": "estimators.decoder",

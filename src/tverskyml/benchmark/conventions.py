@@ -9,6 +9,7 @@ from sklearn.utils import get_tags
 
 from tverskyml.loss import TverskyLoss
 from tverskyml.metrics import TverskyScorer
+from tverskyml.tagging.tagger import Tagger
 
 
 def fill_in(estimator: Any, *, seed: int, nominal: Mapping[int, int]) -> None:
@@ -58,12 +59,21 @@ def accepts(estimator: Any, tag: str) -> bool:
             if tag == "allow_nan" and _fills_gaps(step):
                 break
         return True
-    if hasattr(estimator, "refit") and hasattr(estimator, "estimator"):  # a search
+    if _is_search(estimator):
         return accepts(estimator.estimator, tag)
     try:
         return bool(getattr(get_tags(estimator).input_tags, tag))
     except AttributeError:  # not built on scikit-learn's base classes
         return False
+
+
+def takes_tables(estimator: Any) -> bool:
+    """Whether the method makes its own features of the raw columns."""
+    return isinstance(estimator.estimator if _is_search(estimator) else estimator, Tagger)
+
+
+def _is_search(estimator: Any) -> bool:
+    return hasattr(estimator, "refit") and hasattr(estimator, "estimator")
 
 
 def _fills_gaps(step: Any) -> bool:

@@ -20,6 +20,7 @@ from tverskyml.benchmark.conventions import (
     follows_scenario,
     refits_for_scenario,
     set_scenario,
+    takes_tables,
 )
 from tverskyml.benchmark.provenance import hardware, peak_memory
 from tverskyml.benchmark.tasks import Entry, Failure, Outcome, Recipe, Success, Task
@@ -30,6 +31,7 @@ from tverskyml.features.encoder import encode
 from tverskyml.fingerprint.parameters import chosen_parameters
 from tverskyml.fingerprint.sources import LOADED
 from tverskyml.metrics import criteria
+from tverskyml.tagging.tagger import RawRows
 
 
 def run_task(
@@ -39,10 +41,13 @@ def run_task(
     guard: Callable[[], AbstractContextManager[Any]] = nullcontext,
 ) -> Generator[Outcome, None, None]:
     """An outcome for every entry. Each method runs under ``guard``, and none stops the others."""
-    train, test = encode(*folds.split(task.fold))
+    raw = folds.split(task.fold)
+    train, test = encode(*raw)
     # Workers already fill the cores, and a sum's rounding can depend on the number of threads.
     with threadpool_limits(1), parallel_config("sequential"), shared_estimates() as shared:
-        fold = _Fold(task, train, test, recipes, lambda: time.perf_counter() + shared.saved_seconds)
+        fold = _Fold(
+            task, raw, train, test, recipes, lambda: time.perf_counter() + shared.saved_seconds
+        )
         for entries in task.by_method():
             with guard():
                 yield from fold.run_method(entries)
@@ -51,6 +56,7 @@ def run_task(
 @dataclass(frozen=True)
 class _Fold:
     task: Task
+    raw: tuple[Dataset, Dataset]
     train: Dataset
     test: Dataset
     recipes: Mapping[str, Recipe]
@@ -105,7 +111,10 @@ class _Fold:
         estimator = self.recipes[entry.method].make()
         fill_in(estimator, seed=self.task.seed, nominal=self.train.nominal)
         set_scenario(estimator, entry.scenario)
-        X_train, X_test = features_for(estimator, self.train.X, self.test.X)
+        if takes_tables(estimator):
+            X_train, X_test = map(RawRows.of, self.raw)
+        else:
+            X_train, X_test = features_for(estimator, self.train.X, self.test.X)
         started = self.clock()
         estimator.fit(X_train, self.train.Y.astype(np.int64))
         return estimator, X_test, self.clock() - started

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -32,6 +33,7 @@ from tverskyml.estimators.base import LossAwareClassifier, refuse_frozen
 from tverskyml.estimators.posterior.given import fit_given
 from tverskyml.estimators.posterior.protocol import FittedPosterior, Rows
 from tverskyml.estimators.posterior.stacked import fit_default
+from tverskyml.estimators.posterior.views import Viewed
 from tverskyml.estimators.progress import report, reporting
 from tverskyml.estimators.sharing import shared
 from tverskyml.metrics import tversky_loss
@@ -234,17 +236,18 @@ class TverskyClassifier(PosteriorClassifier):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def _validate(self, X: Matrix, *, reset: bool) -> Matrix:
-        return validate_data(self, canonical(X), reset=reset, **FEATURES)
+    def _validate(self, X: Matrix, *, reset: bool) -> Viewed:
+        given = X if isinstance(X, Viewed) else Viewed(X)
+        return replace(given, X=validate_data(self, canonical(given.X), reset=reset, **FEATURES))
 
-    def _fit_posterior(self, X: Matrix, Y: FloatArray, weights: FloatArray) -> FittedPosterior:
+    def _fit_posterior(self, X: Viewed, Y: FloatArray, weights: FloatArray) -> FittedPosterior:
         refuse_frozen(self)
+        rows, seed = X.rows(), self.random_state
         if not (kept := weights > 0).all():
-            X, Y, weights = X[kept], Y[kept], weights[kept]
+            rows, Y, weights = rows.take(np.flatnonzero(kept)), Y[kept], weights[kept]
         if self.estimator is None:
-            return shared(fit_default, Rows.of(X), Y, weights, self.random_state, self.n_jobs)
-        hold_out = self.average != "samples"
-        return fit_given(self.estimator, Rows.of(X), Y, weights, hold_out, self.random_state)
+            return shared(fit_default, rows, Y, weights, seed, self.n_jobs, viewers=X.parts())
+        return fit_given(self.estimator, rows, Y, weights, self.average != "samples", seed)
 
-    def _rows(self, X: Matrix) -> Rows:
-        return Rows.of(X)
+    def _rows(self, X: Viewed) -> Rows:
+        return X.rows()

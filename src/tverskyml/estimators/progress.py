@@ -19,7 +19,7 @@ def report(message: str) -> None:
 
 @contextmanager
 def reporting(verbose: bool) -> Iterator[None]:
-    if not verbose:
+    if not verbose or _started.get() is not None:
         yield
         return
     started = time.perf_counter()

@@ -1,6 +1,6 @@
 """Turn categories, text and dates into numbers, learning from the training rows alone."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -87,10 +87,11 @@ class Encoder:
         )
 
 
-def learn_encoder(train: Dataset) -> tuple[Encoder, Dataset]:
-    """The encoder, and ``train`` encoded."""
+def learn_encoder(train: Dataset, left_out: Iterable[int] = ()) -> tuple[Encoder, Dataset]:
+    """The encoder, and ``train`` encoded, without the columns that are ``left_out``."""
     X = sparse.csc_matrix(train.X) if sparse.issparse(train.X) else train.X
-    columns, ready = {}, {}
+    columns: dict[int, Transformer | None] = dict.fromkeys(left_out)
+    ready = {}
     for column, kind in {**dict.fromkeys(train.categories, "category"), **train.kinds}.items():
         if kind in KINDS:
             cells, values = dense_column(X, column), train.categories.get(column, ())

@@ -54,7 +54,7 @@ class Terms:
         return [f"{name}:{v.analysis}={t}" for v in self.vocabularies for t in v.terms.split("\0")]
 
     def __call__(self, codes: FloatArray, values: Sequence[str]) -> Matrix:
-        texts = _texts(codes, values)
+        texts = texts_of(codes, values)
         return self.weigh([vocabulary.count(texts) for vocabulary in self.vocabularies])
 
     def weigh(self, counts: Sequence[Matrix]) -> Matrix:
@@ -64,7 +64,7 @@ class Terms:
 
 def learn_terms(codes: FloatArray, values: Sequence[str]) -> tuple[Terms | None, Matrix]:
     """The terms of the coded texts, if they have any, and their weights."""
-    texts = _texts(codes, values)
+    texts = texts_of(codes, values)
     n_filled, n_spaces = sum(map(bool, texts)), sum(text.count(" ") for text in texts)
     is_spaced = 25 * n_spaces > sum(map(len, texts))
     vocabularies, counts = [], []
@@ -87,7 +87,7 @@ def learn_terms(codes: FloatArray, values: Sequence[str]) -> tuple[Terms | None,
     return learnt, learnt.weigh(counts)
 
 
-def _texts(codes: FloatArray, values: Sequence[str]) -> list[str]:
+def texts_of(codes: FloatArray, values: Sequence[str]) -> list[str]:
     """Without the differences that keyboards and word processors make."""
     texts = ("" if code != code else values[int(code)] for code in codes.tolist())
     return [unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS) for text in texts]

@@ -1,7 +1,7 @@
 """Data frames with text in, tags out."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -19,7 +19,9 @@ from tverskyml.decoding.exact import Decision
 from tverskyml.estimators.base import MultiLabelClassifier
 from tverskyml.estimators.decoder import TverskyDecoder
 from tverskyml.estimators.exact import TverskyClassifier
+from tverskyml.estimators.progress import reporting
 from tverskyml.features.encoder import learn_encoder
+from tverskyml.features.views import TableViews
 from tverskyml.metrics import tversky_loss
 
 # The parameters that are the classifier's, with their defaults.
@@ -39,6 +41,30 @@ def _classifier_has(method: str) -> Any:
     return available_if(lambda tagger: hasattr(tagger._unfitted(), method))
 
 
+@dataclass(frozen=True)
+class RawRows:
+    """A dataset's rows without their labels, in a form that a search can split."""
+
+    dataset: Dataset
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> Self:
+        return cls(replace(dataset, Y=np.zeros_like(dataset.Y), weights=None))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.dataset.X.shape
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, key: Any) -> "RawRows":
+        return RawRows(self.dataset.take(key[0] if isinstance(key, tuple) else key))
+
+    def copy(self) -> Self:
+        return self  # nothing writes to it
+
+
 class Tagger(ClassifierMixin, BaseEstimator):
     """Makes features of a data frame's text, categories, dates and numbers, and predicts tags.
 
@@ -51,11 +77,18 @@ class Tagger(ClassifierMixin, BaseEstimator):
         estimator: ``TverskyClassifier`` by default. Another of this package's classifiers is used
             as it is, and keeps each setting that is left at its default here. Any other classifier
             gives its scores to a ``TverskyDecoder``.
+        encoder: What turns texts into vectors, which are then evidence beside the words: the name
+            or folder of a sentence-transformers model, a ``TextEncoder``, or any object with
+            ``encode(texts)`` or ``transform(texts)``. None downloads nothing and counts words.
+        label_descriptions: ``{label: text}``. A row is more likely to carry a label whose name or
+            description it resembles.
 
     Attributes:
         label_names_: The labels, in the order of the predictions' columns.
         kinds_: How each column was read, such as "number", "text" or "vector".
         estimator_: The fitted classifier.
+        encoder_: The encoder in use; for a pretrained model, a ``TextEncoder`` with the exact
+            revision. Set its ``model`` or ``device`` to run the same weights from elsewhere.
 
     Example:
         >>> notes = pd.DataFrame({"note": ["cold and wet all day", "a hot, dry week"] * 10})
@@ -63,6 +96,8 @@ class Tagger(ClassifierMixin, BaseEstimator):
         >>> tagger.predict_tags(pd.DataFrame({"note": ["hot and dry"]}))
         [['hot']]
     """
+
+    _views: TableViews | None = None  # a saved one may lack them
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__({**vars(Tagger()), **state})  # a saved one may lack newer parameters
@@ -76,6 +111,8 @@ class Tagger(ClassifierMixin, BaseEstimator):
         average: str = "samples",
         min_labels: int = 0,
         max_labels: int | None = None,
+        encoder: Any = None,
+        label_descriptions: Mapping[Any, str] | None = None,
         text: str | Sequence[str] = (),
         categorical: str | Sequence[str] = (),
         ignore: str | Sequence[str] = (),
@@ -98,6 +135,8 @@ class Tagger(ClassifierMixin, BaseEstimator):
         self.average = average
         self.min_labels = min_labels
         self.max_labels = max_labels
+        self.encoder = encoder
+        self.label_descriptions = label_descriptions
         self.text = text
         self.categorical = categorical
         self.ignore = ignore
@@ -135,18 +174,33 @@ class Tagger(ClassifierMixin, BaseEstimator):
             raise UserError("Tagger needs the labels once: as y, as Y, or inside a Dataset.")
         if isinstance(X, Dataset):
             train, weights = X, X.weights if sample_weight is None else sample_weight
+        elif isinstance(X, RawRows):
+            train, weights = replace(X.dataset, Y=Y if y is None else y), sample_weight
         else:
             options = {name: getattr(self, name) for name in OPTIONS if hasattr(self, name)}
             train = read_frame(X, Y if y is None else y, ReadOptions(**options), sample_weight)
             weights = train.weights
-        encoder, encoded = learn_encoder(train)
+        classifier = self._set_up(self._unfitted())
+        blends = type(classifier) is TverskyClassifier and classifier.estimator is None
         keywords = {} if weights is None else {"sample_weight": weights}
-        self.estimator_ = self._set_up(self._unfitted()).fit(encoded.X, encoded.Y, **keywords)
-        self._encoder, self.layout_ = encoder, _layout(train)
+        with reporting(self.verbose):
+            views = TableViews(train, self.encoder, self.label_descriptions, blends)
+            encoder, encoded = learn_encoder(train, views.only_viewed(train))
+            self.estimator_ = classifier.fit(views(train, encoded.X), encoded.Y, **keywords)
+        self._encoder, self._views, self.layout_ = encoder, views, _layout(train)
         self.kinds_ = train.column_kinds()
         self.classes_ = self.estimator_.classes_
         self.label_names_ = np.array(train.label_names, object)
         return self
+
+    @property
+    def encoder_(self) -> Any:
+        check_is_fitted(self, "estimator_")
+        return self._views.embed.encoder if self._views and self._views.embed else None
+
+    @property
+    def fit_depends_on_loss(self) -> bool:
+        return getattr(self._unfitted(), "fit_depends_on_loss", False)
 
     def predict(self, X: Matrix) -> IntArray:
         """Return a 0/1 array of shape (n_rows, n_labels). Columns are matched by name."""
@@ -177,10 +231,14 @@ class Tagger(ClassifierMixin, BaseEstimator):
 
     def _apply(self, method: str, X: Matrix) -> Any:
         check_is_fitted(self, "estimator_")
+        X = X.dataset if isinstance(X, RawRows) else X
         rows = X if isinstance(X, Dataset) else frame_like(X, self.layout_)
         if rows.column_kinds() != self.kinds_:
             raise UserError("the dataset's columns are not the fitted ones. Use read_like.")
-        return getattr(self._set_up(self.estimator_), method)(self._encoder(rows).X)
+        with reporting(self.verbose):
+            features = self._encoder(rows).X
+            given = self._views(rows, features) if self._views else features
+            return getattr(self._set_up(self.estimator_), method)(given)
 
     def _unfitted(self) -> Any:
         if self.estimator is None:

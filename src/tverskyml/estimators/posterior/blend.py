@@ -14,8 +14,9 @@ class BlendInContext:
     """Blends twice. The second time, a label also sees what the first made of the row's others."""
 
     def fit(self, features: FloatArray, examples: Examples) -> FloatArray:
-        """From the ``features`` of the held-out examples. Returns what ``Blend.fit`` does."""
-        truth, self.prior, held = examples.truth, examples.prior, examples.held_out
+        """From the ``features`` of the first held-out examples. Returns what ``Blend.fit`` does."""
+        truth, self.prior = examples.truth, examples.prior
+        held = examples.held_out[: features.shape[1]]
         self.first, self.second = Blend(self.prior), Blend(self.prior)
         cells = truth[held], examples.cell_weight[held]
         wide = self._widen(features, self.first.fit(features, *cells))

@@ -40,6 +40,7 @@ class Examples:
     row_weight: FloatArray
     """Each training row's part of its example's ``weight``."""
     keys: IntArray
+    views: tuple[Matrix, ...]
 
     @classmethod
     def merge(
@@ -58,11 +59,13 @@ class Examples:
         size = min(math.ceil(n / 5), _LARGEST_FOLD, max(1000, _FOLD_CELLS // Y.shape[1]))
         held_out = rng.permutation(n)[: size * max(2, math.ceil(_HELD_OUT_ROWS / size))]
         folds = [held_out[start : start + size] for start in range(0, len(held_out), size)]
-        X = rows.X if n == len(Y) else rows.X[first]
+        X, keys, views = rows if n == len(Y) else rows.take(first)
         truth, known = truth.astype(np.float32), known.astype(np.float32)
-        return cls(
-            X, truth, copies.sum(axis=1), known, prior, folds, of_row, weights, rows.keys[first]
-        )
+        return cls(X, truth, copies.sum(axis=1), known, prior, folds, of_row, weights, keys, views)
+
+    @property
+    def rows(self) -> Rows:
+        return Rows(self.X, self.keys, self.views)
 
     @property
     def held_out(self) -> IntArray:

@@ -1,6 +1,7 @@
 """The first half of the default posterior: each label's probability, from several parts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -12,6 +13,7 @@ from tverskyml.estimators.base import row_blocks
 from tverskyml.estimators.posterior.blend import Blend, BlendInContext
 from tverskyml.estimators.posterior.examples import Examples, log_losses, soft_logit
 from tverskyml.estimators.posterior.forest import Neighbours
+from tverskyml.estimators.posterior.protocol import Rows
 from tverskyml.estimators.progress import report
 
 _CERTAIN = 40.0  # the logit of a label that never varies
@@ -37,7 +39,7 @@ class Scorer(Protocol):
     name: str
 
     def fit(self, examples: Examples, rng: np.random.RandomState) -> FloatArray:
-        """Returns the ``features`` of ``examples.held_out``."""
+        """Returns the ``features`` of ``examples.held_out``, or of the first fold alone."""
 
     def features(self, X: Matrix) -> FloatArray:
         """Kinds × rows × labels, for the blend."""
@@ -85,13 +87,24 @@ class GivenScores:
 
 
 class LabelModel:
-    """Blends the forest, the ``scorers``, and those ``specialists`` that prove useful."""
+    """Blends the forest, the ``scorers``, and those ``specialists`` that prove useful.
 
-    def __init__(self, scorers: Sequence[Scorer], specialists: Sequence[Specialist]) -> None:
+    Each of the ``viewers`` is a scorer that gets one of the rows' views in place of their features.
+    """
+
+    viewers: Sequence[Scorer] = ()  # a saved model may lack them
+
+    def __init__(
+        self,
+        scorers: Sequence[Scorer],
+        specialists: Sequence[Specialist],
+        viewers: Sequence[Scorer] = (),
+    ) -> None:
         self.scorers, self.specialists = list(scorers), list(specialists)
+        self.viewers = list(viewers)
 
     def fit(self, examples: Examples, rng: np.random.RandomState, n_jobs: int | None) -> FloatArray:
-        """Returns the logits of ``examples.held_out``, from parts that did not see each row."""
+        """Returns the logits of those held-out examples that all parts have scored unseen."""
         report("fitting the forest")
         self.neighbours = Neighbours().fit(examples, rng, n_jobs)
         blocks = row_blocks(examples.held_out, 4000)
@@ -100,9 +113,12 @@ class LabelModel:
         for scorer in self.scorers:
             report(f"fitting {scorer.name}")
             features.append(scorer.fit(examples, rng))
+        for viewer, view in zip(self.viewers, examples.views, strict=True):
+            report(f"fitting {viewer.name}")
+            features.append(viewer.fit(replace(examples, X=view), rng))
         for specialist in list(self.specialists):
             seed = rng.randint(2**30)
-            scores = fit_if_useful(specialist, examples, np.concatenate(features), seed, n_jobs)
+            scores = fit_if_useful(specialist, examples, _joined(features), seed, n_jobs)
             if scores is None:
                 self.specialists.remove(specialist)
             else:
@@ -112,18 +128,19 @@ class LabelModel:
         is_missed = (examples.cell_weight * (1 - examples.truth)).any(axis=0)
         self.range = _CERTAIN * np.where([is_seen & ~is_missed, is_seen], 1, -1)
         self.blend = BlendInContext()
-        return self.blend.fit(np.concatenate(features), examples).clip(*self.range)
+        return self.blend.fit(_joined(features), examples).clip(*self.range)
 
     def held_out_evidence(self, examples: Examples, logits: FloatArray) -> Evidence:
         """For the first held-out examples, whose ``logits`` came from ``fit``."""
         own = examples.held_out[: len(logits)]
         return Evidence(logits, *self._near(examples.X[own], own), own)
 
-    def evidence(self, X: Matrix) -> Evidence:
-        near, marginals = self._near(X)
+    def evidence(self, rows: Rows) -> Evidence:
+        near, marginals = self._near(rows.X)
         features = [self._forest_features(marginals)]
-        features += [scorer.features(X) for scorer in self.scorers]
-        features += [specialist.features(X) for specialist in self.specialists]
+        features += [scorer.features(rows.X) for scorer in self.scorers]
+        features += [v.features(view) for v, view in zip(self.viewers, rows.views, strict=True)]
+        features += [specialist.features(rows.X) for specialist in self.specialists]
         logits = self.blend.logits(np.concatenate(features))
         return Evidence(logits.clip(*self.range), near, marginals)
 
@@ -133,6 +150,12 @@ class LabelModel:
 
     def _forest_features(self, marginals: FloatArray) -> FloatArray:
         return (soft_logit(marginals) - soft_logit(self.neighbours.prior))[None]
+
+
+def _joined(features: Sequence[FloatArray]) -> FloatArray:
+    """All kinds, for the rows that they all have."""
+    n_rows = min(kinds.shape[1] for kinds in features)
+    return np.concatenate([kinds[:, :n_rows] for kinds in features])
 
 
 def fit_if_useful(

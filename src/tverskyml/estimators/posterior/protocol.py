@@ -29,13 +29,15 @@ class Rows(NamedTuple):
 
     X: Matrix
     keys: IntArray
+    views: tuple[Matrix, ...] = ()
+    """The same rows in other forms, such as embeddings. Each has a part of its own."""
 
     @classmethod
     def of(cls, X: Matrix) -> Self:
         return cls(X, row_keys(X))
 
     def take(self, rows: slice | IntArray) -> "Rows":
-        return Rows(self.X[rows], self.keys[rows])
+        return Rows(self.X[rows], self.keys[rows], tuple(view[rows] for view in self.views))
 
 
 class FittedPosterior(ABC):
@@ -75,6 +77,13 @@ def row_keys(X: Matrix) -> IntArray:
     bits = np.where(np.isnan(X.data), np.nan, X.data).view(np.uint64)
     cells = _scramble(bits + _scramble(X.indices.astype(np.uint64) + 1)) * (X.data != 0)
     return _sum_by_row(cells, X.indptr)
+
+
+def joint_keys(first: IntArray, *others: IntArray) -> IntArray:
+    """Keys that are equal where all the given ones are."""
+    for keys in others:
+        first = _scramble(first) + keys
+    return first
 
 
 def entry_keys(row: IntArray, sets: sparse.csr_array) -> IntArray:

@@ -1,6 +1,7 @@
 """The default posterior: models of single labels are blended, and then weigh label sets."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from tverskyml.decoding.exact import Distribution, one_hot, row_of_entry
 from tverskyml.estimators.base import row_blocks
 from tverskyml.estimators.posterior.boosting import BoostedTrees
 from tverskyml.estimators.posterior.examples import Examples
-from tverskyml.estimators.posterior.labels import GivenScores, LabelModel
+from tverskyml.estimators.posterior.labels import GivenScores, LabelModel, Scorer
 from tverskyml.estimators.posterior.linear import LinearModels
 from tverskyml.estimators.posterior.mixture import Mixture, merge
 from tverskyml.estimators.posterior.proposals import IndependentDraws, Proposer, SeenSets
@@ -95,7 +96,8 @@ class StackedPosterior(FittedPosterior):
         rng = check_random_state(random_state)
         examples = Examples.merge(rows, Y, weights, rng)
         logits = self.labels.fit(examples, rng, n_jobs)
-        held, marginals = examples.held_out, expit(logits)
+        held, marginals = examples.held_out[: len(logits)], expit(logits)
+        examples = replace(examples, folds=[held])
         self.held_out = HeldOut(marginals, examples.truth[held], examples.cell_weight[held])
 
         report("weighing label sets")
@@ -107,10 +109,10 @@ class StackedPosterior(FittedPosterior):
         return self
 
     def distribution(self, rows: Rows) -> Distribution:
-        return self.repeats.mix(rows.keys, self.mixture.distribution(self.labels.evidence(rows.X)))
+        return self.repeats.mix(rows.keys, self.mixture.distribution(self.labels.evidence(rows)))
 
     def marginals(self, rows: Rows) -> FloatArray:
-        return self.repeats.mix_marginals(rows.keys, expit(self.labels.evidence(rows.X).logits))
+        return self.repeats.mix_marginals(rows.keys, expit(self.labels.evidence(rows).logits))
 
     def _fill_unknown(
         self, Y: FloatArray, examples: Examples, held_out: FloatArray, rng: np.random.RandomState
@@ -121,14 +123,14 @@ class StackedPosterior(FittedPosterior):
         logits = np.empty(examples.truth.shape)
         logits[examples.held_out] = held_out
         for rows in row_blocks(np.setdiff1d(np.arange(len(logits)), examples.held_out), 10_000):
-            logits[rows] = self.labels.evidence(examples.X[rows]).logits
+            logits[rows] = self.labels.evidence(examples.rows.take(rows)).logits
         drawn = rng.random_sample(Y.shape) < expit(logits)[examples.of_row]
         return np.where(np.isnan(Y), drawn, Y == 1)
 
 
-def fit_default(*arguments: Any) -> StackedPosterior:
+def fit_default(*arguments: Any, viewers: Sequence[Scorer] = ()) -> StackedPosterior:
     """``TverskyClassifier``'s posterior. The arguments are those of ``StackedPosterior.fit``."""
-    labels = LabelModel([KernelRidge()], [LinearModels(), BoostedTrees()])
+    labels = LabelModel([KernelRidge()], [LinearModels(), BoostedTrees()], viewers)
     return StackedPosterior(labels, [SeenSets(), IndependentDraws()]).fit(*arguments)
 
 

@@ -1,0 +1,123 @@
+"""What a table says beside its features: embeddings, columns of vectors, and the labels' names."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from tverskyml._util.arrays import FloatArray, IntArray, Matrix, dense
+from tverskyml._util.errors import UserError
+from tverskyml.datasets.dataset import Dataset
+from tverskyml.estimators.posterior.labels import Scorer
+from tverskyml.estimators.posterior.protocol import row_keys
+from tverskyml.estimators.posterior.views import Matches, RowView, VectorRidge, Viewed
+from tverskyml.features.names import learn_mentions, wordings
+from tverskyml.features.terms import texts_of
+from tverskyml.features.text_encoder import Pretrained, embedder
+
+_LONG_VECTOR = 32  # one with so many numbers would drown the other columns
+
+
+class TableViews:
+    """Joins a table's features with its views, in the form that the classifier takes.
+
+    The default posterior weighs each view on held-out rows. Any other classifier gets only the
+    embeddings, as further features.
+    """
+
+    def __init__(
+        self, train: Dataset, encoder: Any, descriptions: Mapping[Any, str] | None, blended: bool
+    ) -> None:
+        self.text_columns = [column for column, kind in train.kinds.items() if kind == "text"]
+        self.blended, self.vector_columns = blended, _vector_columns(train) if blended else []
+        tunes = getattr(encoder, "fine_tune", False) is True
+        if (encoder is not None or descriptions is not None) and not self.text_columns:
+            raise UserError(
+                f"{train.name}: an encoder and label descriptions need a column of text, but none "
+                f"was found ({train.reading()}). Name it in --text, or in Tagger's text=."
+            )
+        if (tunes or descriptions is not None) and not blended:
+            raise UserError(
+                "fine_tune and label_descriptions need the default posterior. Leave out estimator."
+            )
+        kinds = wordings(train.label_names, descriptions)
+        phrases = [phrase for kind in kinds for phrase in kind]
+        self.n_labels, texts = len(train.label_names), _joined(self._texts(train))
+        self.mentions = learn_mentions(phrases, texts) if blended and texts else None
+        self.embed = None if encoder is None else embedder(encoder)
+        self.label_vectors = self._meaning(self.embed(phrases)) if self.embed and blended else None
+        self.fine_tuning: Scorer | None = None
+        if tunes and isinstance(self.embed, Pretrained) and self.label_vectors is not None:
+            from tverskyml.features.fine_tuning import FineTuning  # it needs torch
+
+            self.fine_tuning = FineTuning(self.embed, self.label_vectors[-self.n_labels :])
+            self.fine_tuning.announce(texts)
+
+    def only_viewed(self, train: Dataset) -> list[int]:
+        """The features to leave out: those of long vectors, if other columns can stand alone."""
+        long = [
+            i for each in self.vector_columns if len(each) >= _LONG_VECTOR for i in each.tolist()
+        ]
+        n_identifiers = sum(kind == "identifier" for kind in train.kinds.values())
+        return long if len(long) + n_identifiers < len(train.feature_names) else []
+
+    def __call__(self, table: Dataset, X: Matrix) -> Matrix | Viewed:
+        """X is the features of ``table``."""
+        if self.blended:
+            return Viewed(X, tuple(self._views(table)))
+        if self.embed is None:
+            return X
+        meanings = [self._meaning(self.embed(texts)) for texts in self._texts(table)]
+        return sparse.hstack([sparse.csr_matrix(each) for each in (X, *meanings)], "csr")
+
+    def _views(self, table: Dataset) -> Iterator[RowView]:
+        for columns in self.vector_columns:
+            vectors = dense(table.X[:, columns])
+            yield RowView(vectors, VectorRidge(), row_keys(vectors))
+        by_column = self._texts(table)
+        if self.mentions:
+            shares = self.mentions(_joined(by_column))
+            yield RowView(self._by_label(shares), Matches(), row_keys(shares))
+        if self.embed is None or self.label_vectors is None:
+            return
+        n_rows, embedded = len(table.Y), self.embed([text for c in by_column for text in c])
+        for number, texts in enumerate(by_column):
+            vectors = embedded[number * n_rows : (number + 1) * n_rows]
+            yield RowView(vectors, VectorRidge(), _text_keys(texts))
+            yield RowView(self._by_label(self._meaning(vectors) @ self.label_vectors.T), Matches())
+        if self.fine_tuning:
+            yield RowView(np.array(_joined(by_column), object), self.fine_tuning)
+
+    def _texts(self, table: Dataset) -> list[list[str]]:
+        """Columns × rows."""
+        codes = dense(table.X[:, self.text_columns]).T
+        columns = zip(codes, self.text_columns, strict=True)
+        return [texts_of(cells, table.categories.get(column, ())) for cells, column in columns]
+
+    def _meaning(self, vectors: FloatArray) -> FloatArray:
+        """The encoder's own embeddings, at unit length."""
+        assert self.embed
+        return normalize(vectors[:, : self.embed.width].astype(float))
+
+    def _by_label(self, scores: FloatArray) -> FloatArray:
+        return scores.reshape(len(scores), -1, self.n_labels).astype(np.float32)
+
+
+def _vector_columns(table: Dataset) -> list[IntArray]:
+    """The features of each column of vectors. One that is the whole table needs no view."""
+    columns: dict[str, list[int]] = {}
+    for feature in sorted(i for i, kind in table.kinds.items() if kind == "vector"):
+        columns.setdefault(table.column_of(feature), []).append(feature)
+    is_alone = sum(kind != "identifier" for kind in table.column_kinds().values()) == 1
+    return [] if is_alone else [np.array(features) for features in columns.values()]
+
+
+def _joined(by_column: list[list[str]]) -> list[str]:
+    return ["\n".join(filter(None, row)) for row in zip(*by_column, strict=True)]
+
+
+def _text_keys(texts: list[str]) -> IntArray:
+    """Case and spacing aside, as for the terms."""
+    return row_keys(np.array([" ".join(text.casefold().split()) for text in texts], object))
