@@ -6,14 +6,19 @@ from pathlib import Path
 
 from tverskyml._util.errors import UserError
 from tverskyml.cli.files import checked_output
-from tverskyml.cli.table_arguments import LOSS, given
+from tverskyml.cli.table_arguments import LOSS, flag, given
 from tverskyml.datasets.dataset import Dataset
+from tverskyml.datasets.files.descriptions import read_descriptions
 from tverskyml.datasets.files.options import OPTIONS
 from tverskyml.datasets.files.read import read_dataset
+from tverskyml.features.text_encoder import TextEncoder
 from tverskyml.loss import TverskyLoss
 from tverskyml.tagging.tagger import Tagger
 
 _TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".json", ".jsonl", ".arff", ".svm", ".txt", ".gz")
+_SUGGESTION = (
+    "A pretrained model often tags text better: try --encoder all-MiniLM-L6-v2, for English."
+)
 
 
 def fit(arguments: Namespace) -> int:
@@ -26,9 +31,10 @@ def fit(arguments: Namespace) -> int:
         )
     tagger = new_tagger(arguments)
     train = read_training_file(arguments.train, arguments)
-    print(summary(train), flush=True)
-    save_model(tagger.fit(train), output)
+    save_model(fitted(tagger, train, arguments), output)
     print(f"Wrote the model to {arguments.output}.")
+    if tagger.encoder is None and "text" in train.kinds.values():
+        print(_SUGGESTION)
     return 0
 
 
@@ -36,13 +42,25 @@ def new_tagger(arguments: Namespace) -> Tagger:
     seed = arguments.seed or 0
     if not 0 <= seed < 2**32:
         raise UserError(f"--seed must be from 0 to {2**32 - 1}, but found {seed}.")
-    return _with_options(Tagger(random_state=seed), arguments)
+    return _with_options(Tagger(encoder=_encoder(arguments), random_state=seed), arguments)
+
+
+def fitted(tagger: Tagger, train: Dataset, arguments: Namespace) -> Tagger:
+    print(summary(train), flush=True)
+    if path := arguments.label_descriptions:
+        tagger.set_params(label_descriptions=read_descriptions(path, train.label_names))
+    return tagger.fit(train)
 
 
 def saved_tagger(arguments: Namespace) -> Tagger:
     from tverskyml.tagging.model_file import load_model
 
-    return _with_options(load_model(arguments.model), arguments)
+    tagger = load_model(arguments.model)
+    if arguments.encoder is not None:
+        if tagger.encoder_ is None:
+            raise UserError(f"{arguments.model} was fitted with no encoder. Leave out --encoder.")
+        tagger.encoder_.set_params(model=arguments.encoder)
+    return _with_options(tagger, arguments)
 
 
 def read_training_file(path: Path, arguments: Namespace) -> Dataset:
@@ -51,6 +69,15 @@ def read_training_file(path: Path, arguments: Namespace) -> Dataset:
 
 def summary(train: Dataset) -> str:
     return f"Read {len(train.Y):,} rows with {len(train.label_names):,} labels; {train.reading()}."
+
+
+def _encoder(arguments: Namespace) -> TextEncoder | None:
+    if arguments.encoder is not None:
+        tunes, prompt = bool(arguments.fine_tune), arguments.encoder_prompt
+        return TextEncoder(arguments.encoder, fine_tune=tunes, prompt=prompt)
+    if needy := given(arguments, ["fine_tune", "encoder_prompt"]):
+        raise UserError(f"{flag(min(needy))} needs a model. Add --encoder all-MiniLM-L6-v2, say.")
+    return None
 
 
 def _with_options(tagger: Tagger, arguments: Namespace) -> Tagger:

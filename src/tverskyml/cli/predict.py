@@ -13,7 +13,7 @@ from tverskyml._util.errors import UserError
 from tverskyml._util.files import atomic_write, spreadsheet_text
 from tverskyml.cli import fit
 from tverskyml.cli.files import checked_output
-from tverskyml.cli.table_arguments import flag, given
+from tverskyml.cli.table_arguments import TEXT, flag, given
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files.layout import remembered_by, with_id_column
 from tverskyml.datasets.files.options import ROLES, SPELLING, options_in
@@ -38,8 +38,7 @@ def predict(arguments: Namespace) -> int:
         train = fit.read_training_file(arguments.first, arguments)
         new = read_like(arguments.second, train, labelled=False)
         header = _header(new, arguments)
-        print(fit.summary(train), flush=True)
-        tagger.fit(train)
+        fit.fitted(tagger, train, arguments)
 
     rows = zip(*_columns(tagger, new, arguments), strict=True)
     with atomic_write(output) as file:
@@ -57,7 +56,7 @@ def _check_arguments(arguments: Namespace) -> None:
         raise UserError("give either `predict --model MODEL NEW` or `predict TRAIN NEW`.")
     if arguments.output.suffix.lower() != ".csv":
         raise UserError(f"the output is a CSV file, so {arguments.output} must end in .csv.")
-    fixed = given(arguments, [*options_in(ROLES), "seed"]).keys() - {"id_column"}
+    fixed = given(arguments, [*options_in(ROLES), *TEXT, "seed"]).keys() - {"id_column"}
     if arguments.model and fixed:
         raise UserError(f"{flag(min(fixed))} was settled when the model was fitted. Leave it out.")
 

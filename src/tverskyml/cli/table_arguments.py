@@ -10,6 +10,7 @@ from tverskyml.datasets.files.options import OPTIONS, ROLES, SPELLING, options_i
 _FIT_EXAMPLES = """\
   tverskyml fit films.csv --labels genres --id-column id -o films.model
   tverskyml fit comments.tsv --columns text,tags --labels tags --gamma .5 --delta .5 -o c.model
+  tverskyml fit tickets.csv --labels tags --encoder all-MiniLM-L6-v2 -o tickets.model
 """
 _PREDICT_EXAMPLES = """\
   tverskyml predict --model films.model new.csv -o out.csv --tags --probabilities
@@ -28,6 +29,25 @@ LOSS: dict[str, dict[str, Any]] = {
     },
     "min_labels": {"type": int, "metavar": "N", "help": "the fewest labels for a row (0)"},
     "max_labels": {"type": int, "metavar": "N", "help": "the most labels for a row (all)"},
+}
+ENCODER: dict[str, dict[str, Any]] = {
+    "encoder": {
+        "metavar": "NAME",
+        "help": "a sentence-transformers model or its folder; with --model, where it is now",
+    },
+}
+TEXT: dict[str, dict[str, Any]] = {
+    "encoder_prompt": {"metavar": "TEXT", "help": "what to put before each text, as e5 needs"},
+    "fine_tune": {
+        "action": "store_true",
+        "default": None,
+        "help": "also train the encoder on the labels, which takes minutes",
+    },
+    "label_descriptions": {
+        "type": typed_path,
+        "metavar": "FILE",
+        "help": "a table of labels and what they mean, or a JSON object",
+    },
 }
 
 
@@ -69,14 +89,14 @@ def add_commands(command: Callable[[str, str, str], ArgumentParser]) -> None:
 
     for parser in (inspect, fit, predict):
         _add_group(parser, ROLES, _flags(ROLES))
-        # argparse takes any unique start of a flag, and these were --labels' alone once.
-        shorter = ["--labels"[:end] for end in range(3, 8)]
-        parser.add_argument(*shorter, dest="labels", type=OPTIONS["labels"]["parse"], help=SUPPRESS)
+        _keep_short_forms(parser, "labels", up_to="--label")
     for parser in (fit, predict):
         parser.add_argument("--seed", type=int, help="seed of the model (0)")
     for parser in (inspect, fit, predict, evaluate):
         _add_group(parser, SPELLING, _flags(SPELLING))
+        _keep_short_forms(parser, "encoding", up_to="--encod")
     for parser in (fit, predict, evaluate):
+        _add_group(parser, "understanding text", ENCODER if parser is evaluate else ENCODER | TEXT)
         _add_group(parser, "the loss, which a model remembers and which needs no refit", LOSS)
         parser.add_argument(
             "--verbose", action=BooleanOptionalAction, help="show progress (on a terminal)"
@@ -100,6 +120,12 @@ def _flags(group: str) -> dict[str, dict[str, Any]]:
         switch = {"action": "store_true", "default": None}
         flags[name] = {**(switch if about["parse"] is bool else valued), "help": about["help"]}
     return flags
+
+
+def _keep_short_forms(parser: ArgumentParser, name: str, *, up_to: str) -> None:
+    """argparse takes any unique start of a flag, and these were this option's alone once."""
+    forms = [up_to[:end] for end in range(3, len(up_to) + 1)]
+    parser.add_argument(*forms, dest=name, type=OPTIONS[name]["parse"], help=SUPPRESS)
 
 
 def _add_group(parser: ArgumentParser, title: str, options: dict[str, dict[str, Any]]) -> None:

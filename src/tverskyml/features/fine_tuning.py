@@ -4,7 +4,7 @@ import copy
 import itertools
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -168,7 +168,7 @@ class TokenScorer(torch.nn.Module):
         self.load_state_dict(saved, strict=False)
 
 
-def _lengths(texts: Sequence[str]) -> IntArray:
+def _lengths(texts: Iterable[str]) -> IntArray:
     return np.array([len(text) + 1 for text in texts])
 
 

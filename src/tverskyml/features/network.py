@@ -18,6 +18,7 @@ try:
     from huggingface_hub.errors import HfHubHTTPError, RevisionResolutionError
     from sentence_transformers import SentenceTransformer
     from sentence_transformers.util import batch_to_device
+    from transformers.utils.logging import set_tqdm_hook
 except ImportError as error:
     raise UserError(
         f"a text encoder needs sentence-transformers: pip install 'tverskyml[text]' ({error})."
@@ -33,7 +34,10 @@ def locate(model: str | Path, revision: str | None) -> tuple[str, str | None]:
     if (folder := Path(model).expanduser()).is_dir():
         return str(folder.resolve()), None
     if isinstance(model, Path) or not re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", model):
-        raise UserError(f"the encoder {str(model)!r} is neither a folder nor a name on the hub.")
+        raise UserError(
+            f"the encoder {str(model)!r} is neither a folder nor a name on the hub. "
+            "If a saved model's encoder has moved, give its new place with --encoder."
+        )
     name = model if "/" in model else f"sentence-transformers/{model}"
     try:
         return name, str(hub.resolve_revision(name, revision=revision).resolved)
@@ -50,12 +54,17 @@ def locate(model: str | Path, revision: str | None) -> tuple[str, str | None]:
         ) from error
 
 
+def _no_bar(make: Any, arguments: Any, keywords: Any) -> Any:
+    return make(*arguments, **{**keywords, "disable": True})
+
+
 class Network:
     """Reads a text in pieces that fit the model's window."""
 
     def __init__(
         self, source: str, revision: str | None, prompt: str | None, device: str | None
     ) -> None:
+        usual_bars = set_tqdm_hook(_no_bar)  # downloads keep theirs
         try:
             self.model = SentenceTransformer(
                 source,
@@ -71,6 +80,8 @@ class Network:
                 else describe(error)[:400].rstrip(".")
             )
             raise UserError(f"the encoder {source!r} cannot be loaded: {cause}.") from error
+        finally:
+            set_tqdm_hook(usual_bars)
         if {"image", "audio", "video"} & set(self.model.modalities):
             raise UserError(
                 f"the encoder {source!r} would open any text that looks like a file or a URL. "

@@ -1,5 +1,6 @@
 """A fitted ``Tagger`` on disk: a skops archive, which holds data and no code, and a manifest."""
 
+import copy
 import io
 import json
 import zipfile
@@ -13,6 +14,7 @@ from tverskyml._compat.paths import current_path
 from tverskyml._util.errors import UserError
 from tverskyml._util.files import atomic_write
 from tverskyml.datasets.files.layout import needed_features
+from tverskyml.features.text_encoder import TextEncoder
 from tverskyml.tagging.tagger import Tagger
 
 # Raise this when a trusted class moves or changes what it stores, and keep reading older formats.
@@ -37,11 +39,19 @@ _TRUSTED = (
 
 
 def save_model(tagger: Tagger, path: Path) -> None:
+    encoder = tagger.encoder_
+    if not isinstance(encoder, TextEncoder | None):
+        raise UserError(
+            f"the encoder is a {type(encoder).__name__}, and a model file holds no code. Save "
+            "this Tagger with joblib.dump, or fit it with a model's name or folder as the encoder."
+        )
+    tagger = copy.copy(tagger).set_params(encoder=encoder)  # with its revision, and no Path
     manifest = {
         "format_version": FORMAT_VERSION,
         "written_by": f"tverskyml {metadata.version('tverskyml')}",
         "columns": {name: tagger.kinds_[name] for name in needed_features(tagger.layout_)},
         "labels": list(tagger.layout_.label_names),
+        "encoder": None if encoder is None else encoder.get_params(),
     }
     content = io.BytesIO()
     skops.io.dump(tagger, content, compression=zipfile.ZIP_DEFLATED, compresslevel=1)

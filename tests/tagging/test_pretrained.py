@@ -1,0 +1,225 @@
+"""With the real all-MiniLM-L6-v2."""
+
+import json
+import os
+import pickle
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from tverskyml import Tagger, TextEncoder
+from tverskyml._util.errors import UserError
+from tverskyml.cli import main
+from tverskyml.features.text_encoder import Pretrained
+from tverskyml.tagging.model_file import load_model, save_model
+
+NAME = "sentence-transformers/all-MiniLM-L6-v2"
+WORDS = {
+    "animal": "horse tiger rabbit goat wolf sheep monkey donkey zebra camel lion fox",
+    "food": "bread cheese soup pasta rice cake salad pizza stew noodles pie sandwich",
+    "vehicle": "truck bus car van tractor taxi train scooter lorry tram jeep motorbike",
+}
+TEXTS = [f"we talked about the {word}" for words in WORDS.values() for word in words.split()]
+TAGS = [[tag] for tag in WORDS for _ in range(12)]
+NEW = ["I saw a giraffe", "I made lasagne", "I drove a minivan"]
+NEW_TAGS = [["animal"], ["food"], ["vehicle"]]
+
+
+@pytest.fixture(scope="module")
+def reference():
+    library = pytest.importorskip("sentence_transformers", reason="the extra `text` is missing")
+    try:
+        return library.SentenceTransformer(NAME, device="cpu")
+    except OSError as error:
+        pytest.skip(f"the hub cannot be reached for {NAME}: {error}")
+
+
+@pytest.fixture(autouse=True)
+def cache(reference, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TVERSKYML_VECTOR_CACHE", str(tmp_path / "vectors"))
+    return tmp_path / "vectors"
+
+
+@pytest.fixture
+def embedded(monkeypatch):
+    """The texts that the network has been given, apart from names and the like."""
+    from tverskyml.features.network import Network
+
+    texts, embed = [], Network.embed
+
+    def spy(network, batch):
+        texts.extend(text for text in batch if text in TEXTS + NEW)
+        return embed(network, batch)
+
+    monkeypatch.setattr(Network, "embed", spy)
+    return texts
+
+
+def fitted(encoder=NAME):
+    return Tagger(encoder=encoder, min_labels=1, random_state=0).fit(TEXTS, TAGS)
+
+
+def test_the_embedding_is_the_librarys_own(reference):
+    texts = ["", "naïve café 😀", "http://127.0.0.1:9/cat.jpg", *TEXTS[:3]]
+    found = Pretrained(TextEncoder("all-MiniLM-L6-v2", prompt="query: "))(texts)
+    assert_allclose(found[:, :384], reference.encode(texts, prompt="query: "), atol=1e-5)
+
+
+def test_new_words_get_their_tags_alone_as_in_a_batch(monkeypatch):
+    monkeypatch.setenv("TVERSKYML_VECTOR_CACHE", "off")
+    tagger, texts = fitted(), [*NEW, TEXTS[0], "", "and so on " * 200, "half a pair: \ud83d"]
+    assert tagger.predict_tags(NEW) == NEW_TAGS
+    alone = [(tagger.predict([text]), tagger.predict_proba([text])) for text in texts]
+    assert_array_equal(tagger.predict(texts), np.vstack([tags for tags, _ in alone]))
+    assert_allclose(tagger.predict_proba(texts), np.vstack([p for _, p in alone]), atol=1e-5)
+    assert list(Path().iterdir()) == []
+
+
+def test_a_long_text_is_read_to_its_end(reference):
+    embed = Pretrained(TextEncoder(NAME, prompt="query: "))
+    text = " ".join(f"uncharacteristically{i} long" for i in range(150))
+    pieces = embed.network().pieces(text)
+    assert "".join(pieces).replace(" ", "") == text.replace(" ", "")
+    assert max(len(reference.tokenizer(f"query: {p}").input_ids) for p in pieces) <= 256
+    expected = reference.encode(pieces, prompt="query: ").mean(axis=0)
+    assert_allclose(embed([text])[0, :384], expected, atol=1e-5)
+
+    with pytest.warns(UserWarning, match="64 passages"):
+        pieces = embed.network().pieces("first " + "more words here " * 65_000 + "last")
+    assert (len(pieces), pieces[0][:5], pieces[-1][-4:]) == (64, "first", "last")
+
+
+def test_a_second_fit_embeds_nothing_unless_the_prompt_differs(embedded):
+    first = fitted().predict_proba(NEW)
+    assert sorted(embedded) == sorted(TEXTS + NEW)
+    embedded.clear()
+    assert_array_equal(fitted().predict_proba(NEW), first)
+    assert embedded == []
+    fitted(TextEncoder(NAME, prompt="query: "))
+    assert sorted(embedded) == sorted(TEXTS)
+
+
+def test_a_damaged_cache_only_costs_time(cache):
+    expected = fitted().predict_proba(NEW)
+    next(cache.iterdir()).write_bytes(b"not a database" * 100)
+    with pytest.warns(UserWarning, match="cache of vectors cannot be used"):
+        assert_allclose(fitted().predict_proba(NEW), expected, atol=1e-5)
+
+
+def test_the_command_line_saves_the_revision_and_serves_without_the_cache(cache, embedded, write):
+    pd.DataFrame({"note": TEXTS, "tags": np.ravel(TAGS)}).to_csv("train.csv", index=False)
+    pd.DataFrame({"note": NEW}).to_csv("new.csv", index=False)
+    write("about.csv", "animal,a creature\n")
+    options = f"--labels tags --encoder {NAME} --label-descriptions about.csv --min-labels 1"
+    assert main(f"fit train.csv {options} -o m.model".split()) == 0
+    with zipfile.ZipFile("m.model") as archive:
+        encoder = json.loads(archive.read("tverskyml.json"))["encoder"]
+    assert encoder["model"] == NAME
+    assert re.fullmatch("[0-9a-f]{40}", encoder["revision"])
+    assert Path("m.model").stat().st_size < 2e6
+
+    shutil.rmtree(cache)
+    embedded.clear()
+    assert main("predict --model m.model new.csv --tags --probabilities -o out.csv".split()) == 0
+    assert pd.read_csv("out.csv")["tags"].tolist() == list(WORDS)
+    assert sorted(embedded) == sorted(NEW)
+    assert not cache.exists()
+
+
+def test_a_folder_may_move_but_its_weights_may_not_change(reference):
+    from safetensors.numpy import load_file, save_file
+
+    reference.save("first", create_model_card=False)
+    save_model(tagger := fitted(Path("first")), Path("m.model"))
+    expected = tagger.predict_proba(NEW)
+    Path("first").rename("second")
+    loaded = load_model(Path("m.model"))
+    with pytest.raises(UserError, match="has moved"):
+        loaded.predict(NEW)
+    loaded.encoder_.set_params(model="second")
+    assert_allclose(loaded.predict_proba(NEW), expected, atol=1e-5)
+
+    weights = load_file("second/model.safetensors")
+    weights["embeddings.word_embeddings.weight"][20_000, 0] += 0.01
+    shutil.copytree("second", "first")
+    save_file(weights, "first/model.safetensors")
+    with pytest.raises(UserError, match="weights or settings differ"):
+        load_model(Path("m.model")).predict(NEW)
+
+
+def test_a_repositorys_code_is_never_run(reference, write, tmp_path):
+    reference.save("custom", create_model_card=False)
+    write("custom/mine.py", f"open({str(tmp_path / 'ran')!r}, 'w')\nclass Module: ...\n")
+    modules = json.loads(Path("custom/modules.json").read_text())
+    write("custom/modules.json", json.dumps([*modules[:-1], modules[-1] | {"type": "mine.Module"}]))
+    with pytest.raises(UserError, match="code from its repository, which is never run"):
+        fitted("custom")
+    assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("encoder", "message"),
+    [
+        ("all-MiniLM-L6-v22", "offers no model 'sentence-transformers/all-MiniLM-L6-v22'|reached"),
+        ("./models/mine", "neither a folder nor a name"),
+        (".", "cannot be loaded"),
+        (TextEncoder(NAME, device="abacus"), "abacus"),
+    ],
+)
+def test_a_model_that_cannot_be_had_is_named(encoder, message):
+    with pytest.raises(UserError, match=message):
+        fitted(encoder)
+
+
+def test_with_no_network_the_message_says_so(tmp_path):
+    code = f"from tverskyml.features.network import locate; locate({NAME!r}, None)"
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{deaf.getsockname()[1]}", "no_proxy": "127.0.0.1"}
+        environment = {**os.environ, **hub, "HF_HUB_CACHE": str(tmp_path)}
+        done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True)
+    assert b"not in the local cache, and the hub cannot be reached" in done.stderr
+
+
+def test_fine_tuning_is_scored_on_unseen_rows_and_saved_as_safetensors(monkeypatch, capsys):
+    from safetensors.numpy import load
+
+    from tverskyml.features import fine_tuning
+
+    monkeypatch.setattr(fine_tuning, "_STEPS", 16)
+    calls, forward = [], fine_tuning.TokenScorer.forward
+
+    def spy(scorer, texts):
+        calls.append((scorer, scorer.training, set(texts)))
+        return forward(scorer, texts)
+
+    monkeypatch.setattr(fine_tuning.TokenScorer, "forward", spy)
+    tagger = fitted(TextEncoder(NAME, fine_tune=True))
+    assert re.search(r"will take about \d+ min", capsys.readouterr().err)
+    calls = [call[1:] for call in calls if call[0] is calls[-1][0]]  # not the timing trial's
+    scored = [is_training for is_training, _ in calls].index(False)
+    before, after = (
+        set().union(*(t for _, t in part)) for part in (calls[:scored], calls[scored + 1 :])
+    )
+    assert before == set(TEXTS) - calls[scored][1]
+    assert calls[scored][1] <= after
+
+    part = tagger.estimator_._posterior.labels.viewers[-1]
+    assert_array_equal(part.features(np.array(TEXTS, object))[0].argmax(1), np.arange(36) // 12)
+    assert tagger.predict_tags(NEW) == NEW_TAGS
+    save_model(tagger, Path("m.model"))
+    with zipfile.ZipFile("m.model") as archive:
+        weights = load(archive.read(max(archive.infolist(), key=lambda member: member.file_size)))
+    assert sum(each.size for each in weights.values()) > 1e7
+    for saved in (load_model(Path("m.model")), pickle.loads(pickle.dumps(tagger))):
+        assert_allclose(saved.predict_proba(NEW[:1]), tagger.predict_proba(NEW)[:1], atol=1e-5)
