@@ -1,0 +1,245 @@
+"""What a pretrained encoder and the labels' names add to a Tagger, on eight sets of raw text.
+
+Usage: python experiments/encoders.py (frozen | tuned | cost | published) [DATASET ...]
+       python experiments/encoders.py summary
+It needs the extra `text`, and `frozen` needs this repository's history. Each dataset's rows
+replace its earlier ones in results/measurements, so the parts can run side by side.
+"""
+
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from tempfile import TemporaryDirectory
+from typing import Any
+from unittest import mock
+
+import joblib
+import numpy as np
+import pandas as pd
+from common import HERE, OUTPUT, SCENARIOS, load_kernels, save, timed
+from filelock import FileLock
+from scipy.special import expit
+from sklearn.metrics import f1_score, jaccard_score
+
+from tverskyml import Tagger, TextEncoder
+from tverskyml.datasets import load_dataset
+from tverskyml.estimators.rivals import LogisticThreshold
+from tverskyml.features.fine_tuning import FineTuning
+from tverskyml.features.terms import texts_of
+from tverskyml.features.text_encoder import Pretrained
+from tverskyml.metrics import tversky_loss
+
+DESIGN = ("nlupp_banking", "semeval2018_ec", "hallmarks", "goemotions")
+OTHERS = ("nlupp_hotels", "xed_en", "brighter_deu", "brighter_esp")
+ENGLISH, MULTILINGUAL = "all-MiniLM-L6-v2", "paraphrase-multilingual-MiniLM-L12-v2"
+N_SPLITS = 3
+# Training, development and test rows, in the files' order; and the encoder.
+PUBLISHED = {
+    "goemotions": ((43_410, 5_426, 5_427), ENGLISH),
+    "semeval2018_ec": ((6_838, 886, 3_259), "all-mpnet-base-v2"),
+}
+RELEASE = "45c6e3a"
+IN_THE_RELEASE = """
+import joblib, sys
+from tverskyml import Tagger
+texts, labels, new, scenarios = joblib.load(sys.argv[1])
+tagger = Tagger(random_state=0).fit(texts, labels)
+joblib.dump([tagger.set_params(gamma=g, delta=d).predict(new) for g, d in scenarios], sys.argv[1])
+"""
+Part = tuple[list[str], pd.DataFrame]  # texts, and their labels
+Measurements = Iterator[dict[str, Any]]
+
+
+def table(name: str) -> tuple[np.ndarray, pd.DataFrame]:
+    data = load_dataset(name)
+    texts = np.array(texts_of(data.X[:, 0], data.categories[0]), object)
+    return texts, pd.DataFrame(data.Y, columns=data.label_names)
+
+
+def split(name: str, size: str, seed: int) -> tuple[Part, Part]:
+    """Of 5,000 rows at most: 300 or up to 3,000 to train on, and up to 2,000 others to test on."""
+    texts, Y = table(name)
+    pool = np.random.default_rng(2026).permutation(len(texts))[:5000]
+    pool, n_large = np.random.default_rng(seed).permutation(pool), min(3000, len(pool) - 500)
+    parts = pool[: 300 if size == "small" else n_large], pool[n_large:]
+    return tuple((texts[rows].tolist(), Y.iloc[rows]) for rows in parts)
+
+
+def mean_loss(truth: Any, predictions: list[np.ndarray]) -> float:
+    pairs = zip(predictions, SCENARIOS, strict=True)
+    return np.mean([tversky_loss(np.asarray(truth), P, gamma=g, delta=d) for P, (g, d) in pairs])
+
+
+def in_each_scenario(model: Any, X: Any) -> list[np.ndarray]:
+    return [model.set_params(gamma=g, delta=d).predict(X) for g, d in SCENARIOS]
+
+
+def tagged(encoder: Any, train: Part, new: list[str], named: bool = True) -> list[np.ndarray]:
+    texts, Y = train
+    Y = Y if named else Y.set_axis([f"y_{i}" for i in range(Y.shape[1])], axis=1)
+    return in_each_scenario(Tagger(encoder=encoder, random_state=0).fit(texts, Y), new)
+
+
+def released(folder: str, train: Part, new: list[str]) -> list[np.ndarray]:
+    joblib.dump((*train, new, SCENARIOS), file := f"{folder}/exchange")
+    environment = {**os.environ, "PYTHONPATH": f"{folder}/src"}
+    subprocess.run([sys.executable, "-c", IN_THE_RELEASE, file], env=environment, check=True)
+    return joblib.load(file)
+
+
+def logistic(encoder: str, both_layers: bool, train: Part, new: list[str]) -> list[np.ndarray]:
+    """The leaderboard's rival, which tunes its penalty and its threshold on the training rows."""
+    embed = Pretrained(TextEncoder(encoder))
+    X, X_new = (
+        embed(texts)[:, : None if both_layers else embed.width] for texts in (train[0], new)
+    )
+    return in_each_scenario(LogisticThreshold(random_state=0).fit(X, train[1]), X_new)
+
+
+def frozen(name: str) -> Measurements:
+    encoder = MULTILINGUAL if name.startswith("brighter") else ENGLISH
+    with TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=HERE.parent)
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        methods: dict[str, Callable[[Part, list[str]], list[np.ndarray]]] = {
+            "release": partial(released, folder),
+            "no encoder": partial(tagged, None),
+            "encoder": partial(tagged, encoder),
+            "encoder, names hidden": partial(tagged, encoder, named=False),
+            "logistic": partial(logistic, encoder, False),
+            "logistic, both layers": partial(logistic, encoder, True),
+            **({"English encoder": partial(tagged, ENGLISH)} if name == "brighter_deu" else {}),
+        }
+        for size in ("small", "large"):
+            for seed in range(N_SPLITS):
+                train, (new, truth) = split(name, size, seed)
+                about = {"size": size, "rows": len(train[0]), "split": seed}
+                for method, predict in methods.items():
+                    yield about | {"method": method, "loss": mean_loss(truth, predict(train, new))}
+
+
+def tuned(name: str) -> Measurements:
+    """The network alone is the one that the Tagger trained, with a threshold from its fold."""
+    train, (new, truth) = split(name, "large", 0)
+    seen, fit = {}, FineTuning.fit
+
+    def spy(part: FineTuning, examples: Any, rng: Any) -> np.ndarray:
+        features = fit(part, examples, rng)
+        seen.update(part=part, scores=features[0], truth=examples.truth[examples.folds[0]] > 0.5)
+        return features
+
+    tagger = Tagger(encoder=TextEncoder(ENGLISH, fine_tune=True), random_state=0)
+    with mock.patch.object(FineTuning, "fit", spy):
+        seconds = timed(lambda: tagger.fit(*train))[1]
+
+    def cut(scores: np.ndarray, threshold: float, at_least_one: bool) -> np.ndarray:
+        p = expit(scores + seen["part"].offset)
+        return (p > threshold) | (at_least_one & (p == p.max(axis=1, keepdims=True)))
+
+    def loss(gamma: float, delta: float, rule: tuple[float, bool]) -> float:
+        return tversky_loss(seen["truth"], cut(seen["scores"], *rule), gamma=gamma, delta=delta)
+
+    rules = [(t, one) for t in np.linspace(0.02, 0.98, 49) for one in (False, True)]
+    scores = seen["part"].features(np.array(new, object))[0]
+    alone = [cut(scores, *min(rules, key=partial(loss, g, d))) for g, d in SCENARIOS]
+    yield {
+        "rows": len(train[0]),
+        "frozen": mean_loss(truth, tagged(ENGLISH, train, new)),
+        "network_alone": mean_loss(truth, alone),
+        "fine_tuned": mean_loss(truth, in_each_scenario(tagger, new)),
+        "fit_seconds": seconds,
+    }
+
+
+@mock.patch.dict(os.environ, TVERSKYML_VECTOR_CACHE="off")
+def cost(name: str) -> list[dict[str, Any]]:
+    """Embedding is timed inside the fit, since its own noise would hide the rest."""
+    load_kernels()
+    embedding: list[float] = []
+
+    def timing(method: Callable[..., Any]) -> Any:
+        def timed_method(*arguments: Any) -> Any:
+            result, seconds = timed(lambda: method(*arguments))
+            embedding.append(seconds)
+            return result
+
+        return mock.patch.object(Pretrained, method.__name__, timed_method)
+
+    rows = []
+    for size in ("small", "large"):
+        train, (new, _) = split(name, size, 0)
+        plain, tagger = (Tagger(encoder=encoder, random_state=0) for encoder in (None, ENGLISH))
+        without = timed(partial(plain.fit, *train), 3)[1]
+        embedding.clear()
+        with timing(Pretrained.__init__), timing(Pretrained.__call__):
+            seconds = timed(partial(tagger.fit, *train))[1]
+        new = new[:100]
+        alone = [(tagger.predict([text]), tagger.predict_proba([text])) for text in new]
+        tags, probabilities = map(np.vstack, zip(*alone, strict=True))
+        rows.append(
+            {
+                "rows": len(train[0]),
+                "no_encoder_seconds": without,
+                "embedding_seconds": sum(embedding),
+                "rest_seconds": seconds - sum(embedding),
+                "rows_tagged_otherwise_alone": (tags != tagger.predict(new)).any(axis=1).sum(),
+                "largest_probability_gap": abs(probabilities - tagger.predict_proba(new)).max(),
+            }
+        )
+    return rows
+
+
+def published(name: str) -> Measurements:
+    """Fitted on the training file alone. The development rows are not used."""
+    ((n_train, _, n_test), model), (texts, Y) = PUBLISHED[name], table(name)
+    new, truth = texts[-n_test:].tolist(), Y[-n_test:]
+    encoders = {"none": None, model: model, f"{model}, tuned": TextEncoder(model, fine_tune=True)}
+    for title, encoder in encoders.items():
+        tagger = Tagger(encoder=encoder, random_state=0, verbose=True)
+        seconds = timed(partial(tagger.fit, texts[:n_train].tolist(), Y[:n_train]))[1]
+        by_row = tagger.predict(new)
+        by_label = tagger.set_params(gamma=0.5, delta=0.5, average="macro").predict(new)
+        yield {
+            "encoder": title,
+            "jaccard": jaccard_score(truth, by_row, average="samples", zero_division=1),
+            "macro_f1": f1_score(truth, by_label, average="macro", zero_division=0),
+            "fit_seconds": seconds,
+        }
+
+
+def summary() -> None:
+    rows = pd.read_csv(OUTPUT / "encoders_frozen.csv")
+    losses = rows.pivot_table("loss", ["size", "dataset"], "method")
+    print(losses.to_string(float_format="{:.3f}".format), end="\n\n")
+    for title, names in {"design": DESIGN, "others": OTHERS, "all": DESIGN + OTHERS}.items():
+        means = losses[losses.index.isin(names, "dataset")].groupby("size").mean()
+        means = means.drop(columns="English encoder", errors="ignore")
+        means["gain"] = 1 - means["encoder"] / means["release"]
+        print(title, means.to_string(float_format="{:.3f}".format), sep="\n", end="\n\n")
+
+
+def main(part: str, *names: str) -> None:
+    if part == "summary":
+        return summary()
+    measure, usual = {
+        "frozen": (frozen, DESIGN + OTHERS),
+        "tuned": (tuned, DESIGN),
+        "cost": (cost, DESIGN),
+        "published": (published, PUBLISHED),
+    }[part]
+    path = OUTPUT / f"encoders_{part}.csv"
+    for name in names or usual:
+        rows = []
+        for row in measure(name):
+            rows.append({"dataset": name, **row})
+            print(rows[-1], flush=True)
+        with FileLock(path.with_suffix(".lock")):
+            earlier = pd.read_csv(path).query("dataset != @name") if path.exists() else None
+            save(pd.concat([earlier, pd.DataFrame(rows)]), path.stem)
+    return None
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
