@@ -116,6 +116,9 @@ def test_new_rows_may_come_in_another_format_and_each_gets_an_answer():
         ("predict test.tsv -o o.csv", "either"),
         ("predict --model m.model train.tsv test.tsv -o o.csv", "either"),
         ("predict --model m.model test.tsv --text note -o o.csv", "--text was settled"),
+        ("predict --model m.model test.tsv --fine-tune -o o.csv", "--fine-tune was settled"),
+        ("evaluate --model m.model test.tsv --encoder any", "fitted with no encoder"),
+        ("fit train.tsv --labels 1 --fine-tune -o m.model", "--fine-tune needs a model"),
         ("predict --model m.model test.tsv --min-labels 4 -o o.csv", "min_labels"),
         ("predict --model none.model test.tsv -o o.csv", "none.model: No such file"),
         ("evaluate --model train.tsv test.tsv", "not a model file"),
@@ -178,6 +181,13 @@ def test_an_output_that_would_lose_a_file_is_refused_before_any_work(inputs, lin
     printed, error = capsys.readouterr()
     assert (printed, message in error) == ("", True)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_an_encoder_is_suggested_for_text_alone(folder, inputs, capsys):
+    assert main(["fit", "s.arff", "-o", "m"]) == 0
+    assert "--encoder" not in capsys.readouterr().out
+    assert main(["fit", str(folder / "test.tsv"), *OPTIONS, "-o", "m"]) == 0
+    assert capsys.readouterr().out.count("try --encoder") == 1
 
 
 def test_a_link_is_followed_and_a_file_keeps_its_permissions(inputs):

@@ -44,10 +44,12 @@ def test_a_name_is_found_as_people_write_it(name, text):
     [
         ("d.csv", 'fee,"a charge, or a cost"\n07,café\n'),
         ("d.csv", "\ufeffLabel;Description\r\nfee;a charge, or a cost\r\n07;café\r\n\r\n"),
+        ("d.csv", 'description,by,label\n"a charge, or a cost",me,fee\ncafé,me,07\n'),
         ("d.txt", "fee\ta charge, or a cost\n07\tcafé".encode("utf-16")),
         ("d.json", '{"fee": "a charge, or a cost",\n "07": "café"}'),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*read as UTF-16")
 def test_descriptions_are_read_as_people_save_them(name, content, write):
     found = read_descriptions(write(name, content), ["fee", "07"])
     assert found == {"fee": "a charge, or a cost", "07": "café"}
@@ -58,7 +60,7 @@ def test_descriptions_are_read_as_people_save_them(name, content, write):
     [
         ("d.csv", "fee,a charge\nfee,a cost\n", "'fee' has two descriptions"),
         ("d.csv", "a charge,fee\n", "none of the labels"),
-        ("d.csv", "label,description,owner\nfee,a charge,me\n", "two columns"),
+        ("d.csv", "fee,a charge,me\n", "two columns"),
         ("d.json", '["fee"]', "must map labels"),
         ("d.json", '{"fee": ', "not valid JSON"),
     ],

@@ -57,7 +57,8 @@ def test_an_encoder_knows_what_words_do_not(tagger):
 def test_each_distinct_text_is_embedded_once():
     encoder = Dictionary()
     Tagger(encoder=encoder).fit(TRAIN[0] * 2, pd.concat([TRAIN[1]] * 2))
-    assert sorted(text for call in encoder.calls for text in call) == sorted({*TRAIN[0], *TOPICS})
+    expected = {*map(str.strip, TRAIN[0]), *TOPICS}
+    assert sorted(text for call in encoder.calls for text in call) == sorted(expected)
 
 
 def test_another_classifier_gets_the_embedding_as_features():
@@ -185,12 +186,12 @@ def test_a_study_gives_a_tagger_the_raw_rows_of_its_fold(tmp_path):
     notes = read_dataset(tmp_path / "notes.csv", TOPICS, text="note")
     tagger, cv = Tagger(encoder=Dictionary(), random_state=0), KFold(2)
     methods = {"plain": tagger, "searched": GridSearchCV(tagger, {"min_labels": [0, 3]}, cv=2)}
-    results = run_study(methods, {"notes": notes}, scenarios=[(2, 1)], cv=cv, n_jobs=1)
+    options = {"scenarios": [(2, 1)], "cv": cv, "n_jobs": 1, "label_scores": True}
+    results = run_study({"notes": notes}, methods, **options)
     assert results.scores["ex_tversky"].max() < 0.1
 
     expected = np.empty(notes.Y.shape)
     for train, test in cv.split(notes.X):
         tagger.set_params(gamma=2).fit(notes.take(train))
         expected[test] = tagger.predict_proba(notes.take(test))
-    found = run_study({"plain": tagger}, {"notes": notes}, [(2, 1)], cv=cv, label_scores=True)
-    assert_allclose(found.predictions("notes", "plain").scores, expected, atol=1e-3)
+    assert_allclose(results.predictions("notes", "plain").scores, expected, atol=1e-3)

@@ -93,11 +93,8 @@ class Network:
 
     def pieces(self, text: str) -> list[str]:
         """Of about equal length, and one for a text that fits."""
-        text = text.encode(errors="replace").decode()  # tokenizers refuse half a surrogate pair
-        if (
-            self.window in (None, math.inf)
-            or len(f"{self.prompt}{text}".encode()) < self.window - 4
-        ):
+        n_bytes = len(f"{self.prompt}{text}".encode())  # no token is shorter than a byte
+        if self.window in (None, math.inf) or n_bytes < self.window - _SPARE_TOKENS:
             return [text]
         tokenize = self.model.tokenizer
         room = self.window - len(tokenize(self.prompt or "").input_ids)

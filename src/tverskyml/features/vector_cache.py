@@ -68,4 +68,4 @@ def _connect(path: Path) -> sqlite3.Connection:
 
 
 def _key(text: str) -> bytes:
-    return hashlib.sha256(text.encode(errors="surrogatepass")).digest()
+    return hashlib.sha256(text.encode()).digest()

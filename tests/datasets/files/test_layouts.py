@@ -150,6 +150,11 @@ def test_a_whole_number_too_large_for_a_float_is_named(write):
         read_dataset(write("d.jsonl", f'{{"x": 2, "y": 1}}\n{{"x": {10**400}, "y": 0}}'), "y")
 
 
+def test_half_an_emoji_in_json_becomes_a_question_mark(write):
+    path = write("d.jsonl", '{"x": "né \\ud83d", "y": 1}\n{"x": "\\ud83d\\ude00", "y": 0}')
+    assert set(read_dataset(path, "y").categories[0]) == {"né ?", "😀"}
+
+
 def test_json_records_may_nest_and_lack_keys(write):
     records = [{"x": 2, "is": {"a": True, "b": False}}, {"is": {"a": 0, "b": 1}, "z": "0.5"}]
     for text in ("\n\n".join(map(json.dumps, records)), json.dumps(records, indent=1)):

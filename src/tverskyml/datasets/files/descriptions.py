@@ -5,16 +5,18 @@ from collections.abc import Collection
 from pathlib import Path
 
 from tverskyml._util.errors import UserError
+from tverskyml.datasets.files.columns import fold
 from tverskyml.datasets.files.formats import read_table
 from tverskyml.datasets.files.options import ReadOptions
 from tverskyml.datasets.files.streams import existing_file, read_lines
-from tverskyml.datasets.files.table import Hints
+from tverskyml.datasets.files.table import Hints, cell_text
 
 _COLUMNS = ("label", "description")
+_OTHER_LAYOUTS = [("other",) * width for width in range(1, 20)]  # these need a header
 
 
 def read_descriptions(path: Path, labels: Collection[str]) -> dict[str, str]:
-    """From a JSON object, or two columns, which may be headed ``label`` and ``description``."""
+    """From a JSON object, or the columns ``label`` and ``description``, headed or not."""
     path = existing_file(path)
     pairs = _json_pairs(path) if path.suffix.lower() == ".json" else _rows(path)
     descriptions: dict[str, str] = {}
@@ -36,12 +38,13 @@ def _json_pairs(path: Path) -> list[tuple[str, str]]:
         raise UserError(f"{path}: this is not valid JSON ({error}).") from error
     if not (isinstance(pairs, tuple) and all(isinstance(text, str) for _, text in pairs)):
         raise UserError(f'{path}: it must map labels to texts, as {{"fee": "a charge"}} does.')
-    return list(pairs)
+    return [(cell_text(label), cell_text(text)) for label, text in pairs]
 
 
 def _rows(path: Path) -> list[tuple[str, str]]:
-    hints = Hints(ReadOptions(columns=_COLUMNS), layouts=(_COLUMNS,))
+    hints = Hints(ReadOptions(columns=_COLUMNS), layouts=(_COLUMNS, *_OTHER_LAYOUTS))
     table = read_table(path, lambda names: range(len(names)), hints)
-    if len(table.names) != 2:
-        raise UserError(f"{path}: it needs two columns, a label's name and its description.")
-    return list(zip(table.written(0), table.written(1), strict=True))
+    names = list(map(fold, table.names))
+    if not set(names) >= set(_COLUMNS):
+        raise UserError(f"{path}: it needs two columns, or the header `label,description`.")
+    return list(zip(*(table.written(names.index(name)) for name in _COLUMNS), strict=True))

@@ -151,7 +151,9 @@ def cell_text(value: object) -> str:
     """A cell as it would stand in a CSV file, without the spaces around it."""
     if isinstance(value, float):
         return "" if value != value else repr(float(value)).removesuffix(".0")
-    return "" if value is None else str(value).replace("\0", "").strip()
+    text = "" if value is None else str(value).replace("\0", "").strip()
+    # JSON can hold half an emoji, where a text was cut short. No library takes that.
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def numbered(names: Sequence[str]) -> list[str]:
