@@ -85,6 +85,15 @@ def test_new_words_get_their_tags_alone_as_in_a_batch(monkeypatch):
     assert list(Path().iterdir()) == []
 
 
+def test_the_manuals_examples_run(capsys):
+    pd.DataFrame({"note": TEXTS, "tags": np.ravel(TAGS)}).to_csv("tickets.csv", index=False)
+    page = (Path(__file__).parents[2] / "docs/text.md").read_text("utf-8")
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
+    tags, study = capsys.readouterr().out.split("\n", 1)
+    assert f"# {tags}\n" in page
+    assert "minilm" in study
+
+
 def test_a_long_text_is_read_to_its_end(reference):
     embed = Pretrained(TextEncoder(NAME, prompt="query: "))
     text = " ".join(f"uncharacteristically{i} long" for i in range(150))

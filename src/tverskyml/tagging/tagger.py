@@ -87,8 +87,6 @@ class Tagger(ClassifierMixin, BaseEstimator):
         label_names_: The labels, in the order of the predictions' columns.
         kinds_: How each column was read, such as "number", "text" or "vector".
         estimator_: The fitted classifier.
-        encoder_: The encoder in use; for a pretrained model, a ``TextEncoder`` with the exact
-            revision. Set its ``model`` or ``device`` to run the same weights from elsewhere.
 
     Example:
         >>> notes = pd.DataFrame({"note": ["cold and wet all day", "a hot, dry week"] * 10})
@@ -195,6 +193,10 @@ class Tagger(ClassifierMixin, BaseEstimator):
 
     @property
     def encoder_(self) -> Any:
+        """The encoder in use; for a pretrained model, a ``TextEncoder`` with the exact revision.
+
+        Set its ``model`` or ``device`` to run the same weights from elsewhere.
+        """
         check_is_fitted(self, "estimator_")
         return self._views.embed.encoder if self._views and self._views.embed else None
 
