@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from bench_naive_bayes import DATASETS, Row, naive_bayes
 from common import run_peer, run_study, save, timed
+from long_tails import hundreds_of_labels, many_labels, many_labels_growth, wide
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 from skmultilearn.problem_transform import BinaryRelevance
@@ -91,15 +92,17 @@ def _two_runs(folder: Path, study: tuple[str, ...], *variants: str) -> tuple[flo
     return seconds[0], seconds[1]
 
 
+RACES = naive_bayes, decoding, scoring, binary_relevance, scenarios, workers
 PARTS = {
     part.__name__: part
-    for part in (naive_bayes, decoding, scoring, binary_relevance, scenarios, workers)
+    for part in (*RACES, many_labels, many_labels_growth, hundreds_of_labels, wide)
 }
 
 if __name__ == "__main__":
     with threadpool_limits(1), tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[1:] or PARTS:
-            table = pd.DataFrame(
-                PARTS[name](Path(scratch)), columns=["work", "peer", "seconds", "peer_seconds"]
-            )
-            save(table.assign(speed_up=table.peer_seconds / table.seconds), f"bench_{name}")
+            table = pd.DataFrame(PARTS[name](Path(scratch)))
+            if PARTS[name] in RACES:
+                table.columns = ["work", "peer", "seconds", "peer_seconds"]
+                table["speed_up"] = table.peer_seconds / table.seconds
+            save(table, f"bench_{name}")

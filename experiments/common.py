@@ -9,10 +9,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import joblib
 import numpy as np
 import pandas as pd
 
 from tverskyml import TverskyClassifier
+from tverskyml.metrics import tversky_loss
 
 HERE = Path(__file__).resolve().parent
 RECORDED = HERE.parent / "results" / "recorded"
@@ -24,16 +26,54 @@ SCENARIOS = ((1, 1), (10, 10), (10, 1), (1, 10))
 ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
-def run_peer(folder: Path, **arrays: Any) -> dict[str, np.ndarray]:
-    """Run peer_decoder.py. It needs NumPy 1, so its own environment is made on first use."""
-    home = HERE.parent / ".peers" / "f1_maximizer"
+RELEASE = "45c6e3a"
+_IN_THE_RELEASE = """
+import joblib, sys, time, tverskyml
+name, X, Y, new, scenarios = joblib.load(sys.argv[1])
+model = getattr(tverskyml, name)(random_state=0).fit(X[:40], Y[:40])  # loads the kernels
+start = time.process_time()
+model.fit(X, Y)
+seconds = time.process_time() - start
+predictions = [model.set_params(gamma=g, delta=d).predict(new) for g, d in scenarios]
+joblib.dump((predictions, seconds), sys.argv[1])
+"""
+
+
+def in_each_scenario(model: Any, X: Any) -> list[np.ndarray]:
+    return [model.set_params(gamma=g, delta=d).predict(X) for g, d in SCENARIOS]
+
+
+def mean_loss(truth: Any, predictions: list[Any]) -> float:
+    pairs = zip(predictions, SCENARIOS, strict=True)
+    return np.mean([tversky_loss(truth, P, gamma=g, delta=d) for P, (g, d) in pairs])
+
+
+def in_the_release(folder: Path, name: str, X: Any, Y: Any, new: Any) -> tuple[list[Any], float]:
+    """A released class's predictions in each scenario, and its fit's CPU seconds. It needs git."""
+    if not (folder / "src").exists():
+        archive = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=HERE.parent)
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    joblib.dump((name, X, Y, new, SCENARIOS), file := folder / "exchange")
+    environment = {**os.environ, "PYTHONPATH": str(folder / "src")}
+    subprocess.run([sys.executable, "-c", _IN_THE_RELEASE, file], env=environment, check=True)
+    return joblib.load(file)
+
+
+def peer_python(name: str, *packages: str) -> Path:
+    """Peers have environments of their own, each made on first use."""
+    home = HERE.parent / ".peers" / name
     if not (home / "ready").exists():
-        packages = ["example-wise-f1-maximizer==0.1.5", "numpy<2"]
         subprocess.run(["python3.11", "-m", "venv", home], check=True)
         subprocess.run([home / "bin/pip", "install", "--quiet", *packages], check=True)
         (home / "ready").touch()
+    return home / "bin/python"
+
+
+def run_peer(folder: Path, **arrays: Any) -> dict[str, np.ndarray]:
+    """Run peer_decoder.py, which needs NumPy 1."""
+    python = peer_python("f1_maximizer", "example-wise-f1-maximizer==0.1.5", "numpy<2")
     np.savez(folder / "in.npz", **arrays)
-    command = [home / "bin/python", HERE / "peer_decoder.py", folder]
+    command = [python, HERE / "peer_decoder.py", folder]
     subprocess.run(command, check=True, env=ONE_THREAD)
     return dict(np.load(folder / "out.npz"))
 

@@ -7,18 +7,26 @@ replace its earlier ones in results/measurements, so the parts can run side by s
 """
 
 import os
-import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 from unittest import mock
 
-import joblib
 import numpy as np
 import pandas as pd
-from common import HERE, OUTPUT, SCENARIOS, load_kernels, save, timed
+from common import (
+    OUTPUT,
+    SCENARIOS,
+    in_each_scenario,
+    in_the_release,
+    load_kernels,
+    mean_loss,
+    save,
+    timed,
+)
 from filelock import FileLock
 from scipy.special import expit
 from sklearn.metrics import f1_score, jaccard_score
@@ -40,14 +48,6 @@ PUBLISHED = {
     "goemotions": ((43_410, 5_426, 5_427), ENGLISH),
     "semeval2018_ec": ((6_838, 886, 3_259), "all-mpnet-base-v2"),
 }
-RELEASE = "45c6e3a"
-IN_THE_RELEASE = """
-import joblib, sys
-from tverskyml import Tagger
-texts, labels, new, scenarios = joblib.load(sys.argv[1])
-tagger = Tagger(random_state=0).fit(texts, labels)
-joblib.dump([tagger.set_params(gamma=g, delta=d).predict(new) for g, d in scenarios], sys.argv[1])
-"""
 Part = tuple[list[str], pd.DataFrame]  # texts, and their labels
 Measurements = Iterator[dict[str, Any]]
 
@@ -67,15 +67,6 @@ def split(name: str, size: str, seed: int) -> tuple[Part, Part]:
     return tuple((texts[rows].tolist(), Y.iloc[rows]) for rows in parts)
 
 
-def mean_loss(truth: Any, predictions: list[np.ndarray]) -> float:
-    pairs = zip(predictions, SCENARIOS, strict=True)
-    return np.mean([tversky_loss(np.asarray(truth), P, gamma=g, delta=d) for P, (g, d) in pairs])
-
-
-def in_each_scenario(model: Any, X: Any) -> list[np.ndarray]:
-    return [model.set_params(gamma=g, delta=d).predict(X) for g, d in SCENARIOS]
-
-
 def tagged(encoder: Any, train: Part, new: list[str], named: bool = True) -> list[np.ndarray]:
     texts, Y = train
     Y = Y if named else Y.set_axis([f"y_{i}" for i in range(Y.shape[1])], axis=1)
@@ -83,10 +74,7 @@ def tagged(encoder: Any, train: Part, new: list[str], named: bool = True) -> lis
 
 
 def released(folder: str, train: Part, new: list[str]) -> list[np.ndarray]:
-    joblib.dump((*train, new, SCENARIOS), file := f"{folder}/exchange")
-    environment = {**os.environ, "PYTHONPATH": f"{folder}/src"}
-    subprocess.run([sys.executable, "-c", IN_THE_RELEASE, file], env=environment, check=True)
-    return joblib.load(file)
+    return in_the_release(Path(folder), "Tagger", *train, new)[0]
 
 
 def logistic(encoder: str, both_layers: bool, train: Part, new: list[str]) -> list[np.ndarray]:
@@ -101,8 +89,6 @@ def logistic(encoder: str, both_layers: bool, train: Part, new: list[str]) -> li
 def frozen(name: str) -> Measurements:
     encoder = MULTILINGUAL if name.startswith("brighter") else ENGLISH
     with TemporaryDirectory() as folder:
-        archive = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=HERE.parent)
-        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
         methods: dict[str, Callable[[Part, list[str]], list[np.ndarray]]] = {
             "release": partial(released, folder),
             "no encoder": partial(tagged, None),

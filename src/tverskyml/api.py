@@ -18,7 +18,7 @@ from tverskyml._util.words import listing
 from tverskyml.analysis.standings import analyse
 from tverskyml.analysis.statistics import Comparison
 from tverskyml.fingerprint.criteria import measured
-from tverskyml.metrics.criterion import BUILT_IN, Criterion, as_criteria
+from tverskyml.metrics.criterion import BUILT_IN, Criterion, as_criteria, needs_counts
 from tverskyml.results.folder import find_folder, read_folder, write_folder
 from tverskyml.results.merging import chosen, part, union
 from tverskyml.results.ownership import claim
@@ -29,6 +29,7 @@ from tverskyml.results.schema import RowKey, Scenario, as_scenarios
 from tverskyml.results.store import Store
 
 _NO_PREDICTIONS = "A recorded study, or a folder without its tasks/, holds only scores."
+_NO_COUNTS = " Folders of formats 1 and 2 also lack the labels' counts in the training rows."
 _NO_LABEL_SCORES = (
     "It needs a score for each label, from predict_proba or decision_function. A study keeps those "
     "only with label_scores=True, or if one of its criteria needs them."
@@ -86,6 +87,7 @@ class Results(PlainResults):
         for criterion in wanted:
             lacking = rescored.scores[criterion.name].isna()
             cause = _NO_LABEL_SCORES if criterion.needs == "scores" else _NO_PREDICTIONS
+            cause += _NO_COUNTS if needs_counts(criterion) else ""
             if lacking.all():
                 cause = cause if self.references else _NO_PREDICTIONS
                 raise UserError(f"{criterion.name} cannot be computed. {cause}")

@@ -1,10 +1,12 @@
 """Arrays, dense or sparse: their types, checks on those that users pass in, and their columns."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 import numpy as np
+import psutil
 from numpy.typing import NDArray
 from scipy import sparse
 
@@ -26,6 +28,9 @@ FEATURES: dict[str, Any] = {
 
 # Probabilities from float32 arithmetic can stray this far outside [0, 1].
 _ROUNDING = 1e-6
+_BLOCK_CELLS = 2**22
+_ALWAYS_FITS = 2**26  # bytes
+MOST_DENSE_CELLS = 500_000_000  # of the labels that users are given
 
 
 def canonical(X: Matrix) -> Matrix:
@@ -103,6 +108,52 @@ def global_seed(seed: int | None) -> Iterator[None]:
 
 def dense(matrix: Matrix) -> Matrix:
     return matrix.toarray() if sparse.issparse(matrix) else matrix
+
+
+def as_csr(matrix: Matrix) -> sparse.csr_array:
+    """Several times as fast as SciPy's own conversion, for labels that are mostly 0."""
+    if sparse.issparse(matrix):
+        return sparse.csr_array(matrix)
+    (n_rows, n_columns), cells = matrix.shape, np.ravel(matrix)
+    filled = np.flatnonzero(cells != 0)
+    starts = np.searchsorted(filled, np.arange(n_rows + 1) * n_columns)
+    index = np.int32 if len(filled) < 2**31 else np.int64
+    parts = cells[filled], (filled % max(n_columns, 1)).astype(index), starts.astype(index)
+    return sparse.csr_array(parts, matrix.shape)
+
+
+def is_huge(shape: tuple[int, ...]) -> bool:
+    return math.prod(shape) > MOST_DENSE_CELLS
+
+
+def dense_unless_huge(matrix: Matrix) -> Matrix:
+    """The form in which rows × labels are handed to users."""
+    return as_csr(matrix) if is_huge(matrix.shape) else np.ascontiguousarray(dense(matrix))
+
+
+def no_labels(n_rows: int, n_labels: int) -> Matrix:
+    return dense_unless_huge(sparse.csr_array((n_rows, n_labels), dtype=np.uint8))
+
+
+def check_room(what: str, shape: tuple[int, ...], advice: str) -> None:
+    """Refuse a dense array of doubles that would not fit in memory, before any work is spent."""
+    if (size := 8 * math.prod(shape)) > _ALWAYS_FITS and size > psutil.virtual_memory().available:
+        raise UserError(
+            f"{what} would be a dense array of {' × '.join(f'{n:,}' for n in shape)} cells, or "
+            f"{size / 1e9:,.1f} GB, which is more memory than is free. {advice}"
+        )
+
+
+def row_blocks(X: Matrix, cells_per_row: int) -> Iterator[Matrix]:
+    """X in blocks small enough that an array of ``cells_per_row`` for each row stays small."""
+    step = max(1, _BLOCK_CELLS // cells_per_row)
+    return (X[start : start + step] for start in range(0, X.shape[0], step))
+
+
+def stacked(blocks: Sequence[Matrix]) -> Matrix:
+    if any(map(sparse.issparse, blocks)):
+        return sparse.vstack(list(map(as_csr, blocks)), "csr")
+    return np.vstack(blocks)
 
 
 def dense_column(matrix: Matrix, column: int) -> FloatArray:

@@ -3,11 +3,10 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.impute import SimpleImputer
 
-from tverskyml._util.arrays import FloatArray, Matrix
+from tverskyml._util.arrays import Matrix, canonical, dense
 from tverskyml._util.errors import UserError
 from tverskyml.benchmark.conventions import accepts
 
@@ -18,23 +17,22 @@ def features_for(estimator: Any, train: Matrix, test: Matrix) -> tuple[Matrix, M
         imputer = SimpleImputer(keep_empty_features=True).fit(train)
         train, test = imputer.transform(train), imputer.transform(test)
     if sparse.issparse(train) and not accepts(estimator, "sparse"):
-        return _dense(train), _dense(test)
+        return dense(train), dense(test)
     return train.copy(), test.copy()
 
 
-def label_matrix(output: Any, shape: tuple[int, ...], method: str) -> NDArray[np.uint8]:
+def label_matrix(output: Any, shape: tuple[int, ...], method: str) -> Matrix:
     labels = _with_shape(output, shape, f"method {method!r} predicted")
-    valid = (labels == 0) | (labels == 1)
+    values = _values(labels)
+    valid = (values == 0) | (values == 1)
     if not valid.all():
         raise UserError(
-            f"method {method!r} must predict 0 or 1, but predicted {labels[~valid].tolist()[0]!r}."
+            f"method {method!r} must predict 0 or 1, but predicted {values[~valid].tolist()[0]!r}."
         )
     return labels.astype(np.uint8)
 
 
-def label_scores(
-    estimator: Any, X: Matrix, train_labels: NDArray[np.uint8], method: str
-) -> FloatArray | None:
+def label_scores(estimator: Any, X: Matrix, train_labels: Matrix, method: str) -> Matrix | None:
     """A score for each row and label, if the estimator gives one."""
     rule = getattr(estimator, "predict_proba", None) or getattr(
         estimator, "decision_function", None
@@ -43,28 +41,30 @@ def label_scores(
         return None
     scores = rule(X)
     if isinstance(scores, list):  # for each label, a column for each class seen in training
-        scores = np.column_stack([proba[:, -1] for proba in scores]) * train_labels.any(axis=0)
+        scores = np.column_stack([proba[:, -1] for proba in scores]) * (
+            train_labels.sum(axis=0) > 0
+        )
     shape = X.shape[0], train_labels.shape[1]
     if np.shape(scores) == (shape[0], 2) and shape[1] == 1:  # one label, seen as two classes
         scores = scores[:, 1]
     scores = _with_shape(scores, shape, f"method {method!r} scored").astype(np.float64)
-    if np.isnan(scores).any():
+    if _has_nan(scores):
         raise UserError(f"method {method!r} gave NaN as a label's score.")
     return scores
 
 
-def _with_shape(output: Any, shape: tuple[int, ...], source: str) -> NDArray[Any]:
-    array = _dense(output)
-    if array.ndim == 1 and shape == (len(array), 1):
+def _with_shape(output: Any, shape: tuple[int, ...], source: str) -> Matrix:
+    array = sparse.csr_array(canonical(output)) if sparse.issparse(output) else np.asarray(output)
+    if array.ndim == 1 and shape == (array.shape[0], 1):
         array = array[:, np.newaxis]
     if array.shape != shape:
         raise UserError(f"{source} an array of shape {array.shape}, but rows × labels is {shape}.")
     return array
 
 
-def _dense(matrix: Any) -> NDArray[Any]:
-    return matrix.toarray() if sparse.issparse(matrix) else np.asarray(matrix)
+def _values(matrix: Matrix) -> Matrix:
+    return matrix.data if sparse.issparse(matrix) else matrix
 
 
 def _has_nan(X: Matrix) -> bool:
-    return bool(np.isnan(X.data if sparse.issparse(X) else X).any())
+    return bool(np.isnan(_values(X)).any())

@@ -7,6 +7,7 @@ from typing import Any
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
+from tverskyml.estimators.exact import PosteriorClassifier
 from tverskyml.loss import TverskyLoss
 from tverskyml.metrics import TverskyScorer
 from tverskyml.tagging.tagger import Tagger
@@ -70,6 +71,13 @@ def accepts(estimator: Any, tag: str) -> bool:
 def takes_tables(estimator: Any) -> bool:
     """Whether the method makes its own features of the raw columns."""
     return isinstance(estimator.estimator if _is_search(estimator) else estimator, Tagger)
+
+
+def stay_sparse(estimator: Any) -> bool:
+    """Ask the method for sparse output, if it is one of ours that takes sparse labels too."""
+    if is_able := isinstance(estimator, PosteriorClassifier | Tagger):
+        estimator.set_params(sparse_output=True)
+    return is_able
 
 
 def _is_search(estimator: Any) -> bool:

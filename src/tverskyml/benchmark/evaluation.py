@@ -9,10 +9,9 @@ from typing import Any
 
 import numpy as np
 from joblib import parallel_config
-from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from tverskyml._util.arrays import FloatArray, Matrix
+from tverskyml._util.arrays import Matrix, as_csr
 from tverskyml._util.errors import describe
 from tverskyml.benchmark.adapters import features_for, label_matrix, label_scores
 from tverskyml.benchmark.conventions import (
@@ -20,12 +19,14 @@ from tverskyml.benchmark.conventions import (
     follows_scenario,
     refits_for_scenario,
     set_scenario,
+    stay_sparse,
     takes_tables,
 )
 from tverskyml.benchmark.provenance import hardware, peak_memory
 from tverskyml.benchmark.tasks import Entry, Failure, Outcome, Recipe, Success, Task
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.folds import Folds
+from tverskyml.estimators.posterior.shortlist.posterior import needs_shortlists
 from tverskyml.estimators.sharing import shared_estimates
 from tverskyml.features.encoder import encode
 from tverskyml.fingerprint.parameters import chosen_parameters
@@ -115,13 +116,16 @@ class _Fold:
             X_train, X_test = map(RawRows.of, self.raw)
         else:
             X_train, X_test = features_for(estimator, self.train.X, self.test.X)
+        Y = self.train.Y
+        if needs_shortlists(Y.shape[1]) and stay_sparse(estimator):
+            Y = as_csr(Y)
         started = self.clock()
-        estimator.fit(X_train, self.train.Y.astype(np.int64))
+        estimator.fit(X_train, Y.astype(np.int64))
         return estimator, X_test, self.clock() - started
 
     def _predict(
         self, entry: Entry, estimator: Any, X: Matrix
-    ) -> tuple[NDArray[np.uint8], FloatArray | None, dict[str, float]]:
+    ) -> tuple[Matrix, Matrix | None, dict[str, float]]:
         """The predictions, the per-label scores, and their columns of scores.csv."""
         self._seed_global_generator()
         set_scenario(estimator, entry.scenario)

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from tverskyml._util.arrays import dense
+from tverskyml._util.errors import UserError
 from tverskyml._util.files import spreadsheet_text
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.folds import Folds
@@ -35,6 +36,11 @@ def label_columns(dataset: Dataset) -> list[str]:
 
 
 def _files(dataset: Dataset) -> dict[str, str]:
+    if sparse.issparse(dataset.Y):
+        raise UserError(
+            f"{dataset.name}: the export has a column for each label, which is too large here. "
+            "Leave out the rarest labels with min_count."
+        )
     labels = label_columns(dataset)
     tags = "".join(f"<label name={quoteattr(name)}/>\n" for name in labels)
     files = {

@@ -148,7 +148,7 @@ def _lines_by_fold(
                 "folds with the same cv and seed as this run, and predict again."
             )
         else:
-            cause = f"{row} is unknown: rows count from 0 to {len(folds.tested.Y) - 1}."
+            cause = f"{row} is unknown: rows count from 0 to {folds.tested.n_rows - 1}."
         raise UserError(f"{table.path}, line {table.lines[lines[at]]}: {cause}")
     if len(lacking := np.setdiff1d(np.arange(len(due)), places)):
         first = lacking[due_rows[lacking].argmin()]

@@ -21,6 +21,7 @@ from tverskyml.benchmark.outside import OutsidePredictions
 from tverskyml.benchmark.study import Study, list_entries, pack_tasks, task_cost
 from tverskyml.benchmark.tasks import Entry, Failure, Outcome, Success
 from tverskyml.fingerprint.criteria import measured
+from tverskyml.metrics.criterion import LabelCounts
 from tverskyml.results.folder import write_folder
 from tverskyml.results.merging import part, union
 from tverskyml.results.plain import PlainResults
@@ -106,6 +107,7 @@ class _Ledger:
             rows,
             folds.tested.Y[rows],
             success.predictions,
+            LabelCounts(*folds.train_counts(entry.fold)),
             parameters=method.definition.parameters,
             seed=study.seed_of(entry.dataset, entry.fold),
             chosen=success.chosen,
@@ -157,7 +159,9 @@ class _Ledger:
 
     def note(self, entry: Entry, task: StoredTask) -> None:
         nothing = np.empty((0, 0), np.uint8)  # a whole study's predictions may not fit in memory
-        self.stored[_row(entry)] = replace(task, rows=nothing, truth=nothing, predictions=nothing)
+        self.stored[_row(entry)] = replace(
+            task, rows=nothing, truth=nothing, predictions=nothing, counts=None
+        )
 
 
 def _compute(study: Study, entries: Sequence[Entry], ledger: _Ledger) -> None:

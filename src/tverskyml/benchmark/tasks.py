@@ -4,10 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from tverskyml._util.arrays import FloatArray
+from tverskyml._util.arrays import Matrix
 from tverskyml.fingerprint.code import Code
 from tverskyml.loss import TverskyLoss
 
@@ -58,8 +55,8 @@ class Success:
 
     entry: Entry
     scores: Mapping[str, float]
-    predictions: NDArray[np.uint8]
-    label_scores: FloatArray | None
+    predictions: Matrix
+    label_scores: Matrix | None
     chosen: Mapping[str, Any]
     usage: Mapping[str, Any]
 

@@ -5,62 +5,125 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from tverskyml import metrics
+from tverskyml._util.arrays import BoolArray, Matrix, as_csr
+from tverskyml._util.files import spreadsheet_text
 from tverskyml._util.words import counted
+from tverskyml.cli.files import check_is_csv, checked_output, write_csv
 from tverskyml.cli.fit import saved_tagger
 from tverskyml.cli.table_arguments import given
 from tverskyml.datasets.files.layout import with_id_column
 from tverskyml.datasets.files.options import SPELLING, options_in
-from tverskyml.datasets.files.read import read_like
+from tverskyml.datasets.files.read import read_with_every_tag
 
 _AVERAGES = {"ex": "by row (ex)", "ma": "by label (ma)", "mi": "pooled (mi)"}
+_MOST_LISTED = 100  # more labels are summed up by their frequency
+_BANDS = {
+    "1 or 0": 0,
+    "2 to 4": 2,
+    "5 to 19": 5,
+    "20 to 99": 20,
+    "100 to 999": 100,
+    "1,000 or more": 1000,
+}
+
+Loss = dict[str, Any]  # gamma, delta and sample_weight
 
 
 def evaluate(arguments: Namespace) -> int:
-    tagger = saved_tagger(arguments)
+    if arguments.by_label:
+        check_is_csv(arguments.by_label)
+        output = checked_output(arguments, "by_label")
+    tagger = saved_tagger(arguments).set_params(sparse_output=True)
     like, options = with_id_column(tagger.layout_, None), given(arguments, options_in(SPELLING))
-    test = read_like(arguments.labelled, like, labelled=True, **options)
-    truth, predicted, weights = test.Y, tagger.predict(test), test.weights
+    test = read_with_every_tag(arguments.labelled, like, options)
+    every_tag, predicted, weights = as_csr(test.Y), as_csr(tagger.predict(test)), test.weights
+    truth = every_tag[:, : len(like.label_names)]
+    loss = {"gamma": tagger.gamma, "delta": tagger.delta, "sample_weight": weights}
     # By the paper's rule for 0/0, a label that never occurs would count as perfect.
-    counts = (truth == 1) | (~np.isnan(truth) & (predicted == 1))
-    occurs = counts[slice(None) if weights is None else weights > 0].any(axis=0)
+    counts = ((truth == 1) + (predicted == 1)) > (truth != truth)
+    occurs = (np.ones(test.n_rows) if weights is None else weights) @ counts > 0
 
-    def criteria(gamma: float, delta: float) -> dict[str, float]:
-        loss: dict[str, Any] = {"gamma": gamma, "delta": delta, "sample_weight": weights}
+    labels = metrics.by_label(truth, predicted, names=like.label_names, **loss)
+    labels.loc[~occurs, ["precision", "recall", "loss"]] = np.nan
+    print(
+        f"{test.n_rows:,} {'rows' if weights is None else 'weighted rows'}, at gamma "
+        f"{tagger.gamma:g} and delta {tagger.delta:g}. "
+        "Lower is better, but for f1, precision and recall."
+    )
+    _print_averages(truth, predicted, occurs, loss)
+    _print_lacking(every_tag, predicted, test.label_names, loss)
+    if len(labels) <= _MOST_LISTED:
+        print(f"\n{_text(labels.rename_axis(index=None, columns='label'))}")
+    else:
+        print(f"\n{_text(_bands(truth, predicted, tagger._label_counts, loss))}")
+        if not arguments.by_label:
+            print(f"\n--by-label OUT.csv writes a line for each of the {len(labels):,} labels.")
+    if arguments.by_label:
+        if tagger._label_counts is not None:
+            labels.insert(0, "training_rows", tagger._label_counts)
+        cells = labels.round(4).astype(object).where(labels.notna(), "").rename(spreadsheet_text)
+        write_csv(output, ["label", *labels], cells.itertuples())
+        print(f"\nWrote each label's scores to {arguments.by_label}.")
+    return 0
+
+
+def _print_averages(truth: Matrix, predicted: Matrix, occurs: BoolArray, loss: Loss) -> None:
+    def criteria(loss: Loss) -> dict[str, float]:
         found = metrics.criteria(truth, predicted, **loss)
         among = (
             metrics.criteria(truth[:, occurs], predicted[:, occurs], **loss) if occurs.any() else {}
         )
         return found | {name: among.get(name, np.nan) for name in found if name.startswith("ma_")}
 
-    losses, f1_losses = criteria(tagger.gamma, tagger.delta), criteria(0.5, 0.5)
+    losses, f1_losses = criteria(loss), criteria(loss | {"gamma": 0.5, "delta": 0.5})
     averages = {
         title: {name: losses[f"{prefix}_{name}"] for name in ("tversky", "fdr", "fnr")}
         | {"f1": 1 - f1_losses[f"{prefix}_tversky"]}
         for prefix, title in _AVERAGES.items()
     }
-    labels = metrics.by_label(
-        truth,
-        predicted,
-        gamma=tagger.gamma,
-        delta=tagger.delta,
-        names=test.label_names,
-        sample_weight=weights,
-    )
-    labels.loc[~occurs, ["precision", "recall", "loss"]] = np.nan
-    print(
-        f"{len(truth):,} {'rows' if weights is None else 'weighted rows'}, at gamma "
-        f"{tagger.gamma:g} and delta {tagger.delta:g}. "
-        "Lower is better, but for f1, precision and recall.\n"
-    )
-    print(_text(pd.DataFrame(averages)))
+    print(f"\n{_text(pd.DataFrame(averages))}")
     if absent := int((~occurs).sum()):
         left_out = f"{counted(absent, 'label')}, neither true nor predicted in any row"
         print(f"\nThe means by label leave out {left_out}.")
-    print(f"\nhamming   {losses['hamming']:.4f}\nzero_one  {losses['zero_one']:.4f}\n")
-    print(_text(labels.rename_axis(index=None, columns="label")))
-    return 0
+    print(f"\nhamming   {losses['hamming']:.4f}\nzero_one  {losses['zero_one']:.4f}")
+
+
+def _print_lacking(truth: Matrix, predicted: Matrix, names: tuple[str, ...], loss: Loss) -> None:
+    """The last columns of ``truth`` are the tags that the model lacks."""
+    n_known = predicted.shape[1]
+    if len(lacking := n_known + np.flatnonzero((truth[:, n_known:] == 1).sum(axis=0))):
+        padded = sparse.csr_array(
+            (predicted.data, predicted.indices, predicted.indptr), truth.shape
+        )
+        print(
+            f"\nThese figures ignore {counted(len(lacking), 'tag')} that the model lacks, such as "
+            f"{names[lacking[0]]!r}.\nWith those as misses, the loss by row is "
+            f"{metrics.tversky_loss(truth, padded, **loss):.4f}."
+        )
+
+
+def _bands(truth: Matrix, predicted: Matrix, train_counts: Matrix, loss: Loss) -> pd.DataFrame:
+    """Pooled over the labels that about as many rows have. An older model knows no counts."""
+    counts = (truth == 1).sum(axis=0) if train_counts is None else train_counts
+    band_of, weights = np.digitize(counts, list(_BANDS.values())) - 1, loss["sample_weight"]
+    lines = {}
+    for band, title in reversed(list(enumerate(_BANDS))):
+        if (inside := band_of == band).any():
+            true, found = truth[:, inside], predicted[:, inside]
+            support = ((true == 1).sum(axis=1) * (1 if weights is None else weights)).sum()
+            pooled = metrics.criteria(true, found, **loss) if support or found.nnz else {}
+            lines[title] = {
+                "labels": inside.sum(),
+                "support": support,
+                "precision": 1 - pooled.get("mi_fdr", np.nan) if found.nnz else np.nan,
+                "recall": 1 - pooled.get("mi_fnr", np.nan) if support else np.nan,
+                "loss": pooled.get("mi_tversky", np.nan),
+            }
+    title = "rows of this file" if train_counts is None else "training rows"
+    return pd.DataFrame.from_dict(lines, orient="index").rename_axis(columns=title)
 
 
 def _text(table: pd.DataFrame) -> str:

@@ -1,19 +1,22 @@
-"""The one check of the files that a command writes, before any work."""
+"""The files that a command writes, and their one check before any work."""
 
+import csv
+import io
 import os
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from tverskyml._util.errors import UserError
-from tverskyml._util.files import is_writable
+from tverskyml._util.files import atomic_write, is_writable, spreadsheet_text
 from tverskyml._util.words import typed_path
 from tverskyml.datasets.files.mulan import find_label_file
 
 
-def checked_output(arguments: Namespace) -> Path:
-    """Where to write ``--output``: the file itself, or the one that it is a link to."""
-    output = arguments.output
+def checked_output(arguments: Namespace, option: str = "output") -> Path:
+    """Where to write an option's file: there, or in the one that it is a link to."""
+    output = getattr(arguments, option)
     target = Path(os.path.realpath(output))
     if not target.exists():
         if not is_writable(target.parent):
@@ -22,7 +25,7 @@ def checked_output(arguments: Namespace) -> Path:
     if not target.is_file():
         what = "a folder" if target.is_dir() else "no ordinary file"
         raise UserError(f"the output {output} is {what}. Name a file.")
-    for path in _inputs(arguments):
+    for path in _inputs(arguments, option):
         if os.path.isfile(path) and target.samefile(path):  # noqa: PTH113 - any text may come here
             raise UserError(f"the output would overwrite the input {path}. Choose another name.")
     # Root may write to any file, so the permission bits are what shows the owner's wish.
@@ -35,10 +38,25 @@ def checked_output(arguments: Namespace) -> Path:
     return target
 
 
-def _inputs(arguments: Namespace) -> Iterator[Path]:
+def check_is_csv(output: Path) -> None:
+    if output.suffix.lower() != ".csv":
+        raise UserError(f"the output is a CSV file, so {output} must end in .csv.")
+
+
+def write_csv(path: Path, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
+    """Row by row, so that the file need not fit in memory."""
+    with atomic_write(path) as file:
+        text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
+        writer = csv.writer(text)
+        writer.writerow(map(spreadsheet_text, header))
+        writer.writerows(rows)
+        text.detach()
+
+
+def _inputs(arguments: Namespace, output: str) -> Iterator[Path]:
     """Whatever any other argument may name, and the label file that an ARFF file brings."""
     for name, value in vars(arguments).items():
-        if name != "output" and isinstance(value, Path):
+        if name != output and isinstance(value, Path):
             yield value
             if ".arff" in value.name.lower() and (label_file := find_label_file(value)):
                 yield label_file

@@ -68,7 +68,7 @@ def read_training_file(path: Path, arguments: Namespace) -> Dataset:
 
 
 def summary(train: Dataset) -> str:
-    return f"Read {len(train.Y):,} rows with {len(train.label_names):,} labels; {train.reading()}."
+    return f"Read {train.n_rows:,} rows with {len(train.label_names):,} labels; {train.reading()}."
 
 
 def _encoder(arguments: Namespace) -> TextEncoder | None:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from tverskyml._util.arrays import as_csr
 from tverskyml._util.errors import UserError
 from tverskyml._util.words import counted, printable
 from tverskyml.cli.table_arguments import given
@@ -45,11 +46,11 @@ def _labelled(table: Table, options: ReadOptions) -> Iterator[str]:
     roles |= {table.names[column]: (kind, "label") for column in targets}
     for key, column in key_columns(Header(table.path, table.names), options).items():
         roles[table.names[column]] = "", key.removesuffix("_column")
-    is_set = dataset.Y == 1
+    is_set = as_csr(dataset.Y) == 1
     sizes = is_set.sum(axis=1)
     yield (
-        f"{table.path}: {len(is_set):,} rows with {len(dataset.label_names):,} labels. A row has "
-        f"{sizes.mean():.2f} on average, and {(sizes == 0).sum():,} rows have none."
+        f"{table.path}: {dataset.n_rows:,} rows with {len(dataset.label_names):,} labels. A row "
+        f"has {sizes.mean():.2f} on average, and {(sizes == 0).sum():,} rows have none."
     )
     with warnings.catch_warnings(action="ignore"):  # reading has told of these rows
         table = table.take(stray_rows.data_rows(table, options, None))

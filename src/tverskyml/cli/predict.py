@@ -1,24 +1,28 @@
 """``tverskyml predict``."""
 
-import csv
-import io
 import json
+import warnings
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import compress
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
+from tverskyml._util.arrays import dense_column
+from tverskyml._util.entries import top_columns
 from tverskyml._util.errors import UserError
-from tverskyml._util.files import atomic_write, spreadsheet_text
+from tverskyml._util.files import spreadsheet_text
 from tverskyml.cli import fit
-from tverskyml.cli.files import checked_output
+from tverskyml.cli.files import check_is_csv, checked_output, write_csv
 from tverskyml.cli.table_arguments import TEXT, flag, given
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files.layout import remembered_by, with_id_column
 from tverskyml.datasets.files.options import ROLES, SPELLING, options_in
 from tverskyml.datasets.files.read import read_like
 from tverskyml.tagging.tagger import Tagger
+
+_LABEL_BYTES, _CHANCE_BYTES = 2, 7  # for each cell, with its comma
+_LARGE_FILE, _SPREADSHEET_COLUMNS = 20_000_000, 16_000
 
 
 def predict(arguments: Namespace) -> int:
@@ -40,53 +44,75 @@ def predict(arguments: Namespace) -> int:
         header = _header(new, arguments)
         fit.fitted(tagger, train, arguments)
 
-    rows = zip(*_columns(tagger, new, arguments), strict=True)
-    with atomic_write(output) as file:
-        text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
-        writer = csv.writer(text)
-        writer.writerow(map(spreadsheet_text, header))
-        writer.writerows(rows)
-        text.detach()
-    print(f"Wrote {len(new.Y)} rows to {arguments.output}.")
+    write_csv(output, header, _rows(tagger, new, arguments))
+    print(f"Wrote {new.n_rows} rows to {arguments.output}.")
     return 0
 
 
 def _check_arguments(arguments: Namespace) -> None:
     if bool(arguments.model) == bool(arguments.second):
         raise UserError("give either `predict --model MODEL NEW` or `predict TRAIN NEW`.")
-    if arguments.output.suffix.lower() != ".csv":
-        raise UserError(f"the output is a CSV file, so {arguments.output} must end in .csv.")
+    check_is_csv(arguments.output)
+    if arguments.top is not None and arguments.top < 1:
+        raise UserError(f"--top must be 1 or more, but found {arguments.top}.")
     fixed = given(arguments, [*options_in(ROLES), *TEXT, "seed"]).keys() - {"id_column"}
     if arguments.model and fixed:
         raise UserError(f"{flag(min(fixed))} was settled when the model was fitted. Leave it out.")
 
 
 def _header(new: Dataset, arguments: Namespace) -> list[str]:
+    own_columns = () if arguments.tags_only else new.label_names
+    chances = (
+        ["probabilities"] if arguments.tags_only else [f"{n}_probability" for n in own_columns]
+    )
+    ranks = range(1, min(arguments.top or 0, len(new.label_names)) + 1)
     header = [
         *filter(None, [remembered_by(new).options.id_column]),
-        *new.label_names,
-        *["tags"] * arguments.tags,
-        *[f"{name}_probability" for name in new.label_names] * arguments.probabilities,
+        *own_columns,
+        *["tags"] * (arguments.tags or arguments.tags_only),
+        *chances * arguments.probabilities,
+        *(name for rank in ranks for name in (f"top_{rank}", f"top_{rank}_probability")),
         "expected_loss",
     ]
     if repeated := [name for name, count in Counter(header).items() if count > 1]:
-        raise UserError(f"the output needs the name {repeated[0]!r} for a column. Rename yours.")
+        raise UserError(
+            f"the output needs the name {repeated[0]!r} for a column. Rename yours, or if it is a "
+            "label's, say --tags-only."
+        )
+    size = new.n_rows * len(own_columns) * (_LABEL_BYTES + _CHANCE_BYTES * arguments.probabilities)
+    if size > _LARGE_FILE or len(own_columns) > _SPREADSHEET_COLUMNS:
+        warnings.warn(
+            f"the output will have {len(header):,} columns and take about {size / 1e6:,.0f} MB. "
+            "--tags-only writes just each row's tags.",
+            stacklevel=2,
+        )
     return header
 
 
-def _columns(tagger: Tagger, new: Dataset, arguments: Namespace) -> list[Iterable[Any]]:
-    decision = tagger.decide(new)
-    columns: list[Iterable[Any]] = [] if new.ids is None else [map(spreadsheet_text, new.ids)]
-    columns += list(decision.labels.T)
-    if arguments.tags:
-        columns.append(map(spreadsheet_text, _tag_cells(new.label_names, decision.labels)))
-    numbers = [*(tagger.predict_proba(new).T if arguments.probabilities else ()), decision.risk]
-    return columns + [map("{:.4f}".format, column) for column in numbers]
+def _rows(tagger: Tagger, new: Dataset, arguments: Namespace) -> Iterator[Iterable[Any]]:
+    decision, names = tagger.set_params(sparse_output=True).decide(new), tagger.label_names_
+    chances = (
+        tagger.predict_proba(new) if arguments.probabilities or arguments.top else decision.labels
+    )
+    top = top_columns(chances, arguments.top or 1)
+    labels_by_row, chances_by_row = decision.labels.T, chances.T
+    # Semicolons separate the tags unless a name holds one.
+    join = partial(json.dumps, ensure_ascii=False) if ";" in "".join(new.label_names) else ";".join
+    for row, risk in enumerate(decision.risk):
+        labels, p = dense_column(labels_by_row, row), dense_column(chances_by_row, row)
+        cells: list[Any] = [] if new.ids is None else [spreadsheet_text(new.ids[row])]
+        if not arguments.tags_only:
+            cells += labels.tolist()
+        if arguments.tags or arguments.tags_only:
+            cells.append(spreadsheet_text(join(names[labels == 1].tolist())))
+        if arguments.probabilities and arguments.tags_only:
+            cells.append(";".join(map(_number, p[labels == 1])))
+        elif arguments.probabilities:
+            cells += map(_number, p.tolist())
+        for label in top[row] if arguments.top else ():
+            cells += [spreadsheet_text(names[label]), _number(p[label])]
+        yield [*cells, _number(risk)]
 
 
-def _tag_cells(names: Sequence[str], labels: Iterable[Iterable[int]]) -> Iterable[str]:
-    """Separated by semicolons or, if a name holds one, as JSON lists."""
-    lists = (list(compress(names, row)) for row in labels)
-    if any(";" in name for name in names):
-        return (json.dumps(tags, ensure_ascii=False) for tags in lists)
-    return map(";".join, lists)
+def _number(value: float) -> str:
+    return f"{value:.4f}"

@@ -15,6 +15,7 @@ _FIT_EXAMPLES = """\
 _PREDICT_EXAMPLES = """\
   tverskyml predict --model films.model new.csv -o out.csv --tags --probabilities
   tverskyml predict songs.csv new.csv --labels happy,sad --gamma 2 --delta 1 -o out.csv
+  tverskyml predict --model questions.model new.csv --tags-only --top 5 -o out.csv
 """
 _EVALUATE_EXAMPLES = "  tverskyml evaluate --model films.model test.csv\n"
 _INSPECT_EXAMPLES = "  tverskyml inspect films.csv\n  tverskyml inspect films.csv --labels genres\n"
@@ -80,21 +81,33 @@ def add_commands(command: Callable[[str, str, str], ArgumentParser]) -> None:
     predict.add_argument("-o", "--output", type=typed_path, required=True, metavar="OUT.csv")
     predict.add_argument("--tags", action="store_true", help="add a column of the labels' names")
     predict.add_argument(
-        "--probabilities", action="store_true", help="add each label's probability"
+        "--tags-only", action="store_true", help="write that column, and none for each label"
+    )
+    predict.add_argument(
+        "--probabilities",
+        action="store_true",
+        help="add each label's probability; with --tags-only, those of the row's tags",
+    )
+    predict.add_argument(
+        "--top", type=int, metavar="K", help="add the K likeliest tags and their probabilities"
     )
 
     evaluate = command("evaluate", "score a model on a labelled table", _EVALUATE_EXAMPLES)
     evaluate.add_argument("labelled", type=typed_path, help="a file with features and labels")
     evaluate.add_argument("--model", type=typed_path, required=True, help="a file from `fit`")
+    evaluate.add_argument(
+        "--by-label", type=typed_path, metavar="OUT.csv", help="write each label's scores here"
+    )
 
     for parser in (inspect, fit, predict):
         _add_group(parser, ROLES, _flags(ROLES))
-        _keep_short_forms(parser, "labels", up_to="--label")
+        _keep_short_forms(parser, "labels", "--l", "--label")
     for parser in (fit, predict):
         parser.add_argument("--seed", type=int, help="seed of the model (0)")
+        _keep_short_forms(parser, "min_labels", "--min", "--min-")
     for parser in (inspect, fit, predict, evaluate):
         _add_group(parser, SPELLING, _flags(SPELLING))
-        _keep_short_forms(parser, "encoding", up_to="--encod")
+        _keep_short_forms(parser, "encoding", "--e", "--encod")
     for parser in (fit, predict, evaluate):
         _add_group(parser, "understanding text", ENCODER if parser is evaluate else ENCODER | TEXT)
         _add_group(parser, "the loss, which a model remembers and which needs no refit", LOSS)
@@ -122,10 +135,11 @@ def _flags(group: str) -> dict[str, dict[str, Any]]:
     return flags
 
 
-def _keep_short_forms(parser: ArgumentParser, name: str, *, up_to: str) -> None:
+def _keep_short_forms(parser: ArgumentParser, name: str, shortest: str, longest: str) -> None:
     """argparse takes any unique start of a flag, and these were this option's alone once."""
-    forms = [up_to[:end] for end in range(3, len(up_to) + 1)]
-    parser.add_argument(*forms, dest=name, type=OPTIONS[name]["parse"], help=SUPPRESS)
+    forms = [longest[:end] for end in range(len(shortest), len(longest) + 1)]
+    parse = LOSS[name]["type"] if name in LOSS else OPTIONS[name]["parse"]
+    parser.add_argument(*forms, dest=name, type=parse, help=SUPPRESS)
 
 
 def _add_group(parser: ArgumentParser, title: str, options: dict[str, dict[str, Any]]) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array
 
-from tverskyml._util.arrays import FEATURES, as_dense_indicator
+from tverskyml._util.arrays import FEATURES, as_indicator, dense_unless_huge
 from tverskyml._util.errors import UserError
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files.frames import read_frame
@@ -26,11 +26,11 @@ def as_dataset(name: str, data: Any) -> Dataset:
     features, labels = (data.X, data.Y) if isinstance(data, Dataset) else data
     try:
         X = check_array(features, copy=True, order="C", **FEATURES)
-        Y = as_dense_indicator(labels, "Y", if_unknown=_IF_UNKNOWN).astype(np.uint8)
+        Y = dense_unless_huge(as_indicator(labels, "Y", if_unknown=_IF_UNKNOWN).astype(np.uint8))
     except (ValueError, TypeError) as error:
         raise UserError(f"dataset {name!r}: {error}") from error
-    if X.shape[0] != len(Y):
-        raise UserError(f"dataset {name!r}: X has {X.shape[0]} rows but Y has {len(Y)}.")
+    if X.shape[0] != Y.shape[0]:
+        raise UserError(f"dataset {name!r}: X has {X.shape[0]} rows but Y has {Y.shape[0]}.")
     if sparse.issparse(X):
         X = sparse.csr_matrix(X)
         X.sum_duplicates()

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from tverskyml._util.arrays import FloatArray, Matrix
+from tverskyml._util.arrays import FloatArray, Matrix, as_csr, dense_unless_huge
 
 _TITLES = {
     "text": "text",
@@ -30,7 +30,8 @@ class Dataset:
 
     Attributes:
         X: Rows × features, a float64 array or CSR matrix. NaN is a missing value.
-        Y: Rows × labels, 0/1 as uint8; or as float32 if some are unknown, which are NaN.
+        Y: Rows × labels, 0/1 as uint8; or as float32 if some are unknown, which are NaN. It is a
+            dense array up to 500 million cells, and a CSR array beyond.
         feature_names, label_names: The name of each column of X and of Y.
         nominal: The number of values V of each nominal column, whose cells are codes 0 … V − 1.
         categories: The text that each code stands for, in the columns that await ``encode``.
@@ -43,7 +44,7 @@ class Dataset:
     """
 
     X: Matrix = field(repr=False)
-    Y: NDArray[Any] = field(repr=False)
+    Y: Matrix = field(repr=False)
     feature_names: tuple[str, ...] = field(repr=False)
     label_names: tuple[str, ...] = field(repr=False)
     nominal: Mapping[int, int] = field(default_factory=dict, repr=False)
@@ -58,13 +59,17 @@ class Dataset:
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update({"kinds": {}, **state})  # version 0.1 pickled none
 
+    @property
+    def n_rows(self) -> int:
+        return int(self.X.shape[0])
+
     def take(self, rows: ArrayLike) -> "Dataset":
         """Return the given rows, as indices or a mask."""
         rows = np.asarray(rows)
         return replace(
             self,
             X=self.X[rows],
-            Y=self.Y[rows],
+            Y=dense_unless_huge(self.Y[rows]),
             ids=None if self.ids is None else self.ids[rows],
             groups=None if self.groups is None else self.groups[rows],
             weights=None if self.weights is None else self.weights[rows],
@@ -106,17 +111,18 @@ class Dataset:
         if self.kinds:  # only then, so that datasets without them keep their recorded checksums
             header.append(sorted(self.kinds.items()))
         digest = hashlib.sha256(json.dumps(header, default=int).encode())
-        parts = (
-            (self.X.data, self.X.indices, self.X.indptr) if sparse.issparse(self.X) else [self.X]
-        )
-        for array in (*parts, self.Y, *([] if self.weights is None else [self.weights])):
-            digest.update(np.ascontiguousarray(array).reshape(-1).data)
+        matrices: list[Matrix] = [self.X, self.Y, *([] if self.weights is None else [self.weights])]
+        for each in matrices:
+            parts = (each.data, each.indices, each.indptr) if sparse.issparse(each) else [each]
+            for array in parts:
+                digest.update(np.ascontiguousarray(array).reshape(-1).data)
         return digest.hexdigest()
 
     def facts(self) -> dict[str, Any]:
         """Sizes, label statistics and credit, ready for JSON."""
-        n_samples, n_labels = self.Y.shape
-        cardinality = float((self.Y == 1).sum() / n_samples)
+        (n_samples, n_labels), Y = self.Y.shape, as_csr(self.Y).sorted_indices()
+        cardinality = float((Y.data == 1).sum() / n_samples)
+        label_sets = np.split(np.where(Y.data == 1, Y.indices, ~Y.indices), Y.indptr[1:-1])
         texts = ("credit", "licence", "domain", "in_paper_evidence")
         return {
             "n_samples": n_samples,
@@ -124,7 +130,7 @@ class Dataset:
             "n_labels": n_labels,
             "cardinality": cardinality,
             "density": cardinality / n_labels,
-            "distinct_label_sets": len({row.tobytes() for row in self.Y}),
+            "distinct_label_sets": len({row.tobytes() for row in label_sets}),
             "checksum": self.checksum,
             **{key: self.info.get(key, "") for key in texts},
             "in_paper": self.info.get("in_paper", "no"),

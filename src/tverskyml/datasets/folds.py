@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import GroupKFold, KFold, check_cv
 
-from tverskyml._util.arrays import IntArray, global_seed
+from tverskyml._util.arrays import IntArray, as_csr, global_seed
 from tverskyml._util.digest import derive_seed, digest
 from tverskyml._util.errors import UserError
 from tverskyml.datasets.dataset import Dataset
@@ -40,6 +40,11 @@ class Folds:
         """The training and test sets."""
         return self.dataset.take(self._train(fold)), self.tested.take(self.tests[fold])
 
+    def train_counts(self, fold: int) -> tuple[IntArray, int]:
+        """How many training rows have each label, and how many rows there are."""
+        rows = self._train(fold)
+        return self.dataset.Y[rows].sum(axis=0, dtype=np.int64), len(rows)
+
     def checksum(self, fold: int) -> str:
         rows = self._train(fold).tolist(), self.tests[fold].tolist()
         return digest(self.dataset.checksum, self.tested.checksum, rows)
@@ -56,11 +61,11 @@ class Folds:
     def _train(self, fold: int) -> IntArray:
         if self.trains is not None:
             return self.trains[fold]
-        return np.delete(np.arange(len(self.dataset.Y)), self.tests[fold])
+        return np.delete(np.arange(self.dataset.n_rows), self.tests[fold])
 
 
 def with_test_set(dataset: Dataset, test_set: Dataset, path: str) -> Folds:
-    train, test = np.arange(len(dataset.Y)), np.arange(len(test_set.Y))
+    train, test = np.arange(dataset.n_rows), np.arange(test_set.n_rows)
     return Folds(dataset, (test,), {"kind": "fixed", "test": path}, (train,), test_set)
 
 
@@ -70,7 +75,7 @@ def from_splitter(dataset: Dataset, splitter: Any, seed: int) -> Folds:
     if getattr(splitter, "random_state", 0) is None and getattr(splitter, "shuffle", True):
         splitter = copy.copy(splitter)
         splitter.random_state = derive_seed(seed, dataset.name, "split", 0)
-    rows = np.arange(len(dataset.Y))
+    rows = np.arange(dataset.n_rows)
     try:
         # A copy, or a generator inside it would move on from one run to the next.
         splits = check_cv(copy.deepcopy(splitter)).split(dataset.X, dataset.Y, dataset.groups)
@@ -91,7 +96,7 @@ def cross_validation(
 ) -> Folds:
     """``count`` folds for each repeat. Unless stratified, they keep the dataset's groups whole."""
     groups = dataset.groups
-    size, unit = (len(dataset.Y), "rows") if groups is None else (len(set(groups)), "groups")
+    size, unit = (dataset.n_rows, "rows") if groups is None else (len(set(groups)), "groups")
     if count > size:
         raise UserError(
             f"{dataset.name} has {size} {unit}, too few for {count} folds. Lower cv.folds."
@@ -112,7 +117,7 @@ def cross_validation(
 
 def _shuffled(dataset: Dataset, count: int, seed: int) -> Iterator[IntArray]:
     kfold = KFold if dataset.groups is None else GroupKFold
-    splits = kfold(count, shuffle=True, random_state=seed).split(dataset.Y, groups=dataset.groups)
+    splits = kfold(count, shuffle=True, random_state=seed).split(dataset.X, groups=dataset.groups)
     return (test for _, test in splits)
 
 
@@ -120,11 +125,12 @@ def _stratified(dataset: Dataset, count: int, seed: int) -> Iterator[IntArray]:
     from skmultilearn.model_selection import IterativeStratification
 
     # The splitter does not shuffle, and it breaks ties with NumPy's global generator.
-    order = np.random.default_rng(seed).permutation(len(dataset.Y))
+    order = np.random.default_rng(seed).permutation(dataset.n_rows)
     # It also takes labels in the order that it meets them, where the algorithm asks for the
     # rarest first. So it meets the rows that carry rare labels first.
-    rarest = np.where(dataset.Y[order], dataset.Y.sum(axis=0), len(order)).min(axis=1)
-    order = order[np.argsort(rarest, kind="stable")]
+    Y = as_csr(dataset.Y).astype(int)
+    rarity = Y[order].multiply(len(order) - Y.sum(axis=0)).max(axis=1).toarray().ravel()
+    order = order[np.argsort(-rarity, kind="stable")]
     with global_seed(seed):
         splits = IterativeStratification(n_splits=count, order=1).split(order, dataset.Y[order])
         return iter([order[test] for _, test in splits])

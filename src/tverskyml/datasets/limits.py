@@ -11,7 +11,7 @@ LIMITS = {
     "columns": 1_000_000,
     "cells": 50_000_000,
     "merged cells": 1_000_000,
-    "label cells (rows × labels)": 500_000_000,
+    "labels that are set or unknown": 50_000_000,
     "categories": 10_000,
 }
 

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from tverskyml._util.arrays import BoolArray, FloatArray, IntArray
+from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix
+from tverskyml._util.entries import from_entries, top_entries
 from tverskyml.loss import TverskyLoss
 
 _THRESHOLDS = expit(np.linspace(-10, 10, 401))
@@ -26,45 +27,65 @@ class HeldOut:
     truth: FloatArray
     weight: FloatArray
     """0 where a label is unknown."""
+    labels: IntArray | None = None
+    """Where the rows have shortlists, the columns are their places, and this gives the labels."""
+    missed: FloatArray | None = None
+    """With shortlists, each label's weight in the rows that have it but do not list it."""
 
 
 def decode_pooled(
-    probabilities: FloatArray,
+    probabilities: Matrix,
     held_out: HeldOut,
     loss: TverskyLoss,
     average: str,
     limits: tuple[int, int],
-) -> BoolArray:
+) -> Matrix:
     """The labels above their thresholds, which the micro average shares among labels.
 
-    A row keeps within ``limits`` by its labels' gains.
+    A row keeps within ``limits`` by its labels' gains. Shortlists come and go as sparse matrices.
     """
-    thresholds = _tune(held_out.probabilities, held_out, loss, average)
-    if limits == (0, probabilities.shape[1]):
-        return probabilities > thresholds
-    # A hit moves the macro average by more, the rarer its label.
-    support = (held_out.weight * held_out.truth).sum(axis=0) + 1 if average == "macro" else 1
+    n_labels = probabilities.shape[1]
+    labels = held_labels = np.arange(n_labels)[None]
+    p, missed = probabilities, np.zeros(n_labels) if held_out.missed is None else held_out.missed
+    if held_out.labels is not None:
+        held_labels = held_out.labels
+        labels, p = top_entries(probabilities, max(limits[0], held_labels.shape[1]))
+    # Each cell's pool has a threshold of its own.
+    pools, held_pools = (each * (average == "macro") for each in (labels, held_labels))
+    held_pools = np.broadcast_to(held_pools, held_out.truth.shape)
+    missed = missed if average == "macro" else missed.sum(keepdims=True)
 
-    def limited(p: FloatArray) -> FloatArray:
-        rank = np.argsort(np.argsort((thresholds - p) / support, axis=1, kind="stable"), axis=1)
-        return np.where(rank < limits[0], np.inf, np.where(rank < limits[1], p, -np.inf))
+    thresholds = _tune(held_out.probabilities, held_pools, missed, held_out, loss)
+    if limits != (0, n_labels):
+        # A hit moves the macro average by more, the rarer its label.
+        hits = (held_out.weight * held_out.truth).ravel()
+        support = np.bincount(held_pools.ravel(), hits, len(missed)) + missed + 1
 
-    return limited(probabilities) > _tune(limited(held_out.probabilities), held_out, loss, average)
+        def limited(p: FloatArray, pools: IntArray) -> FloatArray:
+            shortfall = (thresholds[pools] - p) / support[pools]
+            rank = np.argsort(np.argsort(shortfall, axis=1, kind="stable"), axis=1)
+            return np.where(rank < limits[0], np.inf, np.where(rank < limits[1], p, -np.inf))
+
+        p, held_scores = limited(p, pools), limited(held_out.probabilities, held_pools)
+        thresholds = _tune(held_scores, held_pools, missed, held_out, loss)
+    is_chosen = p > thresholds[pools]
+    return is_chosen if held_out.labels is None else from_entries(labels, is_chosen, n_labels)
 
 
-def _tune(scores: FloatArray, held_out: HeldOut, loss: TverskyLoss, average: str) -> FloatArray:
-    """Each label's best threshold on ``scores``, or one for all. Ties go to the middle one."""
-    n_columns = scores.shape[1] if average == "macro" else 1
-    n_passed = np.searchsorted(_THRESHOLDS, scores)
-    cell = n_passed * n_columns + np.arange(n_columns)
+def _tune(
+    scores: FloatArray, pools: IntArray, missed: FloatArray, held_out: HeldOut, loss: TverskyLoss
+) -> FloatArray:
+    """Each pool's best threshold on ``scores``. Ties go to the middle one."""
+    n_pools = len(missed)
+    cell = np.searchsorted(_THRESHOLDS, scores) * n_pools + pools
 
     def from_the_top(values: FloatArray) -> FloatArray:
-        sums = np.bincount(cell.ravel(), values.ravel(), (len(_THRESHOLDS) + 1) * n_columns)
-        return sums.reshape(-1, n_columns)[::-1].cumsum(axis=0)[::-1]
+        sums = np.bincount(cell.ravel(), values.ravel(), (len(_THRESHOLDS) + 1) * n_pools)
+        return sums.reshape(-1, n_pools)[::-1].cumsum(axis=0)[::-1]
 
     truth = held_out.truth + _EXPECTED_SHARE * (held_out.probabilities - held_out.truth)
     true, false = from_the_top(held_out.weight * truth), from_the_top(held_out.weight * (1 - truth))
-    losses = loss(true[1:], false[1:], true[0] - true[1:])
+    losses = loss(true[1:], false[1:], true[0] - true[1:] + missed)
     n_best = np.cumsum(losses == losses.min(axis=0), axis=0)
     return _THRESHOLDS[(2 * n_best > n_best[-1]).argmax(axis=0)]
 

@@ -19,13 +19,13 @@ class Decision(NamedTuple):
     """Predictions with their expected losses, as a named tuple.
 
     Attributes:
-        labels: The 0/1 predictions, of shape (n_rows, n_labels).
+        labels: The 0/1 predictions, of shape (n_rows, n_labels). CSR under ``sparse_output``.
         risk: Their expected loss under the given posterior, of shape (n_rows,).
         lower_bound: No prediction has a lower expected loss under that posterior. A row is proved
             optimal where this equals its ``risk``.
     """
 
-    labels: IntArray
+    labels: Matrix
     risk: FloatArray
     lower_bound: FloatArray
 
@@ -40,6 +40,17 @@ class Distribution(NamedTuple):
 
     def marginals(self) -> FloatArray:
         return (self.weights @ self.sets).toarray().clip(0, 1)
+
+    def decide(self, loss: TverskyLoss, limits: tuple[int, int], max_nodes: int) -> Decision:
+        return decode_distinct(*self, loss, limits, max_nodes)
+
+    def risk(self, labels: IntArray, loss: TverskyLoss) -> FloatArray:
+        """The expected loss of each row of ``labels``."""
+        row, true = row_of_entry(self.weights), self.sets[self.weights.indices]
+        entry = row_of_entry(true)
+        tp = np.bincount(entry, labels[row[entry], true.indices], len(row))
+        losses = loss(tp, labels.sum(axis=1)[row] - tp, np.diff(true.indptr) - tp)
+        return np.add.reduceat(self.weights.data * losses, self.weights.indptr[:-1])
 
 
 def decode_exact(
@@ -105,16 +116,6 @@ def decode_distinct(
         decision,
     )
     return Decision(*decision)
-
-
-def expected_loss(labels: IntArray, distribution: Distribution, loss: TverskyLoss) -> FloatArray:
-    """The risk of each row of ``labels`` under that row's distribution."""
-    sets, weights = distribution
-    row, true = row_of_entry(weights), sets[weights.indices]
-    entry = row_of_entry(true)
-    tp = np.bincount(entry, labels[row[entry], true.indices], len(row))
-    losses = loss(tp, labels.sum(axis=1)[row] - tp, np.diff(true.indptr) - tp)
-    return np.add.reduceat(weights.data * losses, weights.indptr[:-1])
 
 
 def row_of_entry(matrix: sparse.csr_array) -> IntArray:

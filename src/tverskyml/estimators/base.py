@@ -2,7 +2,6 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -25,7 +24,6 @@ from tverskyml._util.errors import UserError
 from tverskyml.loss import TverskyLoss
 from tverskyml.metrics import tversky_loss
 
-_BLOCK_CELLS = 2**22
 _IF_UNKNOWN = (
     " Only TverskyClassifier and TverskyDecoder learn from unknown labels."
     " Use one of them, fill those cells in, or drop their rows."
@@ -154,12 +152,6 @@ def is_frozen(estimator: Any) -> bool:
     while isinstance(estimator, Pipeline):
         estimator = estimator.steps[-1][1]
     return isinstance(estimator, FrozenEstimator)
-
-
-def row_blocks(X: Matrix, cells_per_row: int) -> Iterator[Matrix]:
-    """X in blocks small enough that an array of ``cells_per_row`` for each row stays small."""
-    step = max(1, _BLOCK_CELLS // cells_per_row)
-    return (X[start : start + step] for start in range(0, X.shape[0], step))
 
 
 def inner_folds(n_rows: int, random_state: Any) -> list[tuple[IntArray, IntArray]]:

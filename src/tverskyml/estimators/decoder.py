@@ -4,6 +4,8 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from scipy import sparse
+from scipy.special import expit
 from sklearn.base import clone
 from sklearn.model_selection import check_cv
 from sklearn.multiclass import OneVsRestClassifier
@@ -13,18 +15,32 @@ from sklearn.utils import _safe_indexing as take_rows  # public, despite its nam
 from sklearn.utils import get_tags, indexable
 from sklearn.utils.validation import validate_data
 
-from tverskyml._util.arrays import FloatArray, IntArray, Matrix, canonical, dense, positive_columns
+from tverskyml._util.arrays import (
+    FloatArray,
+    IntArray,
+    Matrix,
+    canonical,
+    dense,
+    positive_columns,
+    row_blocks,
+)
+from tverskyml._util.entries import pruned
 from tverskyml._util.errors import UserError
 from tverskyml.decoding.exact import MAX_NODES
 from tverskyml.estimators.base import is_frozen
-from tverskyml.estimators.exact import PosteriorClassifier
+from tverskyml.estimators.exact import PosteriorClassifier, dense_labels
 from tverskyml.estimators.posterior.given import weight_arguments
 from tverskyml.estimators.posterior.protocol import FittedPosterior, Rows, folds_by_key, row_keys
+from tverskyml.estimators.posterior.shortlist.posterior import (
+    fit_shortlists_on_scores,
+    needs_shortlists,
+)
 from tverskyml.estimators.posterior.stacked import fit_on_scores
 from tverskyml.estimators.progress import report
 
 _SUREST = 1e-6  # probabilities are kept this far from 0 and 1
 _SURE_MARGIN = 3.0  # the score of a constant label, where the others have margins
+_TOP_SCORES = 500  # of a row's scores for many labels, so many are kept
 
 
 class TverskyDecoder(PosteriorClassifier):
@@ -32,11 +48,13 @@ class TverskyDecoder(PosteriorClassifier):
 
     Scores are probabilities, or any finite numbers that rise with the probability, such as logits.
     ``gamma``, ``delta``, ``average``, ``min_labels``, ``max_labels`` and ``max_nodes`` are as in
-    ``TverskyClassifier``, and change with no refit. So are ``n_jobs`` and ``verbose``.
+    ``TverskyClassifier``, and change with no refit. So are ``sparse_output``, ``n_jobs`` and
+    ``verbose``.
 
     Args:
         estimator: With None, X is the scores, a column per label, of rows that their model was not
-            trained on. A classifier is cross-fitted, once per label if it takes only one, and X is
+            trained on. In a sparse X, such as each row's top probabilities, an absent entry is 0.
+            A classifier is cross-fitted, once per label if it takes only one, and X is
             whatever it takes. A ``FrozenEstimator`` is used as it is, so fit the decoder on rows
             new to it.
         cv: The folds for cross-fitting: a splitter, an iterable of splits, or a number of folds,
@@ -55,6 +73,8 @@ class TverskyDecoder(PosteriorClassifier):
         (3, 5)
     """
 
+    _margin_scale: tuple[float, float] | None = None  # set where the rows have shortlists
+
     def __init__(
         self,
         estimator: Any = None,
@@ -66,6 +86,7 @@ class TverskyDecoder(PosteriorClassifier):
         max_labels: int | None = None,
         cv: Any = 5,
         max_nodes: int = MAX_NODES,
+        sparse_output: bool = False,
         random_state: Any = None,
         n_jobs: int | None = None,
         verbose: bool = False,
@@ -78,25 +99,26 @@ class TverskyDecoder(PosteriorClassifier):
         self.max_labels = max_labels
         self.cv = cv
         self.max_nodes = max_nodes
+        self.sparse_output = sparse_output
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
 
     def _validate(self, X: Matrix, *, reset: bool) -> Matrix:
         if self.estimator is None:
-            X = positive_columns(X, "X")
-            return dense(validate_data(self, X, reset=reset, accept_sparse=True, dtype=float))
+            X = canonical(positive_columns(X, "X"))
+            return validate_data(self, X, reset=reset, accept_sparse="csr", dtype=float)
         # The estimator checks the rest: a pipeline may take text.
         return validate_data(self, canonical(indexable(X)[0]), reset=reset, skip_check_array=True)
 
-    def _fit_posterior(self, X: Matrix, Y: FloatArray, weights: FloatArray) -> FittedPosterior:
+    def _fit_posterior(self, X: Matrix, Y: Matrix, weights: FloatArray) -> FittedPosterior:
         keys, kept = row_keys(X), np.flatnonzero(weights)
         if self.estimator is None or is_frozen(self.estimator):
             self.estimator_ = self.estimator
             scores = self._scores(take_rows(X, kept))
         else:
             folds = self.cv, keys, self.random_state
-            self.estimator_, scores = cross_fit(self.estimator, X, Y, weights, *folds)
+            self.estimator_, scores = cross_fit(self.estimator, X, dense_labels(Y), weights, *folds)
         if scores.shape[1] != Y.shape[1]:
             raise UserError(
                 f"there must be a score for each of the {Y.shape[1]} labels, but found "
@@ -104,25 +126,34 @@ class TverskyDecoder(PosteriorClassifier):
                 "every label, or use TverskyClassifier."
             )
         self._takes_probabilities = bool(scores.min() >= -_SUREST and scores.max() <= 1 + _SUREST)
-        rows = Rows(self._logits(scores), keys[kept])
-        return fit_on_scores(rows, Y[kept], weights[kept], self.random_state, self.n_jobs)
+        is_many = needs_shortlists(Y.shape[1])
+        self._margin_scale = _margin_scale(scores) if is_many else None
+        fit, Y = (fit_shortlists_on_scores, Y) if is_many else (fit_on_scores, Y.toarray())
+        rows = Rows(self._features(scores), keys[kept])
+        return fit(rows, Y[kept], weights[kept], self.random_state, self.n_jobs)
 
     def _rows(self, X: Matrix) -> Rows:
-        return Rows(self._logits(self._scores(X)), row_keys(X))
+        return Rows(self._features(self._scores(X)), row_keys(X))
 
-    def _scores(self, X: Matrix) -> FloatArray:
+    def _scores(self, X: Matrix) -> Matrix:
         return X if self.estimator_ is None else label_scores(self.estimator_, X)
 
-    def _logits(self, scores: FloatArray) -> FloatArray:
+    def _features(self, scores: Matrix) -> Matrix:
+        """Logits; or for many labels, each row's top scores, from 0 to 1."""
+        if self._takes_probabilities and self.estimator_ is None:
+            values = scores.data if sparse.issparse(scores) else scores
+            if (stray := values[(values < -0.05) | (values > 1.05)]).size:
+                raise UserError(
+                    f"this decoder was fitted on probabilities, but X holds {stray[0]}. "
+                    "Pass the same kind of score to fit and to predict."
+                )
+        if self._margin_scale is None:
+            p = dense(scores).clip(_SUREST, 1 - _SUREST)
+            return np.log(p / (1 - p)) if self._takes_probabilities else dense(scores)
+        (centre, unit), blocks = self._margin_scale, row_blocks(scores, scores.shape[1])
         if not self._takes_probabilities:
-            return scores
-        if self.estimator_ is None and (stray := scores[abs(scores - 0.5) > 0.55]).size:
-            raise UserError(
-                f"this decoder was fitted on probabilities, but X holds {stray[0]}. "
-                "Pass the same kind of score to fit and to predict."
-            )
-        p = scores.clip(_SUREST, 1 - _SUREST)
-        return np.log(p / (1 - p))
+            blocks = (expit((dense(block) - centre) / unit) for block in blocks)
+        return sparse.vstack([pruned(block, _TOP_SCORES) for block in blocks], "csr")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -131,6 +162,12 @@ class TverskyDecoder(PosteriorClassifier):
         else:
             tags.input_tags = get_tags(self.estimator).input_tags
         return tags
+
+
+def _margin_scale(scores: Matrix) -> tuple[float, float]:
+    """A centre and a unit that spread the rows' top scores over the logistic function."""
+    top = np.sort(dense(next(row_blocks(scores, scores.shape[1]))), axis=1)[:, -20:]
+    return float(np.median(top[:, -1])), float(top.std()) or 1.0
 
 
 def label_scores(model: Any, X: Matrix) -> FloatArray:

@@ -5,16 +5,11 @@ from typing import Any
 import numpy as np
 from sklearn.utils.metaestimators import available_if
 
-from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix
+from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix, row_blocks
 from tverskyml.decoding import decode_independent
 from tverskyml.decoding.averages import best_thresholds, find_cuts
 from tverskyml.decoding.linear import decode_sizes
-from tverskyml.estimators.base import (
-    LossAwareClassifier,
-    MultiLabelClassifier,
-    inner_folds,
-    row_blocks,
-)
+from tverskyml.estimators.base import LossAwareClassifier, MultiLabelClassifier, inner_folds
 from tverskyml.estimators.estimates import Joint, Marginals, base_model, has_probabilities
 from tverskyml.estimators.sharing import shared
 from tverskyml.loss import TverskyLoss

@@ -9,10 +9,10 @@ from sklearn.base import clone
 from sklearn.preprocessing import normalize
 from sklearn.utils.metaestimators import available_if
 
-from tverskyml._util.arrays import BoolArray, FloatArray, Matrix
+from tverskyml._util.arrays import BoolArray, FloatArray, Matrix, row_blocks
 from tverskyml._util.errors import UserError
 from tverskyml.decoding.exact import distinct_sets, one_hot
-from tverskyml.estimators.base import MultiLabelClassifier, row_blocks
+from tverskyml.estimators.base import MultiLabelClassifier
 from tverskyml.estimators.estimates import (
     base_model,
     features_for,

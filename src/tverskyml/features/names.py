@@ -2,8 +2,9 @@
 
 import re
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,6 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 
-from tverskyml._util.arrays import FloatArray
 from tverskyml._util.errors import UserError, suggestion
 from tverskyml._util.words import listing
 
@@ -19,7 +19,8 @@ from tverskyml._util.words import listing
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Japanese and Chinese, where a character is a word
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 _JOINT = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
-_STEM_LETTERS = 5
+_TOKEN = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+[#+]*")  # C# and C++ are not C
+_STEM_LETTERS, _MOST_TOKENS = 5, 4
 
 
 def wordings(labels: Sequence[Any], descriptions: Mapping[Any, str] | None) -> list[list[str]]:
@@ -45,31 +46,62 @@ def wordings(labels: Sequence[Any], descriptions: Mapping[Any, str] | None) -> l
 
 @dataclass(frozen=True, eq=False)
 class Mentions:
-    """The share of each phrase's words that a text holds. Rare words count for more."""
+    """The share of each phrase's pieces that a text holds. Rare pieces count for more.
 
-    stems: list[str]
+    The pieces are one string, joined by NUL, since a model file is slow with many objects.
+    """
+
+    pieces: str
     shares: sparse.csr_array
-    """Phrases × stems."""
+    """Phrases × pieces."""
+    whole: bool
+    """Whether a phrase is one piece, rather than one for each word."""
 
-    def __call__(self, texts: Sequence[str]) -> FloatArray:
+    def __call__(self, texts: Sequence[str]) -> sparse.csr_array:
         """Texts × phrases."""
-        return (_holds(texts, self.stems) @ self.shares.T).toarray()
+        return self.held_by(texts) @ self.shares.T
+
+    def held_by(self, texts: Sequence[str]) -> sparse.csr_array:
+        """Texts × pieces."""
+        return _holds(texts, self.pieces.split("\0"), _runs if self.whole else _stems)
 
 
-def learn_mentions(phrases: Sequence[str], texts: Sequence[str]) -> Mentions | None:
-    """None if no text holds a word of any phrase."""
-    stems = sorted(set().union(*map(_stems, phrases)))
-    if not (stems and (frequency := _holds(texts, stems).sum(axis=0)).any()):
+def learn_mentions(
+    phrases: Sequence[str], texts: Sequence[str], *, whole: bool = False
+) -> Mentions | None:
+    """None if no text holds a piece of any phrase."""
+    of_phrase, of_text = (_joined, _runs) if whole else (_stems, _stems)
+    pieces = sorted(set().union(*map(of_phrase, phrases)))
+    if not (pieces and (frequency := _holds(texts, pieces, of_text).sum(axis=0)).any()):
         return None
     rarity = np.log((len(texts) + 2) / (frequency + 1))
-    return Mentions(stems, sparse.csr_array(normalize(_holds(phrases, stems) * rarity, "l1")))
+    shares = sparse.csr_array(normalize(_holds(phrases, pieces, of_phrase) * rarity, "l1"))
+    return Mentions("\0".join(pieces), shares, whole)
 
 
-def _holds(texts: Sequence[str], stems: Sequence[str]) -> sparse.csr_array:
-    return sparse.csr_array(CountVectorizer(analyzer=_stems, vocabulary=stems).transform(texts))
+def _holds(
+    texts: Sequence[str], pieces: Sequence[str], cut: Callable[[str], set[str]]
+) -> sparse.csr_array:
+    return sparse.csr_array(CountVectorizer(analyzer=cut, vocabulary=pieces).transform(texts))
 
 
 def _stems(text: str) -> set[str]:
     """The start of each word: crude, but it joins most inflections in most languages."""
     words = _WORD.findall(f"{text} {_JOINT.sub(' ', text)}".casefold())
-    return {(word.removesuffix("s") or word)[:_STEM_LETTERS] for word in words}
+    return {_singular(word)[:_STEM_LETTERS] for word in words}
+
+
+def _joined(phrase: str) -> set[str]:
+    """With nothing between its words, so that "TextView" and "text-view" are one."""
+    return {_singular("".join(_TOKEN.findall(phrase.casefold())))} - {""}
+
+
+def _runs(text: str) -> set[str]:
+    """Each run of a few words, joined as a phrase is."""
+    tokens = _TOKEN.findall(text.casefold())
+    runs = (accumulate(tokens[start : start + _MOST_TOKENS]) for start in range(len(tokens)))
+    return {_singular(run) for from_start in runs for run in from_start}
+
+
+def _singular(word: str) -> str:
+    return word.removesuffix("s") or word

@@ -1,6 +1,6 @@
 """What a table says beside its features: embeddings, columns of vectors, and the labels' names."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,9 @@ from sklearn.preprocessing import normalize
 from tverskyml._util.arrays import FloatArray, IntArray, Matrix, dense
 from tverskyml._util.errors import UserError
 from tverskyml.datasets.dataset import Dataset
-from tverskyml.estimators.posterior.labels import Scorer
 from tverskyml.estimators.posterior.protocol import row_keys
 from tverskyml.estimators.posterior.views import Matches, RowView, VectorRidge, Viewed
-from tverskyml.features.names import learn_mentions, wordings
+from tverskyml.features.names import Mentions, learn_mentions, wordings
 from tverskyml.features.terms import texts_of
 from tverskyml.features.text_encoder import Pretrained, embedder
 
@@ -45,10 +44,11 @@ class TableViews:
         kinds = wordings(train.label_names, descriptions)
         phrases = [phrase for kind in kinds for phrase in kind]
         self.n_labels, texts = len(train.label_names), _joined(self._texts(train))
-        self.mentions = learn_mentions(phrases, texts) if blended and texts else None
+        found = self._learn_mentions(kinds, texts) if blended and texts else ()
+        self.mentions = [each for each in found if each]
         self.embed = None if encoder is None else embedder(encoder)
         self.label_vectors = self._meaning(self.embed(phrases)) if self.embed and blended else None
-        self.fine_tuning: Scorer | None = None
+        self.fine_tuning: Any = None
         if tunes and isinstance(self.embed, Pretrained) and self.label_vectors is not None:
             from tverskyml.features.fine_tuning import FineTuning  # it needs torch
 
@@ -75,20 +75,34 @@ class TableViews:
     def _views(self, table: Dataset) -> Iterator[RowView]:
         for columns in self.vector_columns:
             vectors = dense(table.X[:, columns])
-            yield RowView(vectors, VectorRidge(), row_keys(vectors))
+            yield RowView(vectors, self._vector_part(), row_keys(vectors))
         by_column = self._texts(table)
-        if self.mentions:
-            shares = self.mentions(_joined(by_column))
-            yield RowView(self._by_label(shares), Matches(), row_keys(shares))
+        for mentions in self.mentions:
+            yield self._mentions_view(mentions, _joined(by_column))
         if self.embed is None or self.label_vectors is None:
             return
-        n_rows, embedded = len(table.Y), self.embed([text for c in by_column for text in c])
+        n_rows, embedded = table.n_rows, self.embed([text for c in by_column for text in c])
         for number, texts in enumerate(by_column):
             vectors = embedded[number * n_rows : (number + 1) * n_rows]
-            yield RowView(vectors, VectorRidge(), _text_keys(texts))
-            yield RowView(self._by_label(self._meaning(vectors) @ self.label_vectors.T), Matches())
+            yield RowView(vectors, self._vector_part(), _text_keys(texts))
+            yield from self._likeness_views(self._meaning(vectors), self.label_vectors)
         if self.fine_tuning:
             yield RowView(np.array(_joined(by_column), object), self.fine_tuning)
+
+    def _vector_part(self) -> Any:
+        return VectorRidge()
+
+    def _learn_mentions(
+        self, kinds: list[list[str]], texts: list[str]
+    ) -> Sequence[Mentions | None]:
+        return [learn_mentions([phrase for kind in kinds for phrase in kind], texts)]
+
+    def _mentions_view(self, mentions: Mentions, texts: list[str]) -> RowView:
+        shares = mentions(texts).toarray()
+        return RowView(self._by_label(shares), Matches(), row_keys(shares))
+
+    def _likeness_views(self, meanings: FloatArray, phrases: FloatArray) -> Iterator[RowView]:
+        yield RowView(self._by_label(meanings @ phrases.T), Matches())
 
     def _texts(self, table: Dataset) -> list[list[str]]:
         """Columns × rows."""

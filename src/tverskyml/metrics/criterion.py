@@ -5,14 +5,14 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tverskyml._util.arrays import Matrix
+from tverskyml._util.arrays import IntArray, Matrix, dense_unless_huge
 from tverskyml._util.errors import UserError, describe, suggestion
 from tverskyml.loss import TverskyLoss
-from tverskyml.metrics import ranking
+from tverskyml.metrics import ranking, top
 from tverskyml.metrics.label_sets import FDR, FNR, PREFIXES, criteria, tversky_loss
 
 
@@ -24,7 +24,8 @@ class Criterion:
         name: Its column in the scores, made of letters, digits and underscores.
         function: It takes two arrays of shape (n_rows, n_labels), the truth first, and returns a
             number. If it has parameters named ``gamma`` and ``delta``, they are set to the
-            scenario.
+            scenario. ``train_counts`` and ``n_train`` get each label's count in the training rows,
+            and the number of those rows.
         needs: What the second array holds: the predicted ``"labels"``, or each label's
             ``"scores"``.
         greater_is_better: Whether it is a score, not a loss.
@@ -53,18 +54,33 @@ class Criterion:
                 )
 
 
+class LabelCounts(NamedTuple):
+    """How many training rows have each label, and how many rows there are."""
+
+    train_counts: IntArray
+    n_train: int
+
+
 def evaluate(
-    criterion: Criterion, truth: Matrix, output: Matrix | None, scenario: TverskyLoss
+    criterion: Criterion,
+    truth: Matrix,
+    output: Matrix | None,
+    scenario: TverskyLoss,
+    counts: LabelCounts | None = None,
 ) -> float:
-    """Its value on the labels or scores that it needs. It is NaN if a method gives no scores."""
-    if output is None:
+    """Its value on the labels or scores that it needs. It is NaN if those were not kept."""
+    keywords = dict(vars(scenario)) if follows_scenario(criterion) else {}
+    if output is None or (needs_counts(criterion) and counts is None):
         return np.nan
-    weights = vars(scenario) if follows_scenario(criterion) else {}
-    # Copies, in types whose differences do not wrap round.
-    arrays = truth.astype(int), output.astype(int if criterion.needs == "labels" else float)
+    if counts is not None and needs_counts(criterion):
+        keywords |= counts._asdict()
+    arrays = truth, output
+    if criterion.name not in BUILT_IN:  # copies, in types whose differences do not wrap round
+        truth, output = map(dense_unless_huge, arrays)
+        arrays = truth.astype(int), output.astype(int if criterion.needs == "labels" else float)
     name = f"criterion {criterion.name!r}"
     try:
-        value = criterion.function(*arrays, **weights)
+        value = criterion.function(*arrays, **keywords)
     except Exception as error:
         raise UserError(f"{name} raised {describe(error)}") from error
     if not (np.ndim(value) == 0 and np.asarray(value).dtype.kind in "biuf"):
@@ -76,6 +92,10 @@ def evaluate(
 
 def follows_scenario(criterion: Criterion) -> bool:
     return {"gamma", "delta"} <= inspect.signature(criterion.function).parameters.keys()
+
+
+def needs_counts(criterion: Criterion) -> bool:
+    return set(LabelCounts._fields) <= inspect.signature(criterion.function).parameters.keys()
 
 
 def as_criteria(items: Iterable[Any]) -> tuple[Criterion, ...]:
@@ -113,6 +133,12 @@ _SIMILARITIES = {
     "precision": FDR,
     "recall": FNR,
 }
+_AT_THE_TOP: dict[str, Callable[..., float]] = {
+    "precision_at": top.precision_at,
+    "recall_at": top.recall_at,
+    "ndcg_at": top.ndcg_at,
+    "psp_at": top.psp_at,
+}
 PAPER_CRITERIA = (
     "hamming",
     "zero_one",
@@ -137,6 +163,11 @@ BUILT_IN = {
                 ("coverage", ranking.coverage, False),
                 ("rank_loss", ranking.rank_loss, False),
             )
+        ),
+        *(
+            Criterion(f"{name}_{k}", partial(metric, k), needs="scores", greater_is_better=True)
+            for name, metric in _AT_THE_TOP.items()
+            for k in (1, 3, 5)
         ),
     )
 }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tverskyml._util.arrays import FloatArray, IntArray
+from tverskyml._util.arrays import IntArray, Matrix, dense_unless_huge, stacked
 from tverskyml.results.schema import RowKey
 from tverskyml.results.store import Reference
 
@@ -13,6 +13,8 @@ from tverskyml.results.store import Reference
 @dataclass(frozen=True, eq=False)
 class Predictions:
     """One method's predictions on one dataset. The arrays are aligned, and sorted by row.
+
+    Those of rows × labels are dense up to 500 million cells, and CSR arrays beyond.
 
     Attributes:
         rows: The dataset's rows, counted from 0. One that several folds test occurs once for each.
@@ -24,9 +26,9 @@ class Predictions:
 
     rows: IntArray
     folds: IntArray
-    truth: IntArray
-    labels: IntArray
-    scores: FloatArray | None
+    truth: Matrix
+    labels: Matrix
+    scores: Matrix | None
     label_names: tuple[str, ...]
 
 
@@ -38,11 +40,15 @@ def gather(references: Mapping[RowKey, Reference]) -> Predictions:
     order = np.lexsort([folds, rows])
     scores = [r.label_scores(task) for r, task in zip(references.values(), tasks, strict=True)]
     kept = [each for each in scores if each is not None]
+
+    def joined(parts: list[Matrix], dtype: type) -> Matrix:
+        return dense_unless_huge(stacked(parts)[order].astype(dtype))
+
     return Predictions(
         rows[order],
         folds[order],
-        np.vstack([task.truth for task in tasks])[order].astype(np.int64),
-        np.vstack([task.predictions for task in tasks])[order].astype(np.int64),
-        np.vstack(kept)[order] if len(kept) == len(scores) else None,
+        joined([task.truth for task in tasks], np.int64),
+        joined([task.predictions for task in tasks], np.int64),
+        joined(kept, np.float64) if len(kept) == len(scores) else None,
         tasks[0].label_names,
     )

@@ -50,7 +50,7 @@ def with_criteria(
                 if slot not in shared:
                     output = label_scores() if criterion.needs == "scores" else task.predictions
                     scenario = TverskyLoss(row.gamma, row.delta)
-                    shared[slot] = evaluate(criterion, task.truth, output, scenario)
+                    shared[slot] = evaluate(criterion, task.truth, output, scenario, task.counts)
                 values[at, column] = shared[slot]
             except UserError as error:
                 fail(row, error)

@@ -2,20 +2,25 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy import sparse
 
-from tverskyml._util.arrays import FloatArray, IntArray
+from tverskyml._util.archives import as_arrays, from_arrays
+from tverskyml._util.arrays import IntArray, Matrix, as_csr, dense
 from tverskyml._util.errors import UserError
 from tverskyml._util.files import atomic_write
+from tverskyml.metrics.criterion import LabelCounts
 from tverskyml.results.schema import FORMAT_VERSION, RowKey
 
 _BITS = ("truth", "predictions")
+# A matrix is stored as CSR where that is smaller: with less than these shares of its cells set.
+_SPARSE_BITS, _SPARSE_SCORES = 1 / 40, 1 / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +29,8 @@ class StoredTask:
 
     Attributes:
         rows: the dataset's rows that were tested, one for each row of ``truth``.
+        truth, predictions: 0/1 as uint8, dense or CSR.
+        counts: of the labels in the training rows. Formats 1 and 2 lack them.
         parameters, seed: the method's, before the runner set its seed and scenario.
         chosen: the parameters that the method chose while fitting.
         label_scores: the name of its per-label scores in the store. It is empty if the method
@@ -38,8 +45,9 @@ class StoredTask:
     scores: Mapping[str, float]
     label_names: tuple[str, ...]
     rows: IntArray
-    truth: NDArray[np.uint8]
-    predictions: NDArray[np.uint8]
+    truth: Matrix
+    predictions: Matrix
+    counts: LabelCounts | None = None
     parameters: Mapping[str, Any] | None = None
     seed: int | None = None
     chosen: Mapping[str, Any] = field(default_factory=dict)
@@ -55,12 +63,16 @@ class StoredTask:
 class Store:
     folder: Path
 
-    def save(self, task: StoredTask, label_scores: FloatArray | None = None) -> StoredTask:
+    def save(self, task: StoredTask, label_scores: Matrix | None = None) -> StoredTask:
         if label_scores is not None:
             task = replace(task, label_scores=self._save_label_scores(label_scores))
         record = {each.name: getattr(task, each.name) for each in fields(task)}
-        arrays: dict[str, Any] = {name: np.packbits(record.pop(name), axis=1) for name in _BITS}
-        arrays["rows"] = record.pop("rows").astype(np.int32)
+        arrays = {"rows": record.pop("rows").astype(np.int32)}
+        if counts := record.pop("counts"):
+            arrays |= counts._asdict()
+        for name in _BITS:
+            bits = _compact(record.pop(name), _SPARSE_BITS)
+            arrays |= as_arrays(name, bits if sparse.issparse(bits) else np.packbits(bits, axis=1))
         record |= record.pop("row")._asdict()
         record |= {"format_version": FORMAT_VERSION, "n_labels": len(task.label_names)}
         text = json.dumps(record, default=float)
@@ -81,11 +93,11 @@ class Store:
         except Exception:  # the archive's checksums notice damage, but it surfaces in many forms
             return None
 
-    def load_label_scores(self, name: str) -> FloatArray | None:
+    def load_label_scores(self, name: str) -> Matrix | None:
         """None if they are absent or damaged."""
         try:
             with self._scores_path(name).open("rb") as file, np.load(file) as archive:
-                return np.asarray(archive["scores"])
+                return from_arrays("scores", archive)
         except Exception:
             return None
 
@@ -95,12 +107,14 @@ class Store:
     def path(self, key: str) -> Path:
         return self.folder / "tasks" / f"{key}.npz"
 
-    def _save_label_scores(self, scores: FloatArray) -> str:
+    def _save_label_scores(self, scores: Matrix) -> str:
         """Named by their content, since scenarios and methods often share them."""
-        name = hashlib.sha256(repr(scores.shape).encode() + scores.tobytes()).hexdigest()[:32]
+        arrays = as_arrays("scores", _compact(scores, _SPARSE_SCORES))
+        content = b"".join(array.tobytes() for array in arrays.values())
+        name = hashlib.sha256(repr(scores.shape).encode() + content).hexdigest()[:32]
         if self.load_label_scores(name) is None:
             with atomic_write(self._scores_path(name)) as file:
-                np.savez(file, scores=scores)
+                np.savez(file, **arrays)
         return name
 
     def _scores_path(self, name: str) -> Path:
@@ -110,11 +124,22 @@ class Store:
 def read_archive(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     """A task's record, and its arrays with their bits unpacked."""
     with path.open("rb") as file, np.load(file) as archive:
-        arrays = dict(archive)
-    record = json.loads(arrays.pop("record").item())
-    for name in arrays.keys() & _BITS:
-        arrays[name] = np.unpackbits(arrays[name], axis=1, count=record["n_labels"])
+        stored = dict(archive)
+    record = json.loads(stored["record"].item())
+    arrays = {"rows": stored["rows"]} if "rows" in stored else {}
+    for name in _BITS:
+        if name in stored:
+            arrays[name] = np.unpackbits(stored[name], axis=1, count=record["n_labels"])
+        elif f"{name}_data" in stored:
+            arrays[name] = from_arrays(name, stored)
+    if "train_counts" in stored:
+        arrays["counts"] = LabelCounts(stored["train_counts"], int(stored["n_train"]))
     return record, arrays
+
+
+def _compact(matrix: Matrix, sparse_below: float) -> Matrix:
+    is_sparse = (matrix != 0).sum() < sparse_below * math.prod(matrix.shape)
+    return as_csr(matrix).sorted_indices() if is_sparse else dense(matrix)
 
 
 class Reference(Protocol):
@@ -131,7 +156,7 @@ class Reference(Protocol):
 
     def task(self) -> StoredTask: ...
 
-    def label_scores(self, task: StoredTask) -> FloatArray | None: ...
+    def label_scores(self, task: StoredTask) -> Matrix | None: ...
 
 
 @dataclass(frozen=True)
@@ -149,7 +174,7 @@ class InStore:
             raise self._lost()
         return task
 
-    def label_scores(self, task: StoredTask) -> FloatArray | None:
+    def label_scores(self, task: StoredTask) -> Matrix | None:
         if not task.label_scores:
             return None
         if (scores := self.store.load_label_scores(task.label_scores)) is None:

@@ -1,16 +1,20 @@
 """Data frames with text in, tags out."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from tverskyml._util.arrays import FloatArray, IntArray, Matrix
+from tverskyml._util.arrays import IntArray, Matrix, as_csr, no_labels
+from tverskyml._util.entries import entries_at, top_columns
 from tverskyml._util.errors import UserError
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files.frames import frame_like, labels_like, read_frame
@@ -18,9 +22,11 @@ from tverskyml.datasets.files.options import OPTIONS, ReadOptions
 from tverskyml.decoding.exact import Decision
 from tverskyml.estimators.base import MultiLabelClassifier
 from tverskyml.estimators.decoder import TverskyDecoder
-from tverskyml.estimators.exact import TverskyClassifier
-from tverskyml.estimators.progress import reporting
+from tverskyml.estimators.exact import PosteriorClassifier, TverskyClassifier
+from tverskyml.estimators.posterior.shortlist.posterior import needs_shortlists
+from tverskyml.estimators.progress import report, reporting
 from tverskyml.features.encoder import learn_encoder
+from tverskyml.features.shortlist_views import ShortlistViews
 from tverskyml.features.views import TableViews
 from tverskyml.metrics import tversky_loss
 
@@ -49,7 +55,7 @@ class RawRows:
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
-        return cls(replace(dataset, Y=np.zeros_like(dataset.Y), weights=None))
+        return cls(replace(dataset, Y=no_labels(*dataset.Y.shape), weights=None))
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -69,9 +75,10 @@ class Tagger(ClassifierMixin, BaseEstimator):
     """Makes features of a data frame's text, categories, dates and numbers, and predicts tags.
 
     The columns are read by the same rules as a file's. ``gamma``, ``delta``, ``average``,
-    ``min_labels``, ``max_labels``, ``random_state``, ``n_jobs`` and ``verbose`` are those of
-    ``TverskyClassifier``, and changing the first five needs no refit. The other keywords are those
-    of ``read_dataset``, except that NaN among 0/1 columns is always an unknown label.
+    ``min_labels``, ``max_labels``, ``sparse_output``, ``random_state``, ``n_jobs`` and ``verbose``
+    are those of ``TverskyClassifier``, and changing the first six needs no refit. The other
+    keywords are those of ``read_dataset``, except that NaN among 0/1 columns is always an unknown
+    label.
 
     Args:
         estimator: ``TverskyClassifier`` by default. Another of this package's classifiers is used
@@ -96,6 +103,7 @@ class Tagger(ClassifierMixin, BaseEstimator):
     """
 
     _views: TableViews | None = None  # a saved one may lack them
+    _label_counts: IntArray | None = None  # in the training rows
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__({**vars(Tagger()), **state})  # a saved one may lack newer parameters
@@ -109,6 +117,7 @@ class Tagger(ClassifierMixin, BaseEstimator):
         average: str = "samples",
         min_labels: int = 0,
         max_labels: int | None = None,
+        sparse_output: bool = False,
         encoder: Any = None,
         label_descriptions: Mapping[Any, str] | None = None,
         text: str | Sequence[str] = (),
@@ -116,6 +125,7 @@ class Tagger(ClassifierMixin, BaseEstimator):
         ignore: str | Sequence[str] = (),
         tag_separator: str | None = None,
         tag_names: str | Sequence[str] = (),
+        min_count: int = 1,
         blank_is_no: bool = False,
         label_threshold: float | None = None,
         merge_rows: bool = False,
@@ -133,6 +143,7 @@ class Tagger(ClassifierMixin, BaseEstimator):
         self.average = average
         self.min_labels = min_labels
         self.max_labels = max_labels
+        self.sparse_output = sparse_output
         self.encoder = encoder
         self.label_descriptions = label_descriptions
         self.text = text
@@ -140,6 +151,7 @@ class Tagger(ClassifierMixin, BaseEstimator):
         self.ignore = ignore
         self.tag_separator = tag_separator
         self.tag_names = tag_names
+        self.min_count = min_count
         self.blank_is_no = blank_is_no
         self.label_threshold = label_threshold
         self.merge_rows = merge_rows
@@ -181,12 +193,18 @@ class Tagger(ClassifierMixin, BaseEstimator):
         classifier = self._set_up(self._unfitted())
         blends = type(classifier) is TverskyClassifier and classifier.estimator is None
         keywords = {} if weights is None else {"sample_weight": weights}
+        is_many = needs_shortlists(len(train.label_names))
+        kind = ShortlistViews if blends and is_many else TableViews
+        labels = (
+            as_csr(train.Y) if is_many and isinstance(classifier, PosteriorClassifier) else train.Y
+        )
         with reporting(self.verbose):
-            views = TableViews(train, self.encoder, self.label_descriptions, blends)
+            report("making the features")
+            views = kind(train, self.encoder, self.label_descriptions, blends)
             encoder, encoded = learn_encoder(train, views.only_viewed(train))
-            self.estimator_ = classifier.fit(views(train, encoded.X), encoded.Y, **keywords)
+            self.estimator_ = classifier.fit(views(train, encoded.X), labels, **keywords)
         self._encoder, self._views, self.layout_ = encoder, views, _layout(train)
-        self.kinds_ = train.column_kinds()
+        self.kinds_, self._label_counts = train.column_kinds(), (as_csr(labels) == 1).sum(axis=0)
         self.classes_ = self.estimator_.classes_
         self.label_names_ = np.array(train.label_names, object)
         return self
@@ -204,43 +222,66 @@ class Tagger(ClassifierMixin, BaseEstimator):
     def fit_depends_on_loss(self) -> bool:
         return getattr(self._unfitted(), "fit_depends_on_loss", False)
 
-    def predict(self, X: Matrix) -> IntArray:
+    def predict(self, X: Matrix) -> Matrix:
         """Return a 0/1 array of shape (n_rows, n_labels). Columns are matched by name."""
-        return self._apply("predict", X)
+        return self._apply("predict", X, self.sparse_output)
 
     def predict_tags(self, X: Matrix) -> list[list[Any]]:
         """Return the names of each row's predicted labels."""
-        return [self.label_names_[row == 1].tolist() for row in self.predict(X)]
+        labels = self._apply("predict", X, sparse_output=True)
+        rows = np.split(labels.indices, labels.indptr[1:-1])
+        return [self.label_names_[row].tolist() for row in rows]
 
     @_classifier_has("predict_proba")
-    def predict_proba(self, X: Matrix) -> FloatArray:
+    def predict_top(self, X: Matrix, k: int = 5) -> list[list[tuple[Any, float]]]:
+        """Return for each row the k likeliest tags, each with its probability, best first."""
+        if not (isinstance(k, Integral) and k >= 1):
+            raise UserError(f"k must be a whole number, at least 1, but found {k!r}.")
+        probabilities = self._apply("predict_proba", X, sparse_output=True)
+        top = top_columns(probabilities, k)
+        rows = zip(
+            self.label_names_[top].tolist(), entries_at(probabilities, top).tolist(), strict=True
+        )
+        return [list(zip(*row, strict=True)) for row in rows]
+
+    @_classifier_has("predict_proba")
+    def predict_proba(self, X: Matrix) -> Matrix:
         """Return the probability of each label, of shape (n_rows, n_labels)."""
-        return self._apply("predict_proba", X)
+        return self._apply("predict_proba", X, self.sparse_output)
 
     @_classifier_has("decide")
     def decide(self, X: Matrix) -> Decision:
         """Return the predictions, with each row's expected loss and a lower bound on it."""
-        return self._apply("decide", X)
+        return self._apply("decide", X, self.sparse_output)
 
     def score(self, X: Matrix, y: Matrix, sample_weight: ArrayLike | None = None) -> float:
         """Return one minus the Tversky loss, so that higher is better. y is as in ``fit``."""
-        predicted, truth = self.predict(X), labels_like(y, self.layout_)
+        predicted = self._apply("predict", X, sparse_output=True)
+        truth = labels_like(y, self.layout_)
         loss = {
             name: getattr(self.estimator_, name, getattr(self, name))
             for name in ("gamma", "delta", "average")
         }
         return 1 - tversky_loss(truth, predicted, sample_weight=sample_weight, **loss)
 
-    def _apply(self, method: str, X: Matrix) -> Any:
+    def _apply(self, method: str, X: Matrix, sparse_output: bool) -> Any:
         check_is_fitted(self, "estimator_")
         X = X.dataset if isinstance(X, RawRows) else X
         rows = X if isinstance(X, Dataset) else frame_like(X, self.layout_)
         if rows.column_kinds() != self.kinds_:
             raise UserError("the dataset's columns are not the fitted ones. Use read_like.")
+        classifier = self._set_up(self.estimator_)
+        if sparse_output and isinstance(classifier, PosteriorClassifier):
+            classifier = copy.copy(classifier).set_params(sparse_output=True)
         with reporting(self.verbose):
             features = self._encoder(rows).X
             given = self._views(rows, features) if self._views else features
-            return getattr(self._set_up(self.estimator_), method)(given)
+            output = getattr(classifier, method)(given)
+        if not sparse_output:
+            return output
+        if isinstance(output, Decision):
+            return output._replace(labels=sparse.csr_matrix(output.labels))
+        return sparse.csr_matrix(output)
 
     def _unfitted(self) -> Any:
         if self.estimator is None:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+from tverskyml._util.archives import as_arrays, from_arrays
 from tverskyml._util.files import atomic_write
 from tverskyml.datasets.catalog.sources import cache_folder
 from tverskyml.datasets.dataset import Dataset
@@ -37,18 +38,19 @@ def store(path: Path, dataset: Dataset) -> None:
         "info": dataset.info,
     }
     arrays = {part: getattr(X, part) for part in _CSR_PARTS} if sparse.issparse(X) else {"X": X}
+    arrays |= as_arrays("Y", dataset.Y)
     with suppress(OSError), atomic_write(path) as file:
-        np.savez_compressed(file, header=json.dumps(header).encode(), Y=dataset.Y, **arrays)
+        np.savez_compressed(file, header=json.dumps(header).encode(), **arrays)
 
 
 def fetch(path: Path) -> Dataset | None:
     """The stored dataset, or None if it is absent or damaged in any way."""
     with suppress(Exception), path.open("rb") as file, np.load(file) as archive:
-        header, Y = json.loads(archive["header"].item()), archive["Y"]
+        header, Y = json.loads(archive["header"].item()), from_arrays("Y", archive)
         if "X" in archive:
             X = archive["X"]
         else:
-            shape = len(Y), len(header["feature_names"])
+            shape = Y.shape[0], len(header["feature_names"])
             X = sparse.csr_matrix(tuple(archive[part] for part in _CSR_PARTS), shape)
         dataset = Dataset(
             X,

@@ -16,7 +16,7 @@ from tverskyml.datasets.catalog.preprocessing import check_settings, preprocess
 from tverskyml.datasets.catalog.rda import read_rda
 from tverskyml.datasets.catalog.sources import embedded_table, obtain
 from tverskyml.datasets.catalog.synthetic import generate
-from tverskyml.datasets.catalog.tables import check_options, read_tables
+from tverskyml.datasets.catalog.tables import check_drops, check_options, read_tables
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files.formats import read_table
 from tverskyml.datasets.files.table import concatenate
@@ -93,13 +93,14 @@ def _recipe(name: str, entry: Entry, settings: Mapping[str, Any]) -> list[Any]:
     """All that decides the dataset's content."""
     checksums = [file["sha256"] for file in entry["files"]]
     if "read" not in entry:
-        if "label_names" in entry:
-            raise UserError(f"{name}: `label_names` needs `read`, with `labels` under it.")
+        for key in entry.keys() & {"label_names", "drop_rows"}:
+            raise UserError(f"{name}: `{key}` needs `read`, with `labels` under it.")
         return [checksums, entry.get("labels"), settings]
     if entry.keys() & {"labels", "preprocessing"}:
         raise UserError(f"{name}: `read` takes the place of `labels` and `preprocessing`.")
     check_options(name, entry["read"], label_names := entry.get("label_names", {}))
-    return [checksums, entry["read"], list(label_names.items())]
+    check_drops(name, drops := entry.get("drop_rows", []), entry["read"])
+    return [checksums, entry["read"], list(label_names.items()), *drops]
 
 
 def _build(name: str, entry: Entry, settings: Mapping[str, Any]) -> Dataset:
@@ -117,7 +118,9 @@ def _build(name: str, entry: Entry, settings: Mapping[str, Any]) -> Dataset:
             ) from error
         if "read" in entry:
             files = {file["path"]: path for file, path in zip(entry["files"], paths, strict=True)}
-            return read_tables(files, entry["read"], entry.get("label_names", {}))
+            return read_tables(
+                files, entry["read"], entry.get("label_names", {}), entry.get("drop_rows", [])
+            )
         label_file = next((path for path in paths if ".xml" in path.suffixes), None)
         tables = [
             read_rda(path) if path.suffix == ".rda" else read_table(path, lambda names: ())

@@ -8,7 +8,13 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.spatial.distance import cdist
 
-from tverskyml._util.arrays import FloatArray, Matrix, dense_column, replace_columns
+from tverskyml._util.arrays import (
+    FloatArray,
+    Matrix,
+    dense_column,
+    dense_unless_huge,
+    replace_columns,
+)
 from tverskyml._util.errors import UserError, suggestion
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files.columns import Header
@@ -45,7 +51,7 @@ def preprocess(table: Table, labels: Labels | None, settings: Mapping[str, Any])
     steps = [f"The identifier {name!r} is dropped." for name in dropped.values()]
 
     if (threshold := settings.get("target_threshold")) is None:
-        Y = marked_labels(table, list(targets))
+        Y = dense_unless_huge(marked_labels(table, list(targets)))
     else:
         for column in targets:
             table.refuse(np.isnan(table.values(column)), column, "a target must be a number")

@@ -6,12 +6,28 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from tverskyml._util.errors import UserError, suggestion
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files.columns import Header
 from tverskyml.datasets.files.options import OPTIONS, ReadOptions
 from tverskyml.datasets.files.read import dataset_of, label_columns, open_table
-from tverskyml.datasets.files.table import Table, concatenate
+from tverskyml.datasets.files.table import Table, concatenate, with_columns
+
+# By name, the rows of a dataset that an entry's `drop_rows` leaves out.
+_DROPS = {
+    "repeated_ids": lambda dataset: pd.Index(dataset.ids).duplicated(),
+    "unlabelled": lambda dataset: (dataset.Y == 1).sum(axis=1) == 0,
+}
+
+
+def check_drops(name: str, drops: object, read: Mapping[str, Any]) -> None:
+    if not (isinstance(drops, list) and set(map(str, drops)) <= _DROPS.keys()):
+        raise UserError(f"{name}: `drop_rows` must be a list of {' or '.join(_DROPS)}.")
+    if "repeated_ids" in drops and "id_column" not in read:
+        raise UserError(f"{name}: `repeated_ids` needs `id_column` under `read`.")
 
 
 def check_options(name: str, read: object, label_names: object) -> None:
@@ -23,7 +39,10 @@ def check_options(name: str, read: object, label_names: object) -> None:
 
 
 def read_tables(
-    files: Mapping[str, Path], read: Mapping[str, Any], label_names: Mapping[Any, Any]
+    files: Mapping[str, Path],
+    read: Mapping[str, Any],
+    label_names: Mapping[Any, Any],
+    drops: Sequence[str],
 ) -> Dataset:
     """The rows of all the files, in order.
 
@@ -31,6 +50,7 @@ def read_tables(
         files: Where each file is, by its path in the entry.
         read: Options of ``read_dataset``. One that takes a file may name one of ``files``.
         label_names: New names for labels, by what the files call them.
+        drops: Which kinds of row to leave out.
     """
     lists = {
         key: files[read[key]] for key in ("labels", "tag_names") if str(read.get(key)) in files
@@ -40,6 +60,8 @@ def read_tables(
     # By name, since a count of columns means others once the ignored ones are gone.
     labels = list(label_columns(tables[0], options).values())
     dataset = dataset_of(_joined(tables, options), replace(options, labels=labels, ignore=()))
+    for drop in drops:
+        dataset = dataset.take(np.flatnonzero(~_DROPS[drop](dataset)))
 
     renamed = {str(old): str(new) for old, new in label_names.items()}
     if stray := renamed.keys() - set(dataset.label_names):
@@ -55,6 +77,8 @@ def read_tables(
 
 def _joined(tables: Sequence[Table], options: ReadOptions) -> Table:
     """Match columns by name and drop the ignored, as JSON files differ in keys and their order."""
+    if tables[0].is_open_ended:
+        tables = _equally_wide(tables)
     ranks = {name: rank for rank, name in enumerate(tables[0].names)}
     parts = []
     for table in tables:
@@ -63,6 +87,12 @@ def _joined(tables: Sequence[Table], options: ReadOptions) -> Table:
         order = sorted(kept, key=lambda name: ranks.get(name, len(ranks)))
         parts.append(_with_only(table, [kept[name] for name in order]))
     return concatenate(parts)
+
+
+def _equally_wide(tables: Sequence[Table]) -> list[Table]:
+    """An svmlight file has only the columns up to its last entry. The others are zeros."""
+    names = sorted({name for table in tables for name in table.names[1:]}, key=lambda n: int(n[1:]))
+    return [with_columns(t, sorted(set(names) - set(t.names), key=names.index), 0) for t in tables]
 
 
 def _with_only(table: Table, columns: Sequence[int]) -> Table:

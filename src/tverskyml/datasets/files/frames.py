@@ -14,13 +14,14 @@ from pandas.api.types import is_list_like
 from scipy import sparse
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from tverskyml._util.arrays import Matrix, dense
+from tverskyml._util.arrays import Matrix, canonical
 from tverskyml._util.errors import UserError
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files import layout, stray_rows, tags
 from tverskyml.datasets.files.columns import Header
 from tverskyml.datasets.files.formats.cells import typed_table
-from tverskyml.datasets.files.labels import find_labels, holds_tags, read_labels
+from tverskyml.datasets.files.labels import find_labels, holds_tags, read_labels, whole_rows
+from tverskyml.datasets.files.marks import with_unknown
 from tverskyml.datasets.files.numerals import TRUTH_WORDS
 from tverskyml.datasets.files.options import ReadOptions, Remembered
 from tverskyml.datasets.files.table import Table, TextColumns, numbered
@@ -32,16 +33,17 @@ _TAIL = 1000  # rows of labels, among which totals are looked for
 def read_frame(X: Matrix, y: Matrix, options: ReadOptions, weights: Any = None) -> Dataset:
     frame, y = _as_frame(X), _as_rows(y)
     for name, values in {"y": y, "sample_weight": weights}.items():
-        if values is not None and len(values) != len(frame):
-            sizes = f"X has {len(frame)} rows but {name} has {len(values)}"
+        if values is not None and np.shape(values)[0] != len(frame):
+            sizes = f"X has {len(frame)} rows but {name} has {np.shape(values)[0]}"
             raise UserError(f"{sizes}. They must match.")
     header = Header(_X, numbered([str(name).strip() for name in frame.columns]))
     declared = dict.fromkeys(np.flatnonzero(frame.dtypes == "category").tolist(), "category")
     declared |= ({0: "text"} if _are_texts(X) else {}) | layout.declared_kinds(header, options)
     table = _table(_X, frame, lambda _: declared)
     table = replace(table, weights=None if weights is None else np.asarray(weights))
-    last_labels = _table(_Y, y.tail(_TAIL), lambda _: ())
-    kept = stray_rows.data_rows(table, options, (last_labels, range(y.shape[1])))
+    last = pd.DataFrame([0]) if sparse.issparse(y) else y.tail(_TAIL)  # 0/1 cells are no totals
+    last_labels = _table(_Y, last, lambda _: ())
+    kept = stray_rows.data_rows(table, options, (last_labels, range(last.shape[1])))
     table, y = table.take(kept), y[kept]
     Y, names, remembered = _labels(y, Remembered(options), ())
     table, dataset = layout.new_dataset(table, Y, names, remembered, declared)
@@ -57,8 +59,10 @@ def frame_like(X: Matrix, like: Dataset) -> Dataset:
     return layout.dataset_like(table, like, options)
 
 
-def labels_like(y: Matrix, like: Dataset) -> NDArray[Any]:
-    return _labels(_as_rows(y), layout.remembered_by(like), like.label_names)[0]
+def labels_like(y: Matrix, like: Dataset) -> Matrix:
+    names = layout.written_labels(like)
+    Y = _labels(_as_rows(y), layout.remembered_by(like), names)[0]
+    return layout.labels_named(Y, names, like.label_names)
 
 
 def _are_texts(X: Matrix) -> bool:
@@ -79,9 +83,13 @@ def _table(name: Path, frame: pd.DataFrame, text_columns: TextColumns) -> Table:
     return typed_table(name, frame.set_axis(range(1, len(frame) + 1)), text_columns)
 
 
-def _as_rows(y: Matrix) -> pd.DataFrame:
-    """Labels as a frame: with a column for each label, or with a cell for each row."""
-    y = dense(y)
+def _as_rows(y: Matrix) -> Matrix:
+    """Labels as a frame, with a column for each label or a cell for each row; or as CSR."""
+    if sparse.issparse(y):
+        is_plain = np.isin(np.nan_to_num((y := sparse.csr_array(canonical(y))).data), (0, 1)).all()
+        if is_plain:
+            return y
+        y = y.toarray()
     if isinstance(y, pd.DataFrame):
         if y.shape[1] != 1 or _is_binary(y.iloc[:, 0]):
             return y
@@ -98,9 +106,11 @@ def _as_rows(y: Matrix) -> pd.DataFrame:
 
 
 def _labels(
-    y: pd.DataFrame, remembered: Remembered, known: Sequence[Any]
-) -> tuple[NDArray[Any], Any, Remembered]:
+    y: Matrix, remembered: Remembered, known: Sequence[Any]
+) -> tuple[sparse.csr_array, Any, Remembered]:
     """The 0/1 matrix, the labels' names, and how they are written."""
+    if sparse.issparse(y):
+        return with_unknown(_Y, y == 1, y != y), known or tuple(range(y.shape[1])), remembered
     if _are_lists_of_tags(y, remembered) and not remembered.by_position:
         return *_binarized(y.iloc[:, 0], known, remembered.options.unknown_labels), remembered
     is_tagged = y.shape[1] == 1 and not _is_binary(y.iloc[:, 0])
@@ -137,15 +147,16 @@ def _are_lists_of_tags(y: pd.DataFrame, remembered: Remembered) -> bool:
     return not (may_be_vectors and tags.vector_length([str(list(row)) for row in rows]))
 
 
-def _binarized(rows: pd.Series, known: Sequence[Any], unknown: bool) -> tuple[NDArray[Any], Any]:
-    binarizer = MultiLabelBinarizer(classes=known or None)
+def _binarized(
+    rows: pd.Series, known: Sequence[Any], unknown: bool
+) -> tuple[sparse.csr_array, Any]:
+    binarizer = MultiLabelBinarizer(classes=known or None, sparse_output=True)
     lists = (filter(pd.notna, row) if is_list_like(row) else () for row in rows)
-    Y = binarizer.fit_transform(lists).astype(np.uint8)
+    Y = sparse.csr_array(binarizer.fit_transform(lists), dtype=bool).sorted_indices()
     if not Y.shape[1]:
         raise UserError("y: no row has a label.")
-    is_unknown = rows.isna().to_numpy()[:, None] & unknown
-    Y = np.where(is_unknown, np.nan, Y) if is_unknown.any() else Y
-    return Y, tuple(binarizer.classes_.tolist())
+    is_unknown = whole_rows(rows.isna().to_numpy() & unknown, Y.shape[1])
+    return with_unknown(_Y, Y, is_unknown), tuple(binarizer.classes_.tolist())
 
 
 def _is_set_of_keys(row: Any) -> bool:

@@ -4,14 +4,13 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import sparse
 
-from tverskyml._util.arrays import FloatArray, IntArray
+from tverskyml._util.arrays import BoolArray, FloatArray, IntArray
 from tverskyml._util.errors import UserError
 from tverskyml.datasets.files import marks, tags
 from tverskyml.datasets.files.columns import NO_HEADER
@@ -101,7 +100,7 @@ def _doubts(
 
 def read_labels(
     table: Table, columns: Sequence[int], remembered: Remembered, names: Sequence[str]
-) -> NDArray[Any]:
+) -> sparse.csr_array:
     """0/1 for each row and each of ``names``, or NaN where that is unknown."""
     options, column = remembered.options, columns[0]
     if not remembered.tags:
@@ -109,7 +108,7 @@ def read_labels(
     cells = _cells(table, columns, options, names)
     is_unknown = np.array([options.unknown_labels and not text for text in cells.texts])
 
-    def as_marks(values: FloatArray) -> NDArray[Any]:
+    def as_marks(values: FloatArray) -> sparse.csr_array:
         check_limit(table.path, len(table.lines) * len(names), "cells")
         values[is_unknown] = np.nan
         spread = Table(
@@ -124,12 +123,13 @@ def read_labels(
         table.refuse(is_wrong[cells.codes], column, rule)
         return as_marks(np.array([vector or [np.nan] * len(names) for vector in vectors]))
 
-    positions = {str(label): label for label in range(len(names) * remembered.numbered)}
-    positions |= {str(name): label for label, name in enumerate(names)}
+    positions = _positions(remembered, names)
     if unseen := sorted(set().union(*cells.contents) - set(positions)):
         _warn(table, column, f"tags that the training file lacks are ignored: {unseen[:10]}.")
     members = [[tag for tag in content if tag in positions] for content in cells.contents]
-    if scores := [content for content in cells.contents if isinstance(content, dict)]:
+    scores = [content for content in cells.contents if isinstance(content, dict)]
+    only_yes = options.label_threshold is None and all(set(s.values()) <= {1} for s in scores)
+    if scores and not only_yes:
         # Where a mapping says no in so many words, a key that it lacks says nothing.
         says_no = any(0 in each.values() for each in scores) and not options.blank_is_no
         values = np.full((len(members), len(names)), np.nan if says_no else 0.0)
@@ -137,14 +137,36 @@ def read_labels(
             for tag in members[code]:
                 values[code, positions[tag]] = content[tag] if isinstance(content, dict) else 1
         return as_marks(values)
-    Y = marks.empty_labels(table, len(names))
     labels = [positions[tag] for each in members for tag in each]
     starts = np.cumsum([0, *map(len, members)])
     by_cell = sparse.csr_array(
         (np.ones(len(labels), bool), labels, starts), (len(members), len(names))
     )
-    Y[by_cell[cells.codes].nonzero()] = 1
-    return marks.with_unknown(table, Y, is_unknown[cells.codes, None])
+    by_cell.sum_duplicates()
+    n_stored = np.where(is_unknown, len(names), np.diff(by_cell.indptr))[cells.codes].sum()
+    marks.check_size(table, n_stored, len(names))
+    unknown = whole_rows(is_unknown[cells.codes], len(names))
+    return marks.with_unknown(table.path, by_cell[cells.codes], unknown)
+
+
+def new_tags(
+    table: Table, columns: Sequence[int], remembered: Remembered, names: Sequence[str]
+) -> list[str]:
+    """The tags that the cells list, but that are none of ``names``."""
+    if not remembered.tags or remembered.by_position:
+        return []
+    contents = _cells(table, columns, remembered.options, names).contents
+    listed = set().union(*(content for content in contents if isinstance(content, list)))
+    return sorted(listed - _positions(remembered, names).keys())
+
+
+def whole_rows(is_set: BoolArray, n_labels: int) -> sparse.csr_array:
+    return sparse.csr_array(is_set[:, None]) @ sparse.csr_array(np.ones((1, n_labels), bool))
+
+
+def _positions(remembered: Remembered, names: Sequence[str]) -> dict[str, int]:
+    positions = {str(label): label for label in range(len(names) * remembered.numbered)}
+    return positions | {str(name): label for label, name in enumerate(names)}
 
 
 def holds_tags(table: Table, columns: Sequence[int], is_told: bool = False) -> bool:

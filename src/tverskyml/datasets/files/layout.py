@@ -5,15 +5,13 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from tverskyml._util.arrays import Matrix, replace_columns
+from tverskyml._util.arrays import Matrix, dense_unless_huge, no_labels, replace_columns
 from tverskyml._util.errors import UserError
-from tverskyml._util.words import listing
+from tverskyml._util.words import counted, listing
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files import lists, stray_rows
 from tverskyml.datasets.files.columns import Header, is_row_index, listed
@@ -25,7 +23,7 @@ from tverskyml.datasets.files.options import ReadOptions, Remembered
 from tverskyml.datasets.files.placeholders import without_placeholders
 from tverskyml.datasets.files.streams import existing_file, read_lines
 from tverskyml.datasets.files.suspects import suspect_features
-from tverskyml.datasets.files.table import Table, unnumbered
+from tverskyml.datasets.files.table import Table, unnumbered, with_columns
 
 
 def declared_kinds(header: Header, options: ReadOptions) -> dict[int, str]:
@@ -73,7 +71,7 @@ def feature_columns(
 
 def new_dataset(
     table: Table,
-    Y: NDArray[Any],
+    Y: sparse.csr_array,
     label_names: tuple[str, ...],
     remembered: Remembered,
     declared: Mapping[int, str],
@@ -89,6 +87,7 @@ def new_dataset(
     options = replace(options, labels=None, tag_names=(), separator=table.separator)
     remembered = replace(remembered, options=options, forms=forms, is_fasttext=table.is_fasttext)
     dataset = replace(dataset, Y=Y, label_names=label_names, info={"roles": remembered})
+    dataset = _without_rare_labels(dataset, table.path, options.min_count)
     for name, doubt in suspect_features(X, dataset):
         warnings.warn(f"{table.path}, column {name!r}: {doubt}", stacklevel=3)
     if remembered.tags and (identifier is not None or (Y == 1).sum(axis=1).max() == 1):
@@ -97,7 +96,42 @@ def new_dataset(
         if (column := next(telling, None) if identifier is None else identifier) is not None:
             items = stray_rows.items_of(table, identifier, columns)
             stray_rows.warn_of_repeats(table, Y, items, column)
-    return table, dataset
+    return table, replace(dataset, Y=dense_unless_huge(dataset.Y))
+
+
+def _without_rare_labels(dataset: Dataset, path: Path, min_count: int) -> Dataset:
+    """With the default of 1, even a label that no row has is kept."""
+    counts, names = (dataset.Y == 1).sum(axis=0), dataset.label_names
+    if min_count == 1 or len(kept := np.flatnonzero(counts >= min_count)) == len(names):
+        return dataset
+    if not len(kept):
+        raise UserError(
+            f"{path}: no label is in {min_count:,} rows; the commonest is in {counts.max():,}. "
+            "Lower min_count."
+        )
+    warnings.warn(
+        f"{path}: min_count={min_count} leaves out {counted(len(names) - len(kept), 'label')} of "
+        f"{len(names):,}, with {1 - counts[kept].sum() / counts.sum():.1%} of the occurrences.",
+        stacklevel=4,
+    )
+    return replace(
+        dataset,
+        Y=dataset.Y[:, kept].sorted_indices(),
+        label_names=tuple(names[label] for label in kept),
+        info={"roles": replace(remembered_by(dataset), all_labels=names)},
+    )
+
+
+def written_labels(like: Dataset) -> tuple[str, ...]:
+    """The labels of the training file, with any that ``min_count`` left out."""
+    return remembered_by(like).all_labels or like.label_names
+
+
+def labels_named(Y: sparse.csr_array, names: Sequence[str], wanted: Sequence[str]) -> Matrix:
+    if tuple(names) != tuple(wanted):
+        positions = {name: label for label, name in enumerate(names)}
+        Y = Y[:, [positions[name] for name in wanted]].sorted_indices()
+    return dense_unless_huge(Y)
 
 
 def features_of(
@@ -133,8 +167,8 @@ def features_of(
         if column in readings and readings[column].kind not in ("number", "category")
     }
     names = tuple(table.names[column] for column in features)
-    laid_out, no_labels = _laid_out(X, table.is_sparse), np.empty((len(table.lines), 0))
-    dataset = Dataset(laid_out, no_labels, names, (), nominal, categories=categories, kinds=kinds)
+    laid_out, Y = _laid_out(X, table.is_sparse), no_labels(len(table.lines), 0)
+    dataset = Dataset(laid_out, Y, names, (), nominal, categories=categories, kinds=kinds)
     return dataset, forms, X
 
 
@@ -160,7 +194,7 @@ def written_columns(header: Header, like: Dataset) -> set[int]:
         for feature, name in enumerate(like.feature_names)
         if feature not in like.categories and name not in remembered.forms
     )
-    labels = () if remembered.tags else map(str, like.label_names)
+    labels = () if remembered.tags else map(str, written_labels(like))
     return set(range(len(header.names))) - {header.get(name) for name in (*plain, *labels)}
 
 
@@ -168,10 +202,10 @@ def dataset_like(table: Table, like: Dataset, options: ReadOptions) -> Dataset:
     """The table's rows with the features of ``like``, and no label set."""
     header, kinds = Header(table.path, table.names), like.column_kinds()
     optional = (n for n, kind in kinds.items() if kind == "identifier" or table.is_open_ended)
-    table = _with_columns(table, [name for name in optional if header.get(name) is None], 0)
+    table = with_columns(table, [name for name in optional if header.get(name) is None], 0)
     # Jira repeats a column as often as each export needs.
     repeats = [name for name in kinds if unnumbered(name) != name and header.get(name) is None]
-    table = _with_columns(table, repeats, np.nan)
+    table = with_columns(table, repeats, np.nan)
     header, forms = Header(table.path, table.names), remembered_by(like).forms
     found = {name: header.find(name, "a feature of the training file") for name in kinds}
     table = without_placeholders(table, found.values(), listed(options.missing))
@@ -200,7 +234,7 @@ def dataset_like(table: Table, like: Dataset, options: ReadOptions) -> Dataset:
     return replace(
         like,
         X=_laid_out(X, sparse.issparse(like.X) or table.is_sparse),
-        Y=np.zeros((len(table.lines), len(like.label_names)), np.uint8),
+        Y=no_labels(len(table.lines), len(like.label_names)),
         nominal={**like.nominal, **{feature: nominal[feature] for feature in categories}},
         categories=categories,
         ids=None,
@@ -225,12 +259,3 @@ def _laid_out(X: Matrix, is_sparse: bool) -> Matrix:
     if is_sparse:
         return sparse.csr_matrix(X)
     return X.toarray(order="C") if sparse.issparse(X) else np.ascontiguousarray(X)
-
-
-def _with_columns(table: Table, names: Sequence[str], value: float) -> Table:
-    if not names:
-        return table
-    shape = len(table.lines), len(names)
-    more = sparse.csc_matrix(np.full(shape, value) if value else shape)
-    matrix = sparse.hstack([table.numbers, more], format="csc")
-    return replace(table, names=(*table.names, *names), matrix=matrix)

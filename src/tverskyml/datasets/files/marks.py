@@ -1,16 +1,17 @@
 """Labels that have a column each: 0/1, yes/no, ticks beside blanks, or scores."""
 
+import math
 import re
 import warnings
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from scipy import sparse
 
-from tverskyml._util.arrays import BoolArray, FloatArray
+from tverskyml._util.arrays import FloatArray, IntArray, is_huge
 from tverskyml._util.errors import UserError
 from tverskyml.datasets.files.columns import fold
 from tverskyml.datasets.files.numerals import TRUTH_WORDS, means_missing, parse_number
@@ -36,16 +37,16 @@ _USUAL = ReadOptions()
 
 def marked_labels(
     table: Table, columns: Sequence[int], options: ReadOptions = _USUAL
-) -> NDArray[Any]:
+) -> sparse.csr_array:
     """Columns of one name, as those of a vector are, must share one sign for no."""
-    Y = empty_labels(table, len(columns))
-    unknown = np.zeros(Y.shape, bool) if options.unknown_labels else None
+    true_rows, unknown_rows = [], []
+    least = 1 if options.label_threshold is None else options.label_threshold
 
     @cache
     def names_with_zeros() -> set[str]:
         return {table.names[column] for column in columns if (meanings(table, column) == 0).any()}
 
-    for label, column in enumerate(columns):
+    for column in columns:
         values = meanings(table, column)
         if options.blank_is_no or is_ticked(table, column):
             values = np.where(np.isnan(values) & (table.words(column) == ""), 0, values)
@@ -59,18 +60,19 @@ def marked_labels(
             if (values == -1).any() and table.names[column] in names_with_zeros():
                 advice = "A column may use -1/+1 or 0/1, but beside 0 a -1 may mean unknown."
                 table.refuse(values == -1, column, _RULE, advice)
-        if unknown is None:
+        if not options.unknown_labels:
             table.refuse(is_missing, column, _RULE, f"{_ABSENT} {UNKNOWN}")
-        else:
-            unknown[:, label] = is_missing
-        Y[:, label] = values >= (1 if options.label_threshold is None else options.label_threshold)
-    if options.label_threshold is not None and Y.min() == Y.max():
-        what = "true" if Y.any() else "false"
+        unknown_rows.append(np.flatnonzero(is_missing))
+        true_rows.append(np.flatnonzero((values >= least) & ~is_missing))
+    truth, unknown = (_from_columns(each, len(table.lines)) for each in (true_rows, unknown_rows))
+    check_size(table, truth.nnz + unknown.nnz, len(columns))
+    if options.label_threshold is not None and truth.nnz in (0, math.prod(truth.shape)):
+        what = "true" if truth.nnz else "false"
         warnings.warn(
             f"{table.path}: at this --label-threshold every label is {what}.", stacklevel=2
         )
-    labels = with_unknown(table, Y, unknown)
-    if unknown is not None and unknown.any() and Y[~unknown].all():
+    labels = with_unknown(table.path, truth, unknown)
+    if unknown.nnz and labels.nnz == math.prod(labels.shape):
         warnings.warn(f"{table.path}: every known label is 1. {_ABSENT}", stacklevel=2)
     return labels
 
@@ -107,14 +109,23 @@ def marks_only_yes(table: Table, columns: Sequence[int]) -> bool:
     return all((np.isnan(each) | (each == 1)).all() for each in values)
 
 
-def empty_labels(table: Table, n_labels: int) -> NDArray[np.uint8]:
-    check_limit(table.path, len(table.lines) * n_labels, "label cells (rows × labels)")
-    return np.zeros((len(table.lines), n_labels), np.uint8)
+def check_size(table: Table, n_stored: int, n_labels: int) -> None:
+    if is_huge((len(table.lines), n_labels)):  # otherwise even a dense array fits
+        check_limit(table.path, n_stored, "labels that are set or unknown")
 
 
-def with_unknown(table: Table, Y: NDArray[np.uint8], unknown: BoolArray | None) -> NDArray[Any]:
-    if unknown is None or not unknown.any():
-        return Y
-    if unknown.all():
-        raise UserError(f"{table.path}: every label is unknown.")
-    return np.where(unknown, np.float32(np.nan), Y)
+def with_unknown(
+    path: Path, truth: sparse.csr_array, unknown: sparse.csr_array
+) -> sparse.csr_array:
+    """From two masks, labels as a ``Dataset`` has them."""
+    if not unknown.nnz:
+        return truth.astype(np.uint8)
+    if unknown.nnz == math.prod(unknown.shape):
+        raise UserError(f"{path}: every label is unknown.")
+    return (truth + unknown * np.float32(np.nan)).astype(np.float32)
+
+
+def _from_columns(rows: Sequence[IntArray], n_rows: int) -> sparse.csr_array:
+    starts = np.cumsum([0, *map(len, rows)])
+    parts = np.ones(starts[-1], bool), np.concatenate(rows), starts
+    return sparse.csc_array(parts, (n_rows, len(rows))).tocsr()

@@ -8,7 +8,7 @@ It imports nothing slow, so that --help answers at once.
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from numbers import Real
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -83,6 +83,7 @@ class ReadOptions:
     decimal: str | None = _text(SPELLING, "MARK", "the decimal mark, . or , which settles 1,200")
     date_order: str | None = _text(SPELLING, "ORDER", "either dmy or mdy, which settles 01/02/2024")
     missing: Names = _names(SPELLING, "words or numbers that stand for no value in a feature")
+    min_count: int = _option(ROLES, 1, int, "N", "leave out the labels that fewer rows have")
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
@@ -102,6 +103,8 @@ class ReadOptions:
             )
         if not (threshold is None or (isinstance(threshold, Real) and threshold == threshold)):
             raise UserError(f"the label threshold must be a number, but found {threshold!r}.")
+        if not (isinstance(self.min_count, Integral) and self.min_count >= 1):
+            raise UserError(f"min_count must be 1 or more, but found {self.min_count!r}.")
 
 
 OPTIONS = {each.name: each.metadata for each in fields(ReadOptions)}
@@ -139,6 +142,7 @@ class Remembered:
         numbered: whether a tag may be the number of its label, counted from 0.
         forms: by column name, a number's unit, a date's order, or "list".
         is_fasttext: whether the file was in fastText's format.
+        all_labels: the file's labels, if ``min_count`` has left some out.
     """
 
     options: ReadOptions = field(default_factory=ReadOptions)
@@ -147,3 +151,4 @@ class Remembered:
     numbered: bool = False
     forms: Mapping[str, str] = field(default_factory=dict)
     is_fasttext: bool = False
+    all_labels: tuple[str, ...] = ()

@@ -1,7 +1,7 @@
 """Read a user's own file as a dataset."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +15,7 @@ from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files import layout, stray_rows
 from tverskyml.datasets.files.columns import Header, fold, listed
 from tverskyml.datasets.files.formats import read_table
-from tverskyml.datasets.files.labels import find_labels, read_labels
+from tverskyml.datasets.files.labels import find_labels, new_tags, read_labels
 from tverskyml.datasets.files.numerals import parse_number
 from tverskyml.datasets.files.options import (
     ROLES,
@@ -124,6 +124,22 @@ def read_like(
     """
     if unknown := options.keys() - options_in(SPELLING):
         raise TypeError(f"read_like() got an unexpected keyword argument {min(unknown)!r}")
+    return _read_like(path, like, options, labelled=labelled)
+
+
+def read_with_every_tag(path: Path, like: Dataset, options: Mapping[str, Any]) -> Dataset:
+    """As ``read_like``, but after the labels of ``like`` come those that it lacks."""
+    return _read_like(path, like, options, labelled=True, every_tag=True)
+
+
+def _read_like(
+    path: str | os.PathLike[str],
+    like: Dataset,
+    options: Mapping[str, Any],
+    *,
+    labelled: bool,
+    every_tag: bool = False,
+) -> Dataset:
     file, remembered = existing_file(path), layout.remembered_by(like)
     given = vars(ReadOptions(**options))
     changes = {n: v for n, v in given.items() if n in _NOT_INHERITED or v != getattr(_UNSET, n)}
@@ -135,7 +151,7 @@ def read_like(
     with _within_memory(file):
         table = read_table(file, text_columns, _hints_like(like, chosen, labelled))
         if labelled:
-            return _labelled_like(table, like, chosen)
+            return _labelled_like(table, like, chosen, every_tag)
         table = table.take(stray_rows.data_rows(table, chosen, None))
         keys = key_columns(Header(file, table.names), replace(chosen, weight_column=None))
         return replace(
@@ -143,27 +159,33 @@ def read_like(
         )
 
 
-def _labelled_like(table: Table, like: Dataset, options: ReadOptions) -> Dataset:
+def _labelled_like(table: Table, like: Dataset, options: ReadOptions, every_tag: bool) -> Dataset:
     header, remembered = Header(table.path, table.names), layout.remembered_by(like)
+    names, wanted = layout.written_labels(like), like.label_names
     if remembered.tags:
         ignored = header.select(options.ignore, None)
         targets = [c for c in header.select(remembered.tags, "a label") if c not in ignored]
     else:
-        targets = [header.find(name, "a label") for name in like.label_names]
+        targets = [header.find(name, "a label") for name in names]
     if header.get(options.weight_column or "") is None:  # a test file need not weight its rows
         options = replace(options, weight_column=None)
     keys = key_columns(header, options)
     table = table.take(stray_rows.data_rows(table, options, (table, targets)))
-    Y = read_labels(table, targets, replace(remembered, options=options), like.label_names)
+    remembered = replace(remembered, options=options)
+    if every_tag:
+        names += tuple(new_tags(table, targets, remembered, names))
+        wanted = tuple(dict.fromkeys(wanted + names))
+    Y = read_labels(table, targets, remembered, names)
     if options.merge_rows:
         features = [header.find(name, "a feature") for name in layout.needed_features(like)]
         table, Y = stray_rows.merged(table, Y, keys.get("id_column"), features)
-    return _with_keys(replace(layout.dataset_like(table, like, options), Y=Y), table, keys)
+    dataset, Y = layout.dataset_like(table, like, options), layout.labels_named(Y, names, wanted)
+    return _with_keys(replace(dataset, Y=Y, label_names=wanted), table, keys)
 
 
 def _hints_like(like: Dataset, options: ReadOptions, labelled: bool) -> Hints:
     remembered = layout.remembered_by(like)
-    labels, columns = remembered.tags or like.label_names, listed(options.columns)
+    labels, columns = remembered.tags or layout.written_labels(like), listed(options.columns)
     needed = (*layout.needed_features(like), *filter(None, [options.id_column]))
     needed += labels if labelled else ()
     usual_layouts = _layouts(listed(remembered.options.columns), labels, needed)

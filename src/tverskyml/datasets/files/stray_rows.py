@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import sparse
 
 from tverskyml._util.arrays import BoolArray, IntArray, dense, stored_values
 from tverskyml._util.errors import UserError
 from tverskyml._util.words import listing
 from tverskyml.datasets.files.columns import listed
+from tverskyml.datasets.files.marks import with_unknown
 from tverskyml.datasets.files.numerals import TRUTH_WORDS, means_missing, parse_number
 from tverskyml.datasets.files.options import ReadOptions
 from tverskyml.datasets.files.table import Table, unnumbered
@@ -162,8 +164,8 @@ def items_of(table: Table, identifier: int | None, features: Sequence[int]) -> I
 
 
 def merged(
-    table: Table, Y: NDArray[Any], identifier: int | None, features: Sequence[int]
-) -> tuple[Table, NDArray[Any]]:
+    table: Table, Y: sparse.csr_array, identifier: int | None, features: Sequence[int]
+) -> tuple[Table, sparse.csr_array]:
     """Each item's first row, and the labels of all its rows."""
     items = items_of(table, identifier, features)
     firsts = np.unique(items, return_index=True)[1]
@@ -172,16 +174,18 @@ def merged(
         advice = "Make them agree, or leave the column out with --ignore."
         rule = "the rows of one item must have the same features"
         table.refuse(codes != codes[firsts][items], column, rule, advice)
-    union = Y[firsts]
-    np.fmax.at(union, items, Y)
-    return table.take(firsts), union
+    rows_of = sparse.csr_array((np.ones(len(items), int), (items, np.arange(len(items)))))
+    # A label is unknown only if it is so in every row of its item.
+    shares_unknown = rows_of @ (Y != Y)
+    shares_unknown.data //= np.repeat(np.bincount(items), np.diff(shares_unknown.indptr))
+    return table.take(firsts), with_unknown(table.path, rows_of @ (Y == 1) > 0, shares_unknown > 0)
 
 
-def warn_of_repeats(table: Table, Y: NDArray[Any], items: IntArray, column: int) -> None:
+def warn_of_repeats(table: Table, Y: sparse.csr_array, items: IntArray, column: int) -> None:
     """``column`` tells the items apart."""
     firsts = np.unique(items, return_index=True)[1][items]
     later = np.flatnonzero(firsts != np.arange(len(items)))
-    if len(differing := later[((Y[later] == 1) != (Y[firsts[later]] == 1)).any(axis=1)]):
+    if len(differing := later[((Y[later] == 1) != (Y[firsts[later]] == 1)).sum(axis=1) > 0]):
         example = table.written(column)[differing[0]][:60]
         warnings.warn(
             f"{table.place(column)}: an identifier or text such as {example!r} is repeated with "

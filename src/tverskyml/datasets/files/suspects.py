@@ -8,18 +8,19 @@ from unicodedata import normalize
 
 import numpy as np
 
-from tverskyml._util.arrays import Matrix, dense_column, stored_values
+from tverskyml._util.arrays import Matrix, as_csr, dense_column, stored_values
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files.tags import SEPARATORS, is_list
 
 
 def suspect_features(X: Matrix, dataset: Dataset) -> Iterator[tuple[str, str]]:
     """The name of each doubtful feature, and the doubt. X is the dataset's, dense or CSC."""
-    n_rows = len(dataset.Y)
+    n_rows, by_label = dataset.n_rows, (as_csr(dataset.Y) == 1).tocsc()
+    rows_of = np.split(by_label.indices.astype(np.intp), by_label.indptr[1:-1])
     labels = {
-        np.flatnonzero(y).tobytes(): name
-        for name, y in zip(dataset.label_names, (dataset.Y == 1).T, strict=True)
-        if 0 < y.sum() < n_rows
+        rows.tobytes(): name
+        for name, rows in zip(dataset.label_names, rows_of, strict=True)
+        if 0 < len(rows) < n_rows
     }
     sizes = {len(rows) // np.intp().itemsize for rows in labels}
     for feature, name in enumerate(dataset.feature_names):

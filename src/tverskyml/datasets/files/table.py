@@ -184,3 +184,12 @@ def concatenate(tables: Sequence[Table]) -> Table:
         texts={i: np.concatenate([table.words(i) for table in tables]) for i in worded},
         weights=None,
     )
+
+
+def with_columns(table: Table, names: Sequence[str], value: float) -> Table:
+    if not names:
+        return table
+    shape = len(table.lines), len(names)
+    more = sparse.csc_matrix(np.full(shape, value) if value else shape)
+    matrix = sparse.hstack([table.numbers, more], format="csc")
+    return replace(table, names=(*table.names, *names), matrix=matrix)

@@ -27,7 +27,7 @@ _CONTENT = rf"(?>(?:np\.\w+\((?:{_QUOTED}|[^()]*)\)|{_QUOTED}|{_BARE}|[\s,])*)"
 _TYPE = r"\w+\((?=[\[{])|c|(?:frozen)?set"
 _LIST = re.compile(rf"(?:{_TYPE})?[\[({{]({_CONTENT})[\])}}](?:,\s*dtype=.*)?\)?", re.S)
 _NO_ITEMS = ("", "character(0)", "integer(0)")  # R's empty vectors
-_ANGLED = re.compile(r"(<[^<>]+>)*")  # as Stack Exchange writes tags
+_ANGLED = re.compile(r"(<[^<>]+> ?)*")  # as Stack Exchange writes tags, or with spaces Annif
 _OPENING = re.compile(r"""\[\s*[\[{'"]|[({]\s*['"]""")
 _NESTED = re.compile(rf"\[\s*[\[{{]|\{{\s*(?:{_QUOTED}|\d+)\s*:")
 _NO_LITERAL = (ValueError, TypeError, SyntaxError, MemoryError, RecursionError)
@@ -145,7 +145,7 @@ def split_tags(
     by_spaces = all(re.fullmatch(r"[-\d.\s]*", items) for items in lists.values())
     mark = separator or find_separator([cell for cell in cells if cell not in lists]) or ";"
     is_joined = separator not in (None, ",")  # a list's own commas are split already
-    is_angled = (known or any("><" in c for c in cells)) and all(map(_ANGLED.fullmatch, cells))
+    is_angled = _are_angled(cells, separator, known)
     if lists.keys() - _NO_ITEMS and set(cells) - set(lists):  # a list shows where its tags end
         known = {*known, *(tag for items in lists.values() for tag in _items(items))}
     marks = f"(?:{re.escape(mark)}|\n|$)"
@@ -159,10 +159,18 @@ def split_tags(
         if cell in known:
             return [cell]
         if is_angled:
-            return cell[1:-1].split("><")
+            return re.split("> ?<", cell[1:-1])
         return piece.findall(cell) if whole else cell.replace("\n", mark).split(mark)
 
     return [[normalize("NFC", tag.strip()) for tag in split(cell) if tag.strip()] for cell in cells]
+
+
+def _are_angled(cells: Sequence[str], separator: str | None, known: Collection[str]) -> bool:
+    """Where the user splits at spaces, or a known tag has its brackets, they belong to the tags."""
+    joint = re.compile("><" if separator == " " else "> ?<")
+    is_split = bool(known) or any(map(joint.search, cells))
+    keeps_brackets = any(tag.startswith("<") for tag in known)
+    return is_split and not keeps_brackets and all(map(_ANGLED.fullmatch, cells))
 
 
 def _items(text: str) -> list[str]:

@@ -9,9 +9,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
-from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix
+from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix, row_blocks
 from tverskyml.decoding.exact import Distribution, distinct_sets, one_hot
-from tverskyml.estimators.base import row_blocks
 from tverskyml.estimators.posterior.protocol import Rows, group_rows
 from tverskyml.estimators.scaling import OUTLIER, Scaler
 

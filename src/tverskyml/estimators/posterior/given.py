@@ -14,11 +14,10 @@ from sklearn.ensemble import (
 )
 from sklearn.pipeline import Pipeline
 
-from tverskyml._util.arrays import FloatArray
+from tverskyml._util.arrays import FloatArray, row_blocks
 from tverskyml._util.errors import UserError
 from tverskyml.decoding.averages import HeldOut
 from tverskyml.decoding.exact import Distribution, as_distribution
-from tverskyml.estimators.base import row_blocks
 from tverskyml.estimators.estimates import base_model
 from tverskyml.estimators.posterior.protocol import FittedPosterior, Posterior, Rows, folds_by_key
 from tverskyml.estimators.powerset import Leaves, Powerset
@@ -42,6 +41,9 @@ class OwnPosterior(FittedPosterior):
                 f"{rows.X.shape[0]} rows, but their shapes are {sets.shape} and {weights.shape}."
             )
         return distribution
+
+    def marginals(self, rows: Rows) -> FloatArray:
+        return self.distribution(rows).marginals()
 
 
 def fit_given(

@@ -8,8 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from tverskyml._util.arrays import FloatArray, IntArray, Matrix
-from tverskyml.estimators.base import row_blocks
+from tverskyml._util.arrays import FloatArray, IntArray, Matrix, row_blocks
 from tverskyml.estimators.posterior.blend import Blend, BlendInContext
 from tverskyml.estimators.posterior.examples import Examples, log_losses, soft_logit
 from tverskyml.estimators.posterior.forest import Neighbours

@@ -11,6 +11,7 @@ from sklearn.utils import check_random_state
 from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix
 from tverskyml.decoding.averages import HeldOut
 from tverskyml.decoding.exact import Distribution
+from tverskyml.decoding.shortlist import Shortlists
 
 
 @runtime_checkable
@@ -47,10 +48,11 @@ class FittedPosterior(ABC):
     """Marginals of training rows, on which the macro and micro averages are tuned."""
 
     @abstractmethod
-    def distribution(self, rows: Rows) -> Distribution: ...
+    def distribution(self, rows: Rows) -> Distribution | Shortlists: ...
 
-    def marginals(self, rows: Rows) -> FloatArray:
-        return self.distribution(rows).marginals()
+    @abstractmethod
+    def marginals(self, rows: Rows) -> Matrix:
+        """Rows × labels: dense, or CSR beside ``Shortlists``."""
 
 
 class FixedSets(FittedPosterior):
@@ -64,6 +66,9 @@ class FixedSets(FittedPosterior):
 
     def distribution(self, rows: Rows) -> Distribution:
         return Distribution(sparse.csr_array(self.sets), self.weights(rows.X))
+
+    def marginals(self, rows: Rows) -> FloatArray:
+        return self.distribution(rows).marginals()
 
 
 def row_keys(X: Matrix) -> IntArray:

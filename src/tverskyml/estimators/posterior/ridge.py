@@ -6,8 +6,7 @@ import numpy as np
 from scipy import linalg, sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-from tverskyml._util.arrays import FloatArray, IntArray, Matrix, dense
-from tverskyml.estimators.base import row_blocks
+from tverskyml._util.arrays import FloatArray, IntArray, Matrix, dense, row_blocks
 from tverskyml.estimators.posterior.examples import Examples, Units, relevance, soft_logit
 
 _GAMMAS = (0.125, 0.5, 1.0, 2.0)  # for rows of about unit length

@@ -9,10 +9,9 @@ from scipy import sparse
 from scipy.special import expit
 from sklearn.utils import check_random_state
 
-from tverskyml._util.arrays import BoolArray, FloatArray, IntArray
+from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, row_blocks
 from tverskyml.decoding.averages import HeldOut
 from tverskyml.decoding.exact import Distribution, one_hot, row_of_entry
-from tverskyml.estimators.base import row_blocks
 from tverskyml.estimators.posterior.boosting import BoostedTrees
 from tverskyml.estimators.posterior.examples import Examples
 from tverskyml.estimators.posterior.labels import GivenScores, LabelModel, Scorer

@@ -2,13 +2,12 @@
 
 import copy
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tverskyml._util.arrays import FloatArray, IntArray, Matrix
 from tverskyml.estimators.posterior.examples import Examples
-from tverskyml.estimators.posterior.labels import Scorer
 from tverskyml.estimators.posterior.protocol import Rows, joint_keys, row_keys
 from tverskyml.estimators.posterior.ridge import KernelRidge
 from tverskyml.estimators.scaling import OUTLIER
@@ -18,7 +17,8 @@ class RowView(NamedTuple):
     """The rows in another form, and the unfitted part that learns from it."""
 
     data: Matrix
-    part: Scorer
+    part: Any
+    """A ``Scorer``, or for many labels a ``Source``."""
     keys: IntArray | None = None
     """What else makes two rows copies. Never from a network, whose rounding varies by batch."""
 
@@ -39,7 +39,7 @@ class Viewed:
         data = tuple(view.data for view in self.views)
         return Rows(self.X, joint_keys(row_keys(self.X), *keys), data)
 
-    def parts(self) -> list[Scorer]:
+    def parts(self) -> list[Any]:
         return [copy.copy(view.part) for view in self.views]
 
 

@@ -1,0 +1,214 @@
+"""Thousands of labels: loss and cost beside omikuji and napkinXC, and how the cost grows.
+
+These are parts of bench.py. Each of our fits has a process of its own, so that its memory is known.
+"""
+
+import subprocess
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from common import (
+    HERE,
+    ONE_THREAD,
+    SCENARIOS,
+    in_each_scenario,
+    in_the_release,
+    mean_loss,
+    peer_python,
+    timed,
+)
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer
+from threadpoolctl import threadpool_limits
+
+from tverskyml import Tagger, TverskyClassifier
+from tverskyml._util.arrays import as_csr
+from tverskyml._util.entries import from_entries, top_entries
+from tverskyml.benchmark.provenance import peak_memory
+from tverskyml.datasets import Dataset, load_dataset
+from tverskyml.features.encoder import encode
+from tverskyml.loss import TverskyLoss
+from tverskyml.metrics import top, tversky_loss
+
+Measurements = Iterator[dict[str, Any]]
+PEERS = ("omikuji", "napkinXC")
+F1 = (0.5, 0.5)
+_THRESHOLDS, _LEAST_COUNTS = np.geomspace(0.005, 0.98, 150), range(21)
+
+
+def split(name: str, n_train: int | None = None) -> tuple[Dataset, Dataset]:
+    """3,000 random rows are tested, or a third if that is less."""
+    data = load_dataset(name)
+    order = np.random.default_rng(0).permutation(data.n_rows)
+    test, train = np.split(order, [min(3000, data.n_rows // 3)])
+    return data.take(train[:n_train]), data.take(test)
+
+
+def many_labels(folder: Path) -> Measurements:
+    for name in ("stackoverflow_titles", "makupalat", "delicious", "corel5k", "stackex_chess"):
+        yield {"dataset": name, "method": "ours", **_apart(_ours, name)}
+        if name == "stackoverflow_titles":
+            yield {"dataset": name, "method": "ours, names hidden", **_apart(_ours, name, True)}
+        for peer in PEERS:
+            yield {"dataset": name, "method": peer, **_tuned_peer(folder, peer, name)}
+
+
+def many_labels_growth(_: Path) -> Measurements:
+    yield {"data": "stackoverflow_titles", **_apart(_few_titles)}
+    for n_rows in (20_000, 200_000):
+        yield {"data": "generated", **_apart(_generated, n_rows, n_rows // 4)}
+
+
+def wide(_: Path) -> Measurements:
+    """The same 6,000 non-zeros in 300 rows, spread over more and more columns."""
+    rng = np.random.default_rng(0)
+    X = sparse.random_array((300, 2000), density=0.01, format="csr", rng=rng)
+    Y = X @ rng.normal(size=(2000, 10)) > 1
+    for n_columns in (2000, 100_000, 1_000_000):
+        spread = sparse.csr_array(
+            (X.data, X.indices * (n_columns // 2000), X.indptr), (300, n_columns)
+        )
+        seconds = timed(partial(TverskyClassifier(random_state=0).fit, spread, Y), 3)[1]
+        yield {"columns": n_columns, "fit_seconds": seconds}
+
+
+def hundreds_of_labels(folder: Path) -> Measurements:
+    """Below the number of labels at which shortlists begin, beside the last release."""
+    for name in ("bibtex", "corel5k", "stackex_chess", "cal500"):
+        train, test = split(name)
+        fit = partial(TverskyClassifier(random_state=0).fit, train.X, train.Y)
+        TverskyClassifier().fit(train.X[:40], train.Y[:40, :3])  # loads the kernels
+        model, seconds = timed(fit)
+        now = in_each_scenario(model, test.X), seconds
+        then = in_the_release(folder, "TverskyClassifier", train.X, train.Y, test.X)
+        for version, (predictions, seconds) in {"this": now, "0.2": then}.items():
+            loss = mean_loss(test.Y, predictions)
+            yield {"dataset": name, "version": version, "loss": loss, "fit_seconds": seconds}
+
+
+def _apart(measure: Callable[..., dict[str, Any]], *arguments: Any) -> dict[str, Any]:
+    with ProcessPoolExecutor(1, get_context("spawn"), _warm_up) as pool:
+        return pool.submit(measure, *arguments).result()
+
+
+def _warm_up() -> None:
+    threadpool_limits(1)
+    texts, tags = generate(400, 10_000)
+    for y in (tags, [[tag[-1] for tag in row] for row in tags]):
+        Tagger().fit(texts, y).predict(texts[:5])
+
+
+def _ours(name: str, hides_names: bool = False) -> dict[str, Any]:
+    train, test = split(name)
+    if hides_names:
+        train = replace(train, label_names=tuple(f"y_{i}" for i in range(train.Y.shape[1])))
+    tagger = Tagger(sparse_output=True, random_state=0)
+    fitting = timed(partial(tagger.fit, train))[1]
+    predicting, memory = timed(partial(tagger.predict, test))[1], peak_memory()
+    decisions = [tagger.set_params(gamma=g, delta=d).decide(test) for g, d in (F1, *SCENARIOS)]
+    labels = [each.labels for each in decisions]
+    return _figures(train, test, labels, tagger.predict_proba(test), fitting, predicting) | {
+        "risk": np.mean([each.risk for each in decisions[1:]]),
+        "peak_gb": memory / 1e9,
+    }
+
+
+def _figures(
+    train: Dataset, test: Dataset, labels: list[Any], scores: Any, fitting: float, predicting: float
+) -> dict[str, Any]:
+    """``labels`` are for F1, and then for each of the paper's scenarios."""
+    truth, counts = as_csr(test.Y), {"train_counts": train.Y.sum(axis=0), "n_train": train.n_rows}
+    return {
+        "f1": 1 - tversky_loss(truth, labels[0], gamma=0.5, delta=0.5),
+        "loss": mean_loss(truth, labels[1:]),
+        "precision_at_1": top.precision_at(1, truth, scores),
+        "psp_at_5": top.psp_at(5, truth, scores, **counts),
+        "fit_seconds": fitting,
+        "predict_ms": 1000 * predicting / test.n_rows,
+    }
+
+
+def _tuned_peer(folder: Path, peer: str, name: str) -> dict[str, Any]:
+    """A first fit tunes the rule for each loss on held-out rows. Only the second is timed."""
+    train, test = split(name)
+    X, X_test = (part.X for part in encode(train, test))
+    if not train.kinds:  # counts of words, which the peers do far better with as TF-IDF
+        X, X_test = map(TfidfTransformer().fit(X).transform, (X, X_test))
+    Y, n_held = as_csr(train.Y), min(3000, train.n_rows // 5)
+    held = _run_peer(folder, peer, X[n_held:], Y[n_held:], X[:n_held], Y[:n_held])[0]
+    scores, seconds = _run_peer(folder, peer, X, Y, X_test, as_csr(test.Y))
+
+    def sizes(values: np.ndarray, rule: tuple[float, int]) -> np.ndarray:
+        return np.maximum((values > rule[0]).sum(axis=1), rule[1])
+
+    (held_top, held_values), (columns, values) = top_entries(held, 100), top_entries(scores, 100)
+    true = Y[:n_held].toarray()
+    hits = np.pad(np.take_along_axis(true, held_top, 1), ((0, 0), (1, 0))).cumsum(axis=1, dtype=int)
+    rules = list(product(_THRESHOLDS, _LEAST_COUNTS))
+    k = np.column_stack([sizes(held_values, rule) for rule in rules])
+    tp, labels = np.take_along_axis(hits, k, 1), []
+    for scenario in (F1, *SCENARIOS):
+        losses = TverskyLoss(*scenario)(tp, k - tp, true.sum(axis=1, dtype=int)[:, None] - tp)
+        is_chosen = np.arange(100) < sizes(values, rules[losses.mean(axis=0).argmin()])[:, None]
+        labels.append(from_entries(columns, is_chosen, Y.shape[1]))
+    return _figures(train, test, labels, scores, *seconds)
+
+
+def _run_peer(folder: Path, peer: str, X: Any, Y: Any, X_test: Any, Y_test: Any) -> Any:
+    """Its scores, and its seconds to fit and to predict. Our criteria must equal napkinXC's."""
+    for name, matrix in {"X": X, "Y": Y, "X_test": X_test, "Y_test": Y_test}.items():
+        sparse.save_npz(folder / name, sparse.csr_matrix(matrix), compressed=False)
+    python = peer_python("extreme", "omikuji==0.5.2", "napkinxc==0.7.2")
+    command = [python, HERE / "peer_extreme.py", folder, peer]
+    subprocess.run(command, check=True, env=ONE_THREAD, stdout=subprocess.DEVNULL)
+    with np.load(folder / "out.npz") as output:
+        cells, seconds, theirs = output["cells"], output["seconds"], output["criteria"]
+    scores = sparse.csr_array((cells[:, 2], cells[:, :2].T.astype(int)), Y_test.shape)
+    psp_at = partial(top.psp_at, train_counts=Y.sum(axis=0), n_train=Y.shape[0])
+    metrics = top.precision_at, top.recall_at, top.ndcg_at, psp_at
+    ours = [[metric(k, Y_test, scores) for k in (1, 3, 5)] for metric in metrics]
+    np.testing.assert_allclose(ours, theirs, rtol=1e-6)
+    return scores, seconds
+
+
+def _few_titles() -> dict[str, Any]:
+    train = split("stackoverflow_titles", 2000)[0]
+    texts = [train.categories[0][int(code)] for code in train.X[:, 0]]
+    return _cost(texts, [[train.label_names[at] for at in np.flatnonzero(y)] for y in train.Y])
+
+
+def _generated(n_rows: int, n_labels: int) -> dict[str, Any]:
+    return _cost(*generate(n_rows, n_labels))
+
+
+def _cost(texts: list[str], tags: list[list[str]]) -> dict[str, Any]:
+    tagger = Tagger(random_state=0)
+    seconds = timed(partial(tagger.fit, texts, tags))[1]
+    sizes = {"rows": len(texts), "labels": len(tagger.label_names_)}
+    return sizes | {"fit_seconds": seconds, "peak_gb": peak_memory() / 1e9}
+
+
+def generate(n_rows: int, n_labels: int) -> tuple[list[str], list[list[str]]]:
+    """Texts of about 20 words. Words and labels follow Zipf's law, and a label has five words."""
+    rng = np.random.default_rng(0)
+    letters = rng.choice(list("abcdefghijklmnopqrstuvwxyz"), (2 * n_labels, 7))
+    words = np.array(list(map("".join, letters)))
+
+    def zipf(n: int, shape: tuple[int, int]) -> np.ndarray:
+        return rng.choice(n, shape, p=(shares := 1 / np.arange(1, n + 1)) / shares.sum())
+
+    own_words, labels = rng.integers(len(words), size=(n_labels, 5)), zipf(n_labels, (n_rows, 5))
+    labels[:n_labels, 0] = np.arange(min(n_labels, n_rows))  # every label occurs, if rows allow
+    labels = [row[:size] for row, size in zip(labels, rng.integers(1, 6, n_rows), strict=True)]
+    texts = []
+    for row, common in zip(labels, zipf(len(words), (n_rows, 14)), strict=True):
+        telling = own_words[row][rng.random((len(row), 5)) < 0.4]
+        texts.append(" ".join(words[rng.permutation(np.r_[telling, common])]))
+    return texts, [[f"tag{label}" for label in set(row.tolist())] for row in labels]
