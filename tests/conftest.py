@@ -121,3 +121,24 @@ def make_run(tmp_path_factory):
         return write_run(folder or tmp_path_factory.mktemp("run"), **options)
 
     return make
+
+
+def tagged_texts(n_rows, seed, n_tags=600):
+    """Texts and their tags, which follow a power law. Each tag has two words of its own."""
+    rng, shares = np.random.default_rng(seed), 1 / np.arange(1, n_tags + 1)
+    names = ["".join(word) for word in product("bdfgklmnpr", "aeiou", "bdfgklmnpr", "aeiou")]
+    texts, tags = [], []
+    for row in range(n_rows):
+        own = {*rng.choice(n_tags, rng.integers(1, 4), p=shares / shares.sum()).tolist()}
+        own |= {row} if seed == 0 and row < n_tags else set()  # training rows have every tag
+        words = [f"{kind}{tag}" for tag in own for kind in "vw" if rng.random() < 0.7]
+        words += [names[tag] for tag in own if rng.random() < 0.5]
+        texts.append(" ".join([*words, *(f"n{n}" for n in rng.integers(40, size=3))]))
+        tags.append(sorted(names[tag] for tag in own))
+    return texts, tags
+
+
+@pytest.fixture(scope="session")
+def long_tail():
+    """Training texts and tags, and then test texts and tags, with 600 tags in all."""
+    return *tagged_texts(900, 0), *tagged_texts(300, 1)

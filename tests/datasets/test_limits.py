@@ -25,6 +25,7 @@ def test_each_format_keeps_to_each_limit(unit, suffix, tmp_path, monkeypatch):
     )
     assert read_dataset(path, -2).X.shape == (50, 2)
     monkeypatch.setitem(LIMITS, unit, 3)
+    monkeypatch.setattr("tverskyml._util.arrays.MOST_DENSE_CELLS", 3)
     with pytest.raises(UserError, match=f" 3 {unit.split()[0]}"):
         read_dataset(path, -2)
 

@@ -21,7 +21,9 @@ def test_a_mention_is_the_share_of_a_phrases_words_weighed_by_rarity(phrases, te
         return sum(np.log((len(texts) + 2) / (1 + sum(w in t for t in texts))) for w in words)
 
     expected = [[weight(p & text) / weight(p) if p else 0 for p in phrases] for text in texts]
-    assert mentions([" ".join(text) for text in texts]) == pytest.approx(np.array(expected))
+    assert mentions([" ".join(text) for text in texts]).toarray() == pytest.approx(
+        np.array(expected)
+    )
 
 
 @pytest.mark.parametrize(
@@ -36,7 +38,15 @@ def test_a_mention_is_the_share_of_a_phrases_words_weighed_by_rarity(phrases, te
 )
 def test_a_name_is_found_as_people_write_it(name, text):
     (phrases,) = wordings([name], None)
-    assert learn_mentions(phrases, [text])([text, "other"]).ravel() == pytest.approx([1, 0])
+    found = learn_mentions(phrases, [text])([text, "other"]).toarray()
+    assert found.ravel() == pytest.approx([1, 0])
+
+
+def test_a_whole_name_is_found_however_its_words_are_joined():
+    names = ["c", "c#", "text-view", "ruby-on-rails", "view-text", "views"]
+    texts = ["A TextView in C#", "Ruby on Rails: a text view"]
+    found = learn_mentions(names, texts, whole=True)(texts).toarray()
+    assert found.tolist() == [[0, 1, 1, 0, 0, 0], [0, 0, 1, 1, 0, 1]]
 
 
 @pytest.mark.parametrize(

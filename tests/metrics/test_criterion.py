@@ -33,6 +33,7 @@ def values(truth, labels, scores):
     return {
         name: evaluate(criterion, np.array(truth), outputs[criterion.needs], JACCARD)
         for name, criterion in BUILT_IN.items()
+        if not name.startswith("psp")  # it needs the training labels; see test_top.py
     }
 
 
@@ -50,6 +51,11 @@ def test_every_built_in_criterion_matches_scikit_learn(seed):
         "coverage": sk.coverage_error(truth, scores),
         "rank_loss": sk.label_ranking_loss(truth, scores),
     }
+    for k in (1, 3, 5):
+        best = np.argsort(np.argsort(-scores)) < k
+        expected[f"ndcg_at_{k}"] = sk.ndcg_score(truth, scores, k=k)
+        expected[f"precision_at_{k}"] = sk.precision_score(truth, best, average="samples")
+        expected[f"recall_at_{k}"] = sk.recall_score(truth, best, average="samples")
     for prefix, average in AVERAGES.items():
         for name in ("f1", "jaccard", "precision", "recall"):
             score = getattr(sk, f"{name}_score")(truth, labels, average=average)
@@ -62,9 +68,9 @@ def test_every_built_in_criterion_matches_scikit_learn(seed):
 def test_each_built_in_criterion_prefers_the_truth_in_its_stated_direction():
     truth, labels, scores = fold(0)
     perfect, flawed = values(truth, truth, truth), values(truth, labels, scores)
-    for name, criterion in BUILT_IN.items():
+    for name in perfect.keys() - {"precision_at_5", "recall_at_5"}:  # there are only five labels
         assert perfect[name] != flawed[name]
-        assert (perfect[name] > flawed[name]) == criterion.greater_is_better
+        assert (perfect[name] > flawed[name]) == BUILT_IN[name].greater_is_better
 
 
 def test_ties_in_scores_match_scikit_learn_or_share_the_row():

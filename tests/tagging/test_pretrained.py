@@ -233,3 +233,15 @@ def test_fine_tuning_is_scored_on_unseen_rows_and_saved_as_safetensors(monkeypat
     assert sum(each.size for each in weights.values()) > 1e7
     for saved in (load_model(Path("m.model")), pickle.loads(pickle.dumps(tagger))):
         assert_allclose(saved.predict_proba(NEW[:1]), tagger.predict_proba(NEW)[:1], atol=1e-5)
+
+
+def test_fine_tuning_joins_shortlists_and_is_saved(monkeypatch, capsys):
+    monkeypatch.setattr("tverskyml.estimators.posterior.shortlist.posterior._MOST_DENSE_LABELS", 2)
+    monkeypatch.setattr("tverskyml.features.fine_tuning._PASSES", (2, 2))
+    tagger = Tagger(
+        encoder=TextEncoder(NAME, fine_tune=True), min_labels=1, verbose=True, random_state=0
+    )
+    save_model(tagger.fit(TEXTS, TAGS), Path("m.model"))
+    assert "fitting the fine-tuned network, on all rows" in capsys.readouterr().err
+    assert tagger.predict_tags(NEW) == NEW_TAGS
+    assert_allclose(load_model(Path("m.model")).predict_proba(NEW), tagger.predict_proba(NEW))

@@ -68,6 +68,23 @@ def test_columns_are_matched_by_name_once_the_ignored_are_gone(load_files):
     assert tags(dataset) == [{"book"}, set(), {"book", "undo"}]
 
 
+@pytest.mark.parametrize("entry", [{}, {"read": {"min_count": 1}}])
+def test_svmlight_files_of_unequal_width_are_joined(load_files, entry):
+    dataset = load_files({"a.svm": "0,2 1:0.5 2:4\n", "b.svm": "1 0:2 11:3\n"}, **entry)
+    assert dataset.X.toarray()[:, [0, 1, 2, 11]].tolist() == [[0, 0.5, 4, 0], [2, 0, 0, 3]]
+    assert tags(dataset) == [{"0", "2"}, {"1"}]
+
+
+def test_repeated_and_unlabelled_rows_can_be_dropped(load_files, monkeypatch):
+    monkeypatch.setattr("tverskyml._util.arrays.MOST_DENSE_CELLS", 1)
+    files = {"a.csv": "id,text,tags\n1,so dear,price\n2,hm,\n1,too dear,price\n3,so slow,speed\n"}
+    read = {"labels": "tags", "text": ["text"], "id_column": "id"}
+    for _ in ("read", "cached"):
+        dataset = load_files(files, read=read, drop_rows=["repeated_ids", "unlabelled"])
+        assert texts(dataset) == ["so dear", "so slow"]
+        assert dataset.Y.toarray().tolist() == [[1, 0], [0, 1]]
+
+
 def test_count_of_labels_includes_ignored_columns(load_files):
     files = {"a.csv": "text,glad,sad,id\nall good,1,0,7\nall bad,0,1,8\nmixed,1,1,9\n"}
     dataset = load_files(files, read={"labels": -3, "text": ["text"], "ignore": ["id"]})
@@ -108,6 +125,8 @@ def test_tagger_learns_from_an_entry_and_tags_new_texts(load_files):
     [
         ({"read": READ, "labels": -1}, "toy: `read` takes the place of `labels`"),
         ({"read": READ, "preprocessing": {}}, "toy: `read` takes the place of .*`preprocessing`"),
+        ({"read": READ, "drop_rows": ["odd"]}, "toy: `drop_rows` must be a list of"),
+        ({"read": READ, "drop_rows": ["repeated_ids"]}, "toy: `repeated_ids` needs `id_column`"),
         ({"read": None}, "toy: .* must hold lines of `key: value`"),
         ({"read": READ, "label_names": ["price"]}, "toy: .* must hold lines of `key: value`"),
         ({"read": {"label": "tags"}}, "toy: unknown read option 'label'. Did you mean 'labels'"),
@@ -132,6 +151,13 @@ def plain_rows(name, files):
     if name.startswith("nlupp"):
         return [(r["text"], set(r.get("intents", ()))) for f in files for r in json.loads(f)]
     dialect = {"delimiter": "\t"} if not name.startswith("brighter") else {}
+    if name == "stackoverflow_titles":
+        rows = list(csv.reader(io.StringIO(files[0], newline="")))[1:]
+        firsts = {row[0]: row for row in reversed(rows)}
+        return [(r[1], set(r[2][1:-1].split("><"))) for r in rows if r is firsts[r[0]] and r[2]]
+    if name == "makupalat":
+        rows = [line.split("\t") for file in files for line in file.split("\n") if line]
+        return [(text, set(uris[1:-1].split("> <"))) for text, uris in rows]
     if name in ("semeval2018_ec", "xed_en"):
         dialect["quoting"] = csv.QUOTE_NONE
     tables = [list(csv.reader(io.StringIO(file, newline=""), **dialect)) for file in files]
@@ -154,11 +180,14 @@ def test_raw_text_has_the_rows_of_its_files_in_order(name, mirror, real_dataset)
     paths = [mirror / f"{file['path']}.gz" for file in RAW_TEXT[name]["files"]]
     if not all(path.exists() for path in paths):
         pytest.skip(f"the mirror has no gzipped files of {name}")
-    rows = plain_rows(name, [gzip.decompress(path.read_bytes()).decode() for path in paths])
+    encoding = RAW_TEXT[name]["read"].get("encoding", "utf-8")
+    rows = plain_rows(name, [gzip.decompress(path.read_bytes()).decode(encoding) for path in paths])
     dataset = real_dataset(name)
     assert list(dataset.column_kinds().values()) == ["text"]
     assert tags(dataset) == [labels for _, labels in rows]
     # The reader trims and normalizes texts, and writes a lone yes or no in lower case.
     for found, (text, _) in zip(texts(dataset), rows, strict=True):
         written = normalize("NFC", text.strip())
+        if name == "makupalat" and written[0] == '"':  # read as a quoted cell
+            found, written = found.replace('"', ""), written.replace('"', "")
         assert found == written or (found in ("yes", "no") and found == written.lower())

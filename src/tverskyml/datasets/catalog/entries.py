@@ -116,17 +116,20 @@ def _build(name: str, entry: Entry, settings: Mapping[str, Any]) -> Dataset:
                 f"dataset {name!r} is unavailable: {error}. Allow the download, or set "
                 f"TVERSKYML_DATA_MIRROR to a folder that holds its files{package}."
             ) from error
+        files = {file["path"]: path for file, path in zip(entry["files"], paths, strict=True)}
         if "read" in entry:
-            files = {file["path"]: path for file, path in zip(entry["files"], paths, strict=True)}
-            return read_tables(
-                files, entry["read"], entry.get("label_names", {}), entry.get("drop_rows", [])
-            )
+            extras = entry.get("label_names", {}), entry.get("drop_rows", [])
+            return read_tables(files, entry["read"], *extras)
         label_file = next((path for path in paths if ".xml" in path.suffixes), None)
         tables = [
             read_rda(path) if path.suffix == ".rda" else read_table(path, lambda names: ())
             for path in paths
             if path != label_file
         ]
+        if tables[0].is_open_ended:
+            if settings:
+                raise UserError(f"{name}: svmlight files take no `preprocessing`. Leave it out.")
+            return read_tables(files, {}, {}, [])
         return preprocess(concatenate(tables), label_file or entry.get("labels"), settings)
 
 

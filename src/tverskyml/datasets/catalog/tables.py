@@ -77,9 +77,12 @@ def read_tables(
 
 def _joined(tables: Sequence[Table], options: ReadOptions) -> Table:
     """Match columns by name and drop the ignored, as JSON files differ in keys and their order."""
-    if tables[0].is_open_ended:
-        tables = _equally_wide(tables)
-    ranks = {name: rank for rank, name in enumerate(tables[0].names)}
+    names = tables[0].names
+    if tables[0].is_open_ended:  # svmlight's columns x0, x1, … end where a file's entries do
+        features = {name for table in tables for name in table.names[1:]}
+        names = (names[0], *sorted(features, key=lambda name: int(name[1:])))
+        tables = [with_columns(each, list(features - set(each.names)), 0) for each in tables]
+    ranks = {name: rank for rank, name in enumerate(names)}
     parts = []
     for table in tables:
         ignored = Header(table.path, table.names).select(options.ignore, None)
@@ -87,12 +90,6 @@ def _joined(tables: Sequence[Table], options: ReadOptions) -> Table:
         order = sorted(kept, key=lambda name: ranks.get(name, len(ranks)))
         parts.append(_with_only(table, [kept[name] for name in order]))
     return concatenate(parts)
-
-
-def _equally_wide(tables: Sequence[Table]) -> list[Table]:
-    """An svmlight file has only the columns up to its last entry. The others are zeros."""
-    names = sorted({name for table in tables for name in table.names[1:]}, key=lambda n: int(n[1:]))
-    return [with_columns(t, sorted(set(names) - set(t.names), key=names.index), 0) for t in tables]
 
 
 def _with_only(table: Table, columns: Sequence[int]) -> Table:
