@@ -43,10 +43,10 @@ DESIGN = ("nlupp_banking", "semeval2018_ec", "hallmarks", "goemotions")
 OTHERS = ("nlupp_hotels", "xed_en", "brighter_deu", "brighter_esp")
 ENGLISH, MULTILINGUAL = "all-MiniLM-L6-v2", "paraphrase-multilingual-MiniLM-L12-v2"
 N_SPLITS = 3
-# Training, development and test rows, in the files' order; and the encoder.
+# Training, development and test rows, in the files' order; and any larger encoder to try.
 PUBLISHED = {
-    "goemotions": ((43_410, 5_426, 5_427), ENGLISH),
-    "semeval2018_ec": ((6_838, 886, 3_259), "all-mpnet-base-v2"),
+    "goemotions": ((43_410, 5_426, 5_427), ()),
+    "semeval2018_ec": ((6_838, 886, 3_259), ("all-mpnet-base-v2",)),
 }
 Part = tuple[list[str], pd.DataFrame]  # texts, and their labels
 Measurements = Iterator[dict[str, Any]]
@@ -179,9 +179,10 @@ def cost(name: str) -> list[dict[str, Any]]:
 
 def published(name: str) -> Measurements:
     """Fitted on the training file alone. The development rows are not used."""
-    ((n_train, _, n_test), model), (texts, Y) = PUBLISHED[name], table(name)
+    ((n_train, _, n_test), larger), (texts, Y) = PUBLISHED[name], table(name)
     new, truth = texts[-n_test:].tolist(), Y[-n_test:]
-    encoders = {"none": None, model: model, f"{model}, tuned": TextEncoder(model, fine_tune=True)}
+    encoders = {"none": None, **{model: model for model in (ENGLISH, *larger)}}
+    encoders[f"{ENGLISH}, tuned"] = TextEncoder(ENGLISH, fine_tune=True)
     for title, encoder in encoders.items():
         tagger = Tagger(encoder=encoder, random_state=0, verbose=True)
         seconds = timed(partial(tagger.fit, texts[:n_train].tolist(), Y[:n_train]))[1]

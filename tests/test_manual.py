@@ -27,7 +27,9 @@ def shell_commands(page):
     return [words for line in lines if (words := shlex.split(line, comments=True))]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/classifier.md", "docs/recipes.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/classifier.md", "docs/many-labels.md", "docs/recipes.md"]
+)
 def test_python_examples_run(page, capsys):
     exec("\n".join(blocks(page, "python")), {})
     assert capsys.readouterr().out

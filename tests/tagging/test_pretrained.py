@@ -236,7 +236,7 @@ def test_fine_tuning_is_scored_on_unseen_rows_and_saved_as_safetensors(monkeypat
 
 
 def test_fine_tuning_joins_shortlists_and_is_saved(monkeypatch, capsys):
-    monkeypatch.setattr("tverskyml.estimators.posterior.shortlist.posterior._MOST_DENSE_LABELS", 2)
+    monkeypatch.setattr("tverskyml._util.arrays.FEW_LABELS", 2)
     monkeypatch.setattr("tverskyml.features.fine_tuning._PASSES", (2, 2))
     tagger = Tagger(
         encoder=TextEncoder(NAME, fine_tune=True), min_labels=1, verbose=True, random_state=0

@@ -30,6 +30,7 @@ FEATURES: dict[str, Any] = {
 _ROUNDING = 1e-6
 _BLOCK_CELLS = 2**22
 _ALWAYS_FITS = 2**26  # bytes
+FEW_LABELS = 500  # up to so many, every label is modelled in every row
 MOST_DENSE_CELLS = 500_000_000  # of the labels that users are given
 
 
@@ -120,6 +121,10 @@ def as_csr(matrix: Matrix) -> sparse.csr_array:
     index = np.int32 if len(filled) < 2**31 else np.int64
     parts = cells[filled], (filled % max(n_columns, 1)).astype(index), starts.astype(index)
     return sparse.csr_array(parts, matrix.shape)
+
+
+def are_many_labels(n_labels: int) -> bool:
+    return n_labels > FEW_LABELS
 
 
 def is_huge(shape: tuple[int, ...]) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 from joblib import parallel_config
 from threadpoolctl import threadpool_limits
 
-from tverskyml._util.arrays import Matrix, as_csr
+from tverskyml._util.arrays import Matrix, are_many_labels, as_csr
 from tverskyml._util.errors import describe
 from tverskyml.benchmark.adapters import features_for, label_matrix, label_scores
 from tverskyml.benchmark.conventions import (
@@ -26,7 +26,6 @@ from tverskyml.benchmark.provenance import hardware, peak_memory
 from tverskyml.benchmark.tasks import Entry, Failure, Outcome, Recipe, Success, Task
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.folds import Folds
-from tverskyml.estimators.posterior.shortlist.posterior import needs_shortlists
 from tverskyml.estimators.sharing import shared_estimates
 from tverskyml.features.encoder import encode
 from tverskyml.fingerprint.parameters import chosen_parameters
@@ -117,7 +116,7 @@ class _Fold:
         else:
             X_train, X_test = features_for(estimator, self.train.X, self.test.X)
         Y = self.train.Y
-        if needs_shortlists(Y.shape[1]) and stay_sparse(estimator):
+        if are_many_labels(Y.shape[1]) and stay_sparse(estimator):
             Y = as_csr(Y)
         started = self.clock()
         estimator.fit(X_train, Y.astype(np.int64))

@@ -19,6 +19,7 @@ from tverskyml._util.arrays import (
     FloatArray,
     IntArray,
     Matrix,
+    are_many_labels,
     canonical,
     dense,
     positive_columns,
@@ -33,7 +34,6 @@ from tverskyml.estimators.posterior.given import weight_arguments
 from tverskyml.estimators.posterior.protocol import FittedPosterior, Rows, folds_by_key, row_keys
 from tverskyml.estimators.posterior.shortlist.posterior import (
     fit_shortlists_on_scores,
-    needs_shortlists,
 )
 from tverskyml.estimators.posterior.stacked import fit_on_scores
 from tverskyml.estimators.progress import report
@@ -126,7 +126,7 @@ class TverskyDecoder(PosteriorClassifier):
                 "every label, or use TverskyClassifier."
             )
         self._takes_probabilities = bool(scores.min() >= -_SUREST and scores.max() <= 1 + _SUREST)
-        is_many = needs_shortlists(Y.shape[1])
+        is_many = are_many_labels(Y.shape[1])
         self._margin_scale = _margin_scale(scores) if is_many else None
         fit, Y = (fit_shortlists_on_scores, Y) if is_many else (fit_on_scores, Y.toarray())
         rows = Rows(self._features(scores), keys[kept])

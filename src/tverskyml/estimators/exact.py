@@ -16,6 +16,7 @@ from tverskyml._util.arrays import (
     FloatArray,
     IntArray,
     Matrix,
+    are_many_labels,
     as_csr,
     canonical,
     check_room,
@@ -33,7 +34,7 @@ from tverskyml.decoding.exact import (
 from tverskyml.estimators.base import LossAwareClassifier, refuse_frozen
 from tverskyml.estimators.posterior.given import fit_given
 from tverskyml.estimators.posterior.protocol import FittedPosterior, Rows
-from tverskyml.estimators.posterior.shortlist.posterior import fit_shortlists, needs_shortlists
+from tverskyml.estimators.posterior.shortlist.posterior import fit_shortlists
 from tverskyml.estimators.posterior.stacked import fit_default
 from tverskyml.estimators.posterior.views import Viewed
 from tverskyml.estimators.progress import report, reporting
@@ -287,7 +288,7 @@ class TverskyClassifier(PosteriorClassifier):
         if self.estimator is not None:
             holds_out = self.average != "samples"
             return fit_given(self.estimator, rows, dense_labels(Y), weights, holds_out, seed)
-        fit, Y = (fit_shortlists, Y) if needs_shortlists(Y.shape[1]) else (fit_default, Y.toarray())
+        fit, Y = (fit_shortlists, Y) if are_many_labels(Y.shape[1]) else (fit_default, Y.toarray())
         return shared(fit, self._narrowed(rows), Y, weights, seed, self.n_jobs, viewers=X.parts())
 
     def _rows(self, X: Viewed) -> Rows:

@@ -12,14 +12,14 @@ import numpy as np
 from scipy import sparse
 
 from tverskyml._util.archives import as_arrays, from_arrays
-from tverskyml._util.arrays import IntArray, Matrix, as_csr, dense
+from tverskyml._util.arrays import IntArray, Matrix, are_many_labels, as_csr, dense
 from tverskyml._util.errors import UserError
 from tverskyml._util.files import atomic_write
 from tverskyml.metrics.criterion import LabelCounts
 from tverskyml.results.schema import FORMAT_VERSION, RowKey
 
 _BITS = ("truth", "predictions")
-# A matrix is stored as CSR where that is smaller: with less than these shares of its cells set.
+# Many labels are stored as CSR where that is smaller: with less than these shares of cells set.
 _SPARSE_BITS, _SPARSE_SCORES = 1 / 40, 1 / 2
 
 
@@ -138,8 +138,10 @@ def read_archive(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
 
 
 def _compact(matrix: Matrix, sparse_below: float) -> Matrix:
-    is_sparse = (matrix != 0).sum() < sparse_below * math.prod(matrix.shape)
-    return as_csr(matrix).sorted_indices() if is_sparse else dense(matrix)
+    is_many = are_many_labels(matrix.shape[1])
+    if is_many and (matrix != 0).sum() < sparse_below * math.prod(matrix.shape):
+        return as_csr(matrix).sorted_indices()
+    return dense(matrix)
 
 
 class Reference(Protocol):

@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from tverskyml._util.arrays import IntArray, Matrix, as_csr, no_labels
+from tverskyml._util.arrays import IntArray, Matrix, are_many_labels, as_csr, no_labels
 from tverskyml._util.entries import entries_at, top_columns
 from tverskyml._util.errors import UserError
 from tverskyml.datasets.dataset import Dataset
@@ -23,7 +23,6 @@ from tverskyml.decoding.exact import Decision
 from tverskyml.estimators.base import MultiLabelClassifier
 from tverskyml.estimators.decoder import TverskyDecoder
 from tverskyml.estimators.exact import PosteriorClassifier, TverskyClassifier
-from tverskyml.estimators.posterior.shortlist.posterior import needs_shortlists
 from tverskyml.estimators.progress import report, reporting
 from tverskyml.features.encoder import learn_encoder
 from tverskyml.features.shortlist_views import ShortlistViews
@@ -193,7 +192,7 @@ class Tagger(ClassifierMixin, BaseEstimator):
         classifier = self._set_up(self._unfitted())
         blends = type(classifier) is TverskyClassifier and classifier.estimator is None
         keywords = {} if weights is None else {"sample_weight": weights}
-        is_many = needs_shortlists(len(train.label_names))
+        is_many = are_many_labels(len(train.label_names))
         kind = ShortlistViews if blends and is_many else TableViews
         labels = (
             as_csr(train.Y) if is_many and isinstance(classifier, PosteriorClassifier) else train.Y

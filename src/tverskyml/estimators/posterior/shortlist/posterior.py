@@ -26,7 +26,6 @@ from tverskyml.estimators.posterior.shortlist.sources import (
 )
 from tverskyml.estimators.progress import report
 
-_MOST_DENSE_LABELS = 500  # up to so many, every label is modelled in every row
 _HELD_OUT_PLACES, _LEAST_HELD_OUT, _LARGEST_FOLD = 400_000, 2000, 8000
 _SIZE_PLACES = 200_000
 _COMPANIONS = 30  # for each label, so many that often go with it
@@ -137,10 +136,6 @@ class ShortlistPosterior(FittedPosterior):
         listed = self._listed(rows)
         logits = self.second(_in_context(listed, self.first(listed.features)))
         return listed.labels, expit(logits.clip(-_SUREST, _SUREST))
-
-
-def needs_shortlists(n_labels: int) -> bool:
-    return n_labels > _MOST_DENSE_LABELS
 
 
 def fit_shortlists(*arguments: Any, viewers: Sequence[Source] = ()) -> ShortlistPosterior:
