@@ -61,6 +61,7 @@ class Dataset:
 
     @property
     def n_rows(self) -> int:
+        """The number of rows, whether X and Y are dense or sparse."""
         return int(self.X.shape[0])
 
     def take(self, rows: ArrayLike) -> "Dataset":
