@@ -101,8 +101,10 @@ PARTS = {
 if __name__ == "__main__":
     with threadpool_limits(1), tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[1:] or PARTS:
-            table = pd.DataFrame(PARTS[name](Path(scratch)))
-            if PARTS[name] in RACES:
-                table.columns = ["work", "peer", "seconds", "peer_seconds"]
-                table["speed_up"] = table.peer_seconds / table.seconds
-            save(table, f"bench_{name}")
+            rows = []
+            for row in PARTS[name](Path(scratch)):
+                table = pd.DataFrame(rows := [*rows, row])
+                if PARTS[name] in RACES:
+                    table.columns = ["work", "peer", "seconds", "peer_seconds"]
+                    table["speed_up"] = table.peer_seconds / table.seconds
+                save(table, f"bench_{name}", shown=1)

@@ -101,8 +101,9 @@ def load_kernels(model: Any = None) -> None:
     (model or TverskyClassifier()).fit(X, X > 0.5).predict(X)
 
 
-def save(table: pd.DataFrame, name: str) -> None:
-    """Print a table, and write it to results/measurements."""
+def save(table: pd.DataFrame, name: str, shown: int | None = None) -> None:
+    """Write a table to results/measurements, and print it, or its last ``shown`` rows."""
     OUTPUT.mkdir(parents=True, exist_ok=True)
     table.to_csv(OUTPUT / f"{name}.csv", index=False, float_format="%.5g")
+    table = table.tail(shown or len(table))
     print(table.to_string(index=False, float_format="{:.4g}".format), end="\n\n", flush=True)

@@ -221,10 +221,9 @@ def main(part: str, *names: str) -> None:
         rows = []
         for row in measure(name):
             rows.append({"dataset": name, **row})
-            print(rows[-1], flush=True)
-        with FileLock(path.with_suffix(".lock")):
-            earlier = pd.read_csv(path).query("dataset != @name") if path.exists() else None
-            save(pd.concat([earlier, pd.DataFrame(rows)]), path.stem)
+            with FileLock(path.with_suffix(".lock")):
+                others = pd.read_csv(path).query("dataset != @name") if path.exists() else None
+                save(pd.concat([others, pd.DataFrame(rows)]), path.stem, shown=1)
     return None
 
 
