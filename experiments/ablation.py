@@ -13,7 +13,7 @@ from problems import GENERATORS, Problem, problem
 from sklearn.ensemble import RandomForestRegressor
 
 from tverskyml import TverskyClassifier, WekaNaiveBayes
-from tverskyml.decoding.exact import MAX_NODES, Distribution, decode_distinct
+from tverskyml.decoding.exact import MAX_NODES, Distribution
 from tverskyml.decoding.linear import decode_sizes
 from tverskyml.estimators.posterior.boosting import BoostedTrees
 from tverskyml.estimators.posterior.labels import LabelModel
@@ -61,7 +61,7 @@ def predictions(data: Problem) -> Iterator[tuple[str, Any]]:
     losses, any_size = [TverskyLoss(*weights) for weights in SCENARIOS], (0, data.Y.shape[1])
     for name, left_out in LEFT_OUT.items():
         found = without(left_out, data)
-        yield name, [decode_distinct(*found, loss, any_size, MAX_NODES).labels for loss in losses]
+        yield name, [found.decide(loss, any_size, MAX_NODES).labels for loss in losses]
         if not left_out:
             yield "the paper's chord", [chord(found, loss) for loss in losses]
             yield "most probable set", [found.sets[found.weights.argmax(axis=1)]] * len(losses)

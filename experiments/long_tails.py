@@ -94,7 +94,8 @@ def hundreds_of_labels(folder: Path) -> Measurements:
 
 
 def _apart(measure: Callable[..., dict[str, Any]], *arguments: Any) -> dict[str, Any]:
-    with ProcessPoolExecutor(1, get_context("spawn"), _warm_up) as pool:
+    # A spawned process would inherit the record of this one's peak memory.
+    with ProcessPoolExecutor(1, get_context("forkserver"), _warm_up) as pool:
         return pool.submit(measure, *arguments).result()
 
 

@@ -13,7 +13,7 @@ from numpy.testing import assert_array_equal
 from tverskyml import Tagger
 from tverskyml._util.errors import UserError
 from tverskyml.cli import main
-from tverskyml.tagging.model_file import load_model, save_model
+from tverskyml.tagging.model_file import load_model
 
 # Fitted on 60 synthetic rows, keeping every optional part of the posterior. Never write it anew.
 FORMAT_1 = Path(__file__).parent / "model_format_1"
@@ -76,7 +76,7 @@ def problem(name):
 def test_a_saved_model_predicts_the_same(name, tmp_path):
     X, Y = problem(name)
     tagger = Tagger(random_state=0).fit(X, Y)
-    save_model(tagger, tmp_path / "m")
+    tagger.save(tmp_path / "m")
     for found, expected in zip(
         load_model(tmp_path / "m").decide(X[:20]), tagger.decide(X[:20]), strict=True
     ):
@@ -92,7 +92,11 @@ def test_a_foreign_type_is_refused_before_it_is_built(tmp_path):
     tagger, trace = load_model(MODEL), tmp_path / "trace"
     tagger.estimator_ = Intruder()
     tagger.estimator_.trace = str(trace)
-    save_model(tagger, tmp_path / "foreign")
+    with pytest.raises(UserError, match=r"holds no code.*Intruder.*joblib"):
+        tagger.save(tmp_path / "foreign")
+    assert not (tmp_path / "foreign").exists()
+    skops.io.dump(tagger, tmp_path / "unchecked")
+    rewritten(tmp_path / "unchecked", tmp_path / "foreign")
     (tmp_path / "pickle").write_bytes(pickle.dumps(tagger.estimator_))
     skops.io.dump([1], tmp_path / "plain")
     rewritten(tmp_path / "plain", tmp_path / "list")

@@ -20,7 +20,7 @@ from tverskyml import Tagger, TextEncoder
 from tverskyml._util.errors import UserError
 from tverskyml.cli import main
 from tverskyml.features.text_encoder import Pretrained
-from tverskyml.tagging.model_file import load_model, save_model
+from tverskyml.tagging.model_file import load_model
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
 WORDS = {
@@ -150,7 +150,7 @@ def test_a_folder_may_move_but_its_weights_may_not_change(reference):
     from safetensors.numpy import load_file, save_file
 
     reference.save("first", create_model_card=False)
-    save_model(tagger := fitted(Path("first")), Path("m.model"))
+    (tagger := fitted(Path("first"))).save("m.model")
     expected = tagger.predict_proba(NEW)
     Path("first").rename("second")
     loaded = load_model(Path("m.model"))
@@ -227,7 +227,7 @@ def test_fine_tuning_is_scored_on_unseen_rows_and_saved_as_safetensors(monkeypat
     part = tagger.estimator_._posterior.labels.viewers[-1]
     assert_array_equal(part.features(np.array(TEXTS, object))[0].argmax(1), np.arange(36) // 12)
     assert tagger.predict_tags(NEW) == NEW_TAGS
-    save_model(tagger, Path("m.model"))
+    tagger.save(Path("m.model"))
     with zipfile.ZipFile("m.model") as archive:
         weights = load(archive.read(max(archive.infolist(), key=lambda member: member.file_size)))
     assert sum(each.size for each in weights.values()) > 1e7
@@ -241,7 +241,7 @@ def test_fine_tuning_joins_shortlists_and_is_saved(monkeypatch, capsys):
     tagger = Tagger(
         encoder=TextEncoder(NAME, fine_tune=True), min_labels=1, verbose=True, random_state=0
     )
-    save_model(tagger.fit(TEXTS, TAGS), Path("m.model"))
+    tagger.fit(TEXTS, TAGS).save("m.model")
     assert "fitting the fine-tuned network, on all rows" in capsys.readouterr().err
     assert tagger.predict_tags(NEW) == NEW_TAGS
     assert_allclose(load_model(Path("m.model")).predict_proba(NEW), tagger.predict_proba(NEW))

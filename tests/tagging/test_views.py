@@ -13,7 +13,7 @@ from sklearn.model_selection import GridSearchCV, KFold
 from tverskyml import Tagger, TextEncoder, run_study
 from tverskyml._util.errors import UserError
 from tverskyml.datasets import read_dataset
-from tverskyml.tagging.model_file import load_model, save_model
+from tverskyml.tagging.model_file import load_model
 
 TOPICS = ["cat", "dog", "owl"]
 
@@ -83,7 +83,7 @@ def test_an_encoder_that_knows_nothing_does_no_harm():
 def test_an_object_is_pickled_but_refused_by_the_model_file(tagger, write):
     path = write("m.model", "earlier")
     with pytest.raises(UserError, match=r"Dictionary.*joblib\.dump"):
-        save_model(tagger, path)
+        tagger.save(path)
     assert path.read_text() == "earlier"
     assert_array_equal(pickle.loads(pickle.dumps(tagger)).predict(TEST[0]), tagger.predict(TEST[0]))
 
@@ -170,7 +170,7 @@ def test_a_long_vector_and_the_columns_beside_it_both_count(tmp_path):
     Y = np.c_[hidden > 0, is_shop].astype(int)
     tagger = Tagger(random_state=0).fit(table[:300], Y[:300])
     assert (tagger.predict(table[300:]) == Y[300:]).mean(axis=0).min() > 0.9
-    save_model(tagger, tmp_path / "m")
+    tagger.save(tmp_path / "m")
     loaded = load_model(tmp_path / "m")
     assert_allclose(loaded.predict_proba(table[:1]), tagger.predict_proba(table[:9])[:1], atol=1e-7)
 

@@ -38,6 +38,7 @@ MOVED = {
         "estimators.rivals.neighbours": "estimators.rivals.nonlinear",
         "estimators.rivals.network": "estimators.rivals.nonlinear",
         "estimators.threshold": "estimators.plug_in",
+        "metrics.label_sets.TverskyScorer": "metrics.scorer.TverskyScorer",
         "model_file": "tagging.model_file",
         "results.Results": "api.Results",
         "results.results.Results": "api.Results",

@@ -30,7 +30,7 @@ _DATASETS_EXAMPLES = "  tverskyml datasets\n  tverskyml datasets --fetch yeast s
 def parse_arguments(argv: Sequence[str]) -> Namespace:
     parser = _parser(argv)
     # Overrides may stand on both sides of an option, which argparse does not gather itself.
-    arguments, rest = parser.parse_known_args(argv)
+    arguments, rest = parser.parse_known_args(table_arguments.with_released_flags(argv))
     takes_overrides = hasattr(arguments, "overrides")
     if rest and (not takes_overrides or any(word.startswith("-") for word in rest)):
         parser.error(f"unrecognized arguments: {' '.join(rest)}")

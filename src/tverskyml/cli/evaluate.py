@@ -1,22 +1,27 @@
 """``tverskyml evaluate``."""
 
 from argparse import Namespace
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from tverskyml import metrics
 from tverskyml._util.arrays import BoolArray, Matrix, as_csr
-from tverskyml._util.files import spreadsheet_text
+from tverskyml._util.errors import UserError
+from tverskyml._util.files import is_writable, spreadsheet_text
 from tverskyml._util.words import counted
+from tverskyml.cli.decisions import in_words
 from tverskyml.cli.files import check_is_csv, checked_output, write_csv
-from tverskyml.cli.fit import saved_tagger
-from tverskyml.cli.table_arguments import given
-from tverskyml.datasets.files.layout import with_id_column
-from tverskyml.datasets.files.options import SPELLING, options_in
-from tverskyml.datasets.files.read import read_with_every_tag
+from tverskyml.cli.fit import read_labelled, saved_tagger
+from tverskyml.datasets.dataset import Dataset
+from tverskyml.datasets.display import row_name, row_text
+from tverskyml.estimators.decisions.promises import measure_of
+from tverskyml.loss import TverskyLoss
+from tverskyml.metrics.intervals import widened, with_intervals
+from tverskyml.metrics.label_sets import row_weights
+from tverskyml.tagging.tagger import Tagger
 
 _AVERAGES = {"ex": "by row (ex)", "ma": "by label (ma)", "mi": "pooled (mi)"}
 _MOST_LISTED = 100  # more labels are summed up by their frequency
@@ -36,25 +41,31 @@ def evaluate(arguments: Namespace) -> int:
     if arguments.by_label:
         check_is_csv(arguments.by_label)
         output = checked_output(arguments, "by_label")
+    if arguments.output and not is_writable(arguments.output):
+        raise UserError(f"the page cannot be written into {arguments.output}. Name another folder.")
     tagger = saved_tagger(arguments).set_params(sparse_output=True)
-    like, options = with_id_column(tagger.layout_, None), given(arguments, options_in(SPELLING))
-    test = read_with_every_tag(arguments.labelled, like, options)
-    every_tag, predicted, weights = as_csr(test.Y), as_csr(tagger.predict(test)), test.weights
-    truth = every_tag[:, : len(like.label_names)]
-    loss = {"gamma": tagger.gamma, "delta": tagger.delta, "sample_weight": weights}
+    like, test = tagger.layout_, read_labelled(arguments.labelled, tagger.layout_, arguments)
+    decision, every_tag, weights = tagger.decide(test), as_csr(test.Y), test.weights
+    truth, predicted = every_tag[:, : len(like.label_names)], as_csr(decision.labels)
+    loss: Loss = {"gamma": tagger.gamma, "delta": tagger.delta, "sample_weight": weights}
     # By the paper's rule for 0/0, a label that never occurs would count as perfect.
     counts = ((truth == 1) + (predicted == 1)) > (truth != truth)
     occurs = (np.ones(test.n_rows) if weights is None else weights) @ counts > 0
 
     labels = metrics.by_label(truth, predicted, names=like.label_names, **loss)
     labels.loc[~occurs, ["precision", "recall", "loss"]] = np.nan
-    print(
+    heading = (
         f"{test.n_rows:,} {'rows' if weights is None else 'weighted rows'}, at gamma "
-        f"{tagger.gamma:g} and delta {tagger.delta:g}. "
-        "Lower is better, but for f1, precision and recall."
+        f"{tagger.gamma:g} and delta {tagger.delta:g}."
     )
+    print(heading, "Lower is better, but for f1, precision and recall.")
     _print_averages(truth, predicted, occurs, loss)
-    _print_lacking(every_tag, predicted, test.label_names, loss)
+    notes = [
+        *_lacking(every_tag, predicted, test.label_names, loss),
+        *_kept(tagger, test, predicted),
+    ]
+    for note in notes:
+        print(f"\n{note}")
     if len(labels) <= _MOST_LISTED:
         print(f"\n{_text(labels.rename_axis(index=None, columns='label'))}")
     else:
@@ -64,10 +75,46 @@ def evaluate(arguments: Namespace) -> int:
     if arguments.by_label:
         if tagger._label_counts is not None:
             labels.insert(0, "training_rows", tagger._label_counts)
-        cells = labels.round(4).astype(object).where(labels.notna(), "").rename(spreadsheet_text)
+        cells = (
+            labels.round(4)
+            .astype(object)
+            .where(labels.notna(), "")
+            .rename(lambda name: spreadsheet_text(str(name)))
+        )
         write_csv(output, ["label", *labels], cells.itertuples())
         print(f"\nWrote each label's scores to {arguments.by_label}.")
+    if arguments.output:
+        from tverskyml.report.evaluation import Evaluation, write_evaluation  # it loads matplotlib
+
+        found = Evaluation(
+            f"{arguments.model.name} on {arguments.labelled.name}",
+            [heading, *notes],
+            TverskyLoss(tagger.gamma, tagger.delta),
+            like.label_names,
+            truth,
+            predicted,
+            as_csr(tagger.predict_proba(test)),
+            decision.risk,
+            row_weights(weights, test.n_rows),
+            lambda row: (row_name(test, row), row_text(test, row)),
+        )
+        print(f"\nWrote {write_evaluation(found, arguments.output)}.")
     return 0
+
+
+def _kept(tagger: Tagger, test: Dataset, predicted: Matrix) -> Iterator[str]:
+    """What became of the promise. Tags that the model lacks count as misses."""
+    if not (promise := tagger.promise):
+        return
+    weight, truth = row_weights(test.weights, test.n_rows), as_csr(test.Y)
+    accepted = weight * tagger.accept(test) if promise.loss else weight
+    scores = with_intervals(truth, predicted, accepted, TverskyLoss(tagger.gamma, tagger.delta))
+    value, low, high = scores.loc["ex_tversky" if promise.loss else f"mi_{measure_of(promise)}"]
+    here = "Here it is undefined"
+    if not np.isnan(value):
+        here = f"Here it is {value:.3f} ({low:.3f} to {high:.3f})"
+    share = f", and {accepted.sum() / weight.sum():.1%} of the rows are accepted"
+    yield f"{in_words(promise)}\n{here}{share if promise.loss else ''}."
 
 
 def _print_averages(truth: Matrix, predicted: Matrix, occurs: BoolArray, loss: Loss) -> None:
@@ -91,15 +138,13 @@ def _print_averages(truth: Matrix, predicted: Matrix, occurs: BoolArray, loss: L
     print(f"\nhamming   {losses['hamming']:.4f}\nzero_one  {losses['zero_one']:.4f}")
 
 
-def _print_lacking(truth: Matrix, predicted: Matrix, names: tuple[str, ...], loss: Loss) -> None:
+def _lacking(truth: Matrix, predicted: Matrix, names: tuple[str, ...], loss: Loss) -> Iterator[str]:
     """The last columns of ``truth`` are the tags that the model lacks."""
     n_known = predicted.shape[1]
     if len(lacking := n_known + np.flatnonzero((truth[:, n_known:] == 1).sum(axis=0))):
-        padded = sparse.csr_array(
-            (predicted.data, predicted.indices, predicted.indptr), truth.shape
-        )
-        print(
-            f"\nThese figures ignore {counted(len(lacking), 'tag')} that the model lacks, such as "
+        padded = widened(predicted, truth.shape)
+        yield (
+            f"These figures ignore {counted(len(lacking), 'tag')} that the model lacks, such as "
             f"{names[lacking[0]]!r}.\nWith those as misses, the loss by row is "
             f"{metrics.tversky_loss(truth, padded, **loss):.4f}."
         )

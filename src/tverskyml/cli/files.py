@@ -2,9 +2,11 @@
 
 import csv
 import io
+import json
 import os
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -43,14 +45,21 @@ def check_is_csv(output: Path) -> None:
         raise UserError(f"the output is a CSV file, so {output} must end in .csv.")
 
 
-def write_csv(path: Path, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
+def write_csv(path: Path, header: Iterable[Any], rows: Iterable[Iterable[Any]]) -> None:
     """Row by row, so that the file need not fit in memory."""
     with atomic_write(path) as file:
         text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
         writer = csv.writer(text)
-        writer.writerow(map(spreadsheet_text, header))
+        writer.writerow(spreadsheet_text(str(name)) for name in header)
         writer.writerows(rows)
         text.detach()
+
+
+def joined_tags(label_names: Sequence[Any]) -> Callable[[list[Any]], str]:
+    """What makes a cell of some tags. Semicolons separate them, unless any label holds one."""
+    if any(";" in str(name) for name in label_names):
+        return partial(json.dumps, ensure_ascii=False)
+    return lambda tags: spreadsheet_text(";".join(map(str, tags)))
 
 
 def _inputs(arguments: Namespace, output: str) -> Iterator[Path]:

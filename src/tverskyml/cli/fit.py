@@ -5,14 +5,16 @@ from argparse import Namespace
 from pathlib import Path
 
 from tverskyml._util.errors import UserError
+from tverskyml.cli import decisions
 from tverskyml.cli.files import checked_output
 from tverskyml.cli.table_arguments import LOSS, flag, given
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files.descriptions import read_descriptions
-from tverskyml.datasets.files.options import OPTIONS
-from tverskyml.datasets.files.read import read_dataset
+from tverskyml.datasets.files.options import OPTIONS, SPELLING, options_in
+from tverskyml.datasets.files.read import read_dataset, read_with_every_tag
 from tverskyml.features.text_encoder import TextEncoder
 from tverskyml.loss import TverskyLoss
+from tverskyml.tagging.model_file import load_model
 from tverskyml.tagging.tagger import Tagger
 
 _TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".json", ".jsonl", ".arff", ".svm", ".txt", ".gz")
@@ -22,8 +24,6 @@ _SUGGESTION = (
 
 
 def fit(arguments: Namespace) -> int:
-    from tverskyml.tagging.model_file import save_model  # skops is slow to import
-
     output = checked_output(arguments)
     if arguments.output.suffix.lower() in _TABLES:
         raise UserError(
@@ -31,10 +31,11 @@ def fit(arguments: Namespace) -> int:
         )
     tagger = new_tagger(arguments)
     train = read_training_file(arguments.train, arguments)
-    save_model(fitted(tagger, train, arguments), output)
+    fitted(tagger, train, arguments).save(output)
     print(f"Wrote the model to {arguments.output}.")
     if tagger.encoder is None and "text" in train.kinds.values():
         print(_SUGGESTION)
+    print(*decisions.exclusive_hints(tagger, train), *decisions.estimate_lines(tagger), sep="\n")
     return 0
 
 
@@ -45,22 +46,41 @@ def new_tagger(arguments: Namespace) -> Tagger:
     return _with_options(Tagger(encoder=_encoder(arguments), random_state=seed), arguments)
 
 
-def fitted(tagger: Tagger, train: Dataset, arguments: Namespace) -> Tagger:
+def prepared(tagger: Tagger, train: Dataset, arguments: Namespace) -> Tagger:
     print(summary(train), flush=True)
     if path := arguments.label_descriptions:
         tagger.set_params(label_descriptions=read_descriptions(path, train.label_names))
-    return tagger.fit(train)
+    return tagger
+
+
+def fitted(tagger: Tagger, train: Dataset, arguments: Namespace) -> Tagger:
+    tagger = prepared(tagger, train, arguments)
+    if arguments.calibrate is None:
+        return tagger.fit(train)
+    rows, promise = read_labelled(arguments.calibrate, train, arguments), tagger.promise
+    if arguments.calibrate.samefile(getattr(arguments, "train", None) or arguments.first):
+        raise UserError("--calibrate needs rows that are new to the model, not its training file.")
+    return tagger.set_params(promise=None).fit(train).set_params(promise=promise).calibrate(rows)
 
 
 def saved_tagger(arguments: Namespace) -> Tagger:
-    from tverskyml.tagging.model_file import load_model
-
     tagger = load_model(arguments.model)
     if arguments.encoder is not None:
         if tagger.encoder_ is None:
             raise UserError(f"{arguments.model} was fitted with no encoder. Leave out --encoder.")
         tagger.encoder_.set_params(model=arguments.encoder)
-    return _with_options(tagger, arguments)
+    tagger = _with_options(tagger, arguments)
+    if arguments.calibrate is not None:
+        rows, promise = (
+            read_labelled(arguments.calibrate, tagger.layout_, arguments),
+            tagger.promise,
+        )
+        tagger.set_params(promise=None).calibrate(rows).set_params(promise=promise)  # no warning
+    return tagger
+
+
+def read_labelled(path: Path, like: Dataset, arguments: Namespace) -> Dataset:
+    return read_with_every_tag(path, like, given(arguments, options_in(SPELLING)))
 
 
 def read_training_file(path: Path, arguments: Namespace) -> Dataset:
@@ -83,5 +103,8 @@ def _encoder(arguments: Namespace) -> TextEncoder | None:
 def _with_options(tagger: Tagger, arguments: Namespace) -> Tagger:
     verbose = sys.stderr.isatty() if arguments.verbose is None else arguments.verbose
     tagger.set_params(**given(arguments, LOSS), verbose=verbose, n_jobs=-1)
+    if arguments.command != "review":
+        promise = decisions.promise_of(arguments, tagger.promise)
+        tagger.set_params(promise=promise, rules=decisions.rules_of(arguments, tagger.rules))
     TverskyLoss(tagger.gamma, tagger.delta)  # refuses a wrong loss before any file is read
     return tagger

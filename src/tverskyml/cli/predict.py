@@ -1,11 +1,9 @@
 """``tverskyml predict``."""
 
-import json
 import warnings
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from tverskyml._util.arrays import dense_column
@@ -13,7 +11,7 @@ from tverskyml._util.entries import top_columns
 from tverskyml._util.errors import UserError
 from tverskyml._util.files import spreadsheet_text
 from tverskyml.cli import fit
-from tverskyml.cli.files import check_is_csv, checked_output, write_csv
+from tverskyml.cli.files import check_is_csv, checked_output, joined_tags, write_csv
 from tverskyml.cli.table_arguments import TEXT, flag, given
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files.layout import remembered_by, with_id_column
@@ -23,6 +21,7 @@ from tverskyml.tagging.tagger import Tagger
 
 _LABEL_BYTES, _CHANCE_BYTES = 2, 7  # for each cell, with its comma
 _LARGE_FILE, _SPREADSHEET_COLUMNS = 20_000_000, 16_000
+_LEAST_SHOWN = 0.005  # a smaller effect would be written as 0.00
 
 
 def predict(arguments: Namespace) -> int:
@@ -36,12 +35,12 @@ def predict(arguments: Namespace) -> int:
         new = read_like(
             arguments.first, like, labelled=False, **given(arguments, options_in(SPELLING))
         )
-        header = _header(new, arguments)
+        header = _header(tagger, new, arguments)
     else:
         tagger = fit.new_tagger(arguments)
         train = fit.read_training_file(arguments.first, arguments)
         new = read_like(arguments.second, train, labelled=False)
-        header = _header(new, arguments)
+        header = _header(tagger, new, arguments)
         fit.fitted(tagger, train, arguments)
 
     write_csv(output, header, _rows(tagger, new, arguments))
@@ -60,7 +59,7 @@ def _check_arguments(arguments: Namespace) -> None:
         raise UserError(f"{flag(min(fixed))} was settled when the model was fitted. Leave it out.")
 
 
-def _header(new: Dataset, arguments: Namespace) -> list[str]:
+def _header(tagger: Tagger, new: Dataset, arguments: Namespace) -> list[str]:
     own_columns = () if arguments.tags_only else new.label_names
     chances = (
         ["probabilities"] if arguments.tags_only else [f"{n}_probability" for n in own_columns]
@@ -73,6 +72,8 @@ def _header(new: Dataset, arguments: Namespace) -> list[str]:
         *chances * arguments.probabilities,
         *(name for rank in ranks for name in (f"top_{rank}", f"top_{rank}_probability")),
         "expected_loss",
+        *["accepted"] * _accepts(tagger),
+        *["explanation"] * arguments.explain,
     ]
     if repeated := [name for name, count in Counter(header).items() if count > 1]:
         raise UserError(
@@ -96,22 +97,42 @@ def _rows(tagger: Tagger, new: Dataset, arguments: Namespace) -> Iterator[Iterab
     )
     top = top_columns(chances, arguments.top or 1)
     labels_by_row, chances_by_row = decision.labels.T, chances.T
-    # Semicolons separate the tags unless a name holds one.
-    join = partial(json.dumps, ensure_ascii=False) if ";" in "".join(new.label_names) else ";".join
+    join, last_columns = joined_tags(new.label_names), list[Sequence[Any]]()
+    if _accepts(tagger):
+        last_columns.append(tagger.accept(new).astype(int))
+    if arguments.explain:
+        last_columns.append(_explanations(tagger, new))
     for row, risk in enumerate(decision.risk):
         labels, p = dense_column(labels_by_row, row), dense_column(chances_by_row, row)
         cells: list[Any] = [] if new.ids is None else [spreadsheet_text(new.ids[row])]
         if not arguments.tags_only:
             cells += labels.tolist()
         if arguments.tags or arguments.tags_only:
-            cells.append(spreadsheet_text(join(names[labels == 1].tolist())))
+            cells.append(join(names[labels == 1].tolist()))
         if arguments.probabilities and arguments.tags_only:
             cells.append(";".join(map(_number, p[labels == 1])))
         elif arguments.probabilities:
             cells += map(_number, p.tolist())
         for label in top[row] if arguments.top else ():
-            cells += [spreadsheet_text(names[label]), _number(p[label])]
-        yield [*cells, _number(risk)]
+            cells += [spreadsheet_text(str(names[label])), _number(p[label])]
+        yield [*cells, _number(risk), *(column[row] for column in last_columns)]
+
+
+def _accepts(tagger: Tagger) -> bool:
+    return bool(tagger.promise and tagger.promise.loss)
+
+
+def _explanations(tagger: Tagger, new: Dataset) -> list[str]:
+    """For each row, a text such as ``heat: boiler +0.41, building=old +0.05; water: …``."""
+    is_text = {name: kind == "text" for name, kind in tagger.kinds_.items()}
+    by_row: list[dict[Any, list[str]]] = [{} for _ in range(new.n_rows)]
+    for row, label, column, piece, effect in tagger.explain(new).itertuples(index=False):
+        reasons = by_row[row].setdefault(label, [])
+        if not reasons or abs(effect) >= _LEAST_SHOWN:
+            cause = piece if is_text[column] else f"{column}={piece}"
+            reasons.append(f"{cause} {effect:+.2f}")
+    lines = ("; ".join(f"{tag}: {', '.join(why)}" for tag, why in tags.items()) for tags in by_row)
+    return list(map(spreadsheet_text, lines))
 
 
 def _number(value: float) -> str:

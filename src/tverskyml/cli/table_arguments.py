@@ -1,25 +1,44 @@
 """The options of the commands that label a user's table."""
 
-from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Callable, Iterable
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 from typing import Any
 
-from tverskyml._util.words import typed_path
+from tverskyml._util.words import split_names, typed_path
 from tverskyml.datasets.files.options import OPTIONS, ROLES, SPELLING, options_in
 
 _FIT_EXAMPLES = """\
   tverskyml fit films.csv --labels genres --id-column id -o films.model
   tverskyml fit comments.tsv --columns text,tags --labels tags --gamma .5 --delta .5 -o c.model
   tverskyml fit tickets.csv --labels tags --encoder all-MiniLM-L6-v2 -o tickets.model
+  tverskyml fit tickets.csv --labels tags --precision 0.9 --exclusive low,high -o tickets.model
 """
 _PREDICT_EXAMPLES = """\
   tverskyml predict --model films.model new.csv -o out.csv --tags --probabilities
   tverskyml predict songs.csv new.csv --labels happy,sad --gamma 2 --delta 1 -o out.csv
   tverskyml predict --model questions.model new.csv --tags-only --top 5 -o out.csv
 """
-_EVALUATE_EXAMPLES = "  tverskyml evaluate --model films.model test.csv\n"
+_EVALUATE_EXAMPLES = "  tverskyml evaluate --model films.model test.csv -o evaluation\n"
+_REVIEW_EXAMPLES = "  tverskyml review films.csv --labels genres -o suspects.csv\n"
 _INSPECT_EXAMPLES = "  tverskyml inspect films.csv\n  tverskyml inspect films.csv --labels genres\n"
-EXAMPLES = _INSPECT_EXAMPLES + _FIT_EXAMPLES + _PREDICT_EXAMPLES + _EVALUATE_EXAMPLES
+EXAMPLES = (
+    _INSPECT_EXAMPLES + _FIT_EXAMPLES + _PREDICT_EXAMPLES + _EVALUATE_EXAMPLES + _REVIEW_EXAMPLES
+)
+
+# argparse takes any unique start of a flag, so newer flags must yield to these released ones.
+_RELEASED_FOR_ALL = (
+    "average columns date-order decimal delta encoding gamma help max-labels min-labels missing "
+    "no-verbose separator unknown-labels verbose"
+)
+_RELEASED_FOR_TRAINING = (
+    "categorical id-column ignore labels output seed tag-names tag-separator text weight-column"
+)
+_RELEASED = {
+    "fit": f"{_RELEASED_FOR_ALL} {_RELEASED_FOR_TRAINING}",
+    "predict": f"{_RELEASED_FOR_ALL} {_RELEASED_FOR_TRAINING} model probabilities tags",
+    "evaluate": f"{_RELEASED_FOR_ALL} model",
+}
 
 LOSS: dict[str, dict[str, Any]] = {
     "gamma": {"type": float, "help": "weight of false positives (1)"},
@@ -30,6 +49,34 @@ LOSS: dict[str, dict[str, Any]] = {
     },
     "min_labels": {"type": int, "metavar": "N", "help": "the fewest labels for a row (0)"},
     "max_labels": {"type": int, "metavar": "N", "help": "the most labels for a row (all)"},
+}
+DECISIONS: dict[str, dict[str, Any]] = {
+    "precision": {"type": float, "metavar": "P", "help": "promise at least this pooled precision"},
+    "recall": {"type": float, "metavar": "R", "help": "promise at least this pooled recall"},
+    "max_loss": {
+        "type": float,
+        "metavar": "L",
+        "help": "mark as accepted as many rows as can keep their mean loss within this",
+    },
+    "confidence": {"type": float, "metavar": "C", "help": "the chance that a promise holds (0.9)"},
+    "no_promise": {"action": "store_true", "default": None, "help": "ignore the model's promise"},
+    "calibrate": {
+        "type": typed_path,
+        "metavar": "FILE",
+        "help": "rest the promise on these labelled rows, which are new to the model",
+    },
+    "exclusive": {
+        "action": "append",
+        "type": split_names,
+        "metavar": "A,B",
+        "help": "predict at most one of these labels; may be repeated",
+    },
+    "implies": {
+        "action": "append",
+        "nargs": 2,
+        "metavar": ("A", "B"),
+        "help": "predict A only with B; may be repeated",
+    },
 }
 ENCODER: dict[str, dict[str, Any]] = {
     "encoder": {
@@ -91,29 +138,49 @@ def add_commands(command: Callable[[str, str, str], ArgumentParser]) -> None:
     predict.add_argument(
         "--top", type=int, metavar="K", help="add the K likeliest tags and their probabilities"
     )
+    predict.add_argument(
+        "--explain", action="store_true", help="add the words and cells that moved each tag most"
+    )
 
     evaluate = command("evaluate", "score a model on a labelled table", _EVALUATE_EXAMPLES)
     evaluate.add_argument("labelled", type=typed_path, help="a file with features and labels")
     evaluate.add_argument("--model", type=typed_path, required=True, help="a file from `fit`")
     evaluate.add_argument(
+        "-o", "--output", type=typed_path, metavar="DIR", help="write a page with figures here"
+    )
+    evaluate.add_argument(
         "--by-label", type=typed_path, metavar="OUT.csv", help="write each label's scores here"
     )
 
-    for parser in (inspect, fit, predict):
+    review = command("review", "find the rows whose labels look wrong", _REVIEW_EXAMPLES)
+    review.add_argument("train", type=typed_path, help="a file with features and labels")
+    review.add_argument("-o", "--output", type=typed_path, required=True, metavar="OUT.csv")
+
+    for parser in (inspect, fit, predict, review):
         _add_group(parser, ROLES, _flags(ROLES))
-        _keep_short_forms(parser, "labels", "--l", "--label")
-    for parser in (fit, predict):
+    for parser in (fit, predict, review):
         parser.add_argument("--seed", type=int, help="seed of the model (0)")
-        _keep_short_forms(parser, "min_labels", "--min", "--min-")
-    for parser in (inspect, fit, predict, evaluate):
+    for parser in (inspect, fit, predict, evaluate, review):
         _add_group(parser, SPELLING, _flags(SPELLING))
-        _keep_short_forms(parser, "encoding", "--e", "--encod")
-    for parser in (fit, predict, evaluate):
+    for parser in (fit, predict, evaluate, review):
         _add_group(parser, "understanding text", ENCODER if parser is evaluate else ENCODER | TEXT)
-        _add_group(parser, "the loss, which a model remembers and which needs no refit", LOSS)
         parser.add_argument(
             "--verbose", action=BooleanOptionalAction, help="show progress (on a terminal)"
         )
+    for parser in (fit, predict, evaluate):
+        _add_group(parser, "the loss, which a model remembers and which needs no refit", LOSS)
+        _add_group(parser, "promises and rules, of which the same holds", DECISIONS)
+
+
+def with_released_flags(argv: Sequence[str]) -> list[str]:
+    """``argv`` with each shortened flag spelt out as a release read it."""
+    flags = [f"--{name}" for name in _RELEASED.get("".join(argv[:1]), "").split()]
+    words = list(argv)
+    for place, word in enumerate(takewhile(lambda word: word != "--", argv)):
+        start, *value = word.partition("=")
+        if len(meant := [each for each in flags if each.startswith(start)]) == 1:
+            words[place] = "".join([*meant, *value])
+    return words
 
 
 def given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
@@ -133,13 +200,6 @@ def _flags(group: str) -> dict[str, dict[str, Any]]:
         switch = {"action": "store_true", "default": None}
         flags[name] = {**(switch if about["parse"] is bool else valued), "help": about["help"]}
     return flags
-
-
-def _keep_short_forms(parser: ArgumentParser, name: str, shortest: str, longest: str) -> None:
-    """argparse takes any unique start of a flag, and these were this option's alone once."""
-    forms = [longest[:end] for end in range(len(shortest), len(longest) + 1)]
-    parse = LOSS[name]["type"] if name in LOSS else OPTIONS[name]["parse"]
-    parser.add_argument(*forms, dest=name, type=parse, help=SUPPRESS)
 
 
 def _add_group(parser: ArgumentParser, title: str, options: dict[str, dict[str, Any]]) -> None:

@@ -32,6 +32,7 @@ class _Row(NamedTuple):
     holders: IntArray  # for each label, the sets that hold it
     gamma: float
     delta: float
+    n_forced: int  # so many of the first labels must be predicted
 
 
 @kernel()
@@ -44,10 +45,14 @@ def solve_rows(
     chord: tuple[FloatArray, FloatArray],
     loss: tuple[float, float],
     limits: tuple[int, int],
+    fixed: IntArray,
     max_nodes: int,
     decision: tuple[IntArray, FloatArray, FloatArray],
 ) -> None:
-    """Fill ``decision``: the predictions, their risks and the lower bounds."""
+    """Fill ``decision``: the predictions, their risks and the lower bounds.
+
+    ``fixed`` is 1 for a label that must be predicted, and −1 for one that must not.
+    """
     (set_starts, set_labels), (row_starts, row_sets) = labels_of_set, sets_of_row
     predictions, risk, lower_bound = decision
     n_rows, n_labels = predictions.shape
@@ -66,10 +71,12 @@ def solve_rows(
                 count[set_labels[entry]] += 1
 
         # A label with no mass can only add a false positive, so it serves only to reach `least`.
-        ranked, mass, n_kept = np.zeros(n_labels, np.int64), np.zeros(n_labels), 0
+        ranked, mass = np.zeros(n_labels, np.int64), np.zeros(n_labels)
+        n_kept = n_forced = 0
         for label in range(n_labels):
-            ranked[label] = label
-            n_kept += count[label] > 0
+            ranked[label], mass[label] = label, 2.0 * fixed[label]
+            n_kept += count[label] > 0 if fixed[label] == 0 else fixed[label] > 0
+            n_forced += fixed[label] > 0
             for s in range(len(sizes)):
                 mass[label] += joint[s, label]
         resort(ranked, mass)
@@ -83,23 +90,29 @@ def solve_rows(
                 label = set_labels[entry]
                 holders[starts[place[label] + 1] - count[label]] = s
                 count[label] -= 1
-        row = _Row(weight, size, starts, holders, loss[0], loss[1])
+        row = _Row(weight, size, starts, holders, loss[0], loss[1], n_forced)
 
-        # Start from the best of nothing, the paper's rule and the most probable set.
+        # Start from the best of the fewest labels, the paper's rule and the most probable set.
         best = np.zeros(n_kept, np.int64)
+        for i in range(least):
+            best[i] = _IN
         utility = _utility(row, best) if least == 0 else -1.0
         for labels in (
             best_under_chord(joint, cardinality, sizes, chord[0], chord[1], limits),
             set_labels[set_starts[sets[mode]] : set_starts[sets[mode] + 1]],
         ):
-            if least <= len(labels) <= most:
-                guess = np.zeros(n_kept, np.int64)
-                for label in labels:
-                    if place[label] < n_kept:
-                        guess[place[label]] = _IN
+            guess = np.zeros(n_kept, np.int64)
+            for i in range(n_forced):
+                guess[i] = _IN
+            for label in labels:
+                if place[label] < n_kept:
+                    guess[place[label]] = _IN
+            if least <= _hits(row, guess)[1] <= most:
                 reached = _climb(row, guess, limits)
                 if reached > utility + TIE:
                     best, utility = guess, reached
+        if utility < 0:
+            utility = _climb(row, best, limits)
 
         best, utility, ceiling = _search(row, best, utility, limits, max_nodes)
         for i in range(n_kept):
@@ -115,7 +128,7 @@ def _search(
     n_labels, best_hits = len(best), _hits(row, best)[0]
     root = np.zeros(n_labels, np.int64)
     for label in range(n_labels):
-        root[label] = _FREE
+        root[label] = _IN if label < row.n_forced else _FREE
 
     # Bound every size first, so that the budget goes to the most promising ones.
     stack = [(0.0, 0, root)]
@@ -166,7 +179,7 @@ def _relax(
     row: _Row, state: IntArray, k: int, best_hits: FloatArray
 ) -> tuple[float, FloatArray, IntArray, int]:
     """A node's bound, each label's gain, the free labels by gain, and how many to choose."""
-    weight, size, starts, holders, gamma, delta = row
+    weight, size, starts, holders, gamma, delta, _ = row
     fixed, n_fixed = _hits(row, state)
     free, order, n_free = np.zeros(len(weight)), np.zeros(len(state), np.int64), 0
     for label in range(len(state)):
@@ -224,7 +237,7 @@ def _settle(state: IntArray, gain: FloatArray, order: IntArray, n_chosen: int, s
 @helper()
 def _climb(row: _Row, chosen: IntArray, limits: tuple[int, int]) -> float:
     """Add or drop the best single label, in place, while that helps. Returns the utility."""
-    weight, size, starts, holders, gamma, delta = row
+    weight, size, starts, holders, gamma, delta, n_forced = row
     utility, change = _utility(row, chosen), np.zeros(len(weight))
     while True:
         hits, n_chosen = _hits(row, chosen)
@@ -239,7 +252,7 @@ def _climb(row: _Row, chosen: IntArray, limits: tuple[int, int]) -> float:
                 moved = min(max(hits[s] + step, 0.0), size[s])
                 unchanged += missed
                 change[s] = _worth(weight[s], moved, k, size[s], gamma, delta) - missed
-            for label in range(len(chosen)):
+            for label in range(n_forced, len(chosen)):
                 if (chosen[label] == _IN) == (step < 0):
                     total = unchanged
                     for s in holders[starts[label] : starts[label + 1]]:

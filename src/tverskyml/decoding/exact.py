@@ -6,7 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix, as_dense_indicator
+from tverskyml._util.arrays import (
+    BoolArray,
+    FloatArray,
+    IntArray,
+    Matrix,
+    as_dense_indicator,
+    dense,
+)
 from tverskyml._util.errors import UserError
 from tverskyml.decoding.branch_and_bound import solve_rows
 from tverskyml.decoding.linear import chord
@@ -41,11 +48,42 @@ class Distribution(NamedTuple):
     def marginals(self) -> FloatArray:
         return (self.weights @ self.sets).toarray().clip(0, 1)
 
-    def decide(self, loss: TverskyLoss, limits: tuple[int, int], max_nodes: int) -> Decision:
-        return decode_distinct(*self, loss, limits, max_nodes)
+    def row(self, row: int) -> "Distribution":
+        weights = self.weights[[row]]
+        return Distribution(self.sets[weights.indices], sparse.csr_array(weights.data[None]))
 
-    def risk(self, labels: IntArray, loss: TverskyLoss) -> FloatArray:
-        """The expected loss of each row of ``labels``."""
+    def decide(
+        self,
+        loss: TverskyLoss,
+        limits: tuple[int, int],
+        max_nodes: int,
+        fixed: IntArray | None = None,
+    ) -> Decision:
+        """``fixed`` is 1 for a label that must be predicted, and −1 for one that must not.
+
+        The limits must already allow for those.
+        """
+        (sets, weights), (n_rows, n_labels) = self, (self.weights.shape[0], self.sets.shape[1])
+        sizes, size_of = np.unique(np.diff(sets.indptr).astype(np.int64), return_inverse=True)
+        decision = np.zeros((n_rows, n_labels), np.int64), np.empty(n_rows), np.empty(n_rows)
+        solve_rows(
+            _lists(sets),
+            _lists(weights),
+            weights.data,
+            sizes,
+            size_of,
+            chord(n_labels, sizes, loss),
+            (loss.gamma, loss.delta),
+            limits,
+            np.zeros(n_labels, np.int8) if fixed is None else fixed,
+            int(max_nodes),
+            decision,
+        )
+        return Decision(*decision)
+
+    def risk(self, predicted: Matrix, loss: TverskyLoss) -> FloatArray:
+        """The expected loss of each row of ``predicted``."""
+        labels = dense(predicted)
         row, true = row_of_entry(self.weights), self.sets[self.weights.indices]
         entry = row_of_entry(true)
         tp = np.bincount(entry, labels[row[entry], true.indices], len(row))
@@ -80,9 +118,9 @@ def decode_exact(
     """
     loss = TverskyLoss(gamma, delta)
     check_budget(max_nodes)
-    sets, weights = as_distribution(label_sets, weights)
-    limits = label_limits(min_labels, max_labels, sets.shape[1])
-    return decode_distinct(sets, weights, loss, limits, max_nodes)
+    distribution = as_distribution(label_sets, weights)
+    limits = label_limits(min_labels, max_labels, distribution.sets.shape[1])
+    return distribution.decide(loss, limits, max_nodes)
 
 
 def as_distribution(label_sets: Matrix, weights: Matrix) -> Distribution:
@@ -90,32 +128,6 @@ def as_distribution(label_sets: Matrix, weights: Matrix) -> Distribution:
     sets, set_of = distinct_sets(as_dense_indicator(label_sets, "label_sets"))
     weights = _as_weights(weights, len(set_of)) @ one_hot(set_of, len(sets))
     return Distribution(sparse.csr_array(sets), weights)
-
-
-def decode_distinct(
-    sets: sparse.csr_array,
-    weights: sparse.csr_array,
-    loss: TverskyLoss,
-    limits: tuple[int, int],
-    max_nodes: int,
-) -> Decision:
-    """``decode_exact`` for distinct sets, and weights whose rows sum to 1."""
-    n_rows, n_labels = weights.shape[0], sets.shape[1]
-    sizes, size_of = np.unique(np.diff(sets.indptr).astype(np.int64), return_inverse=True)
-    decision = np.zeros((n_rows, n_labels), np.int64), np.empty(n_rows), np.empty(n_rows)
-    solve_rows(
-        _lists(sets),
-        _lists(weights),
-        weights.data,
-        sizes,
-        size_of,
-        chord(n_labels, sizes, loss),
-        (loss.gamma, loss.delta),
-        limits,
-        int(max_nodes),
-        decision,
-    )
-    return Decision(*decision)
 
 
 def row_of_entry(matrix: sparse.csr_array) -> IntArray:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.stats import poisson
 
-from tverskyml._util.arrays import FloatArray
+from tverskyml._util.arrays import FloatArray, IntArray
 from tverskyml._util.entries import entries_at, from_entries, top_entries
 from tverskyml._util.jit import kernel
 from tverskyml.decoding.exact import Decision
@@ -30,11 +30,28 @@ class Shortlists(NamedTuple):
     size_odds: FloatArray
     """The factor for each size of the true set. Larger sets are impossible."""
 
-    def decide(self, loss: TverskyLoss, limits: tuple[int, int], max_nodes: int) -> Decision:
-        labels, chances = top_entries(self.chances, max(limits[0], _widest(self.chances)))
-        risks = self._risks(chances, loss)[:, limits[0] : limits[1] + 1]
+    def row(self, row: int) -> "Shortlists":
+        return Shortlists(self.chances[[row]], self.n_missed[[row]], self.size_odds)
+
+    def decide(
+        self,
+        loss: TverskyLoss,
+        limits: tuple[int, int],
+        max_nodes: int,
+        fixed: IntArray | None = None,
+    ) -> Decision:
+        """As ``Distribution.decide``, but ``fixed`` is for a single row."""
+        least, most = limits
+        if fixed is None:
+            labels, chances = top_entries(self.chances, max(least, _widest(self.chances)))
+        else:
+            every_chance = self.chances.toarray()[0]
+            order = np.argsort(-every_chance - 2 * fixed, kind="stable")
+            labels = order[None, (every_chance[order] > 0) | (np.arange(len(order)) < least)]
+            chances, most = every_chance[labels], min(most, int((fixed[labels] >= 0).sum()))
+        risks = self._risks(chances, loss)[:, least : most + 1]
         best = (risks <= risks.min(axis=1, keepdims=True) + TIE).argmax(axis=1)
-        is_chosen = np.arange(labels.shape[1]) < limits[0] + best[:, None]
+        is_chosen = np.arange(labels.shape[1]) < least + best[:, None]
         risk = risks[np.arange(len(best)), best]
         return Decision(from_entries(labels, is_chosen, self.chances.shape[1]), risk, risk)
 

@@ -21,6 +21,7 @@ from tverskyml._util.arrays import (
     canonical,
 )
 from tverskyml._util.errors import UserError
+from tverskyml._util.frames import as_pandas, labels_in_order
 from tverskyml.loss import TverskyLoss
 from tverskyml.metrics import tversky_loss
 
@@ -64,6 +65,10 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         """Return the predicted labels, as a dense 0/1 array of shape (n_rows, n_labels)."""
         return self._predict(self._check(X)).astype(np.int64, copy=False)
 
+    def score(self, X: Matrix, y: Matrix, sample_weight: Any = None) -> float:
+        """Return the share of rows whose labels are all predicted rightly."""
+        return float(super().score(X, self._truth(y), sample_weight))
+
     def _fit(self, X: Matrix, Y: BoolArray) -> None:
         """Needed by every subclass that keeps this ``fit``."""
         raise NotImplementedError
@@ -80,7 +85,12 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
             raise UserError(f"{name} requires y to be passed, but the target y is None.")
         if y is not None and Y is not None:
             raise UserError(f"{name} was given both y and Y, which mean the same. Pass only one.")
-        return Y if y is None else y
+        return as_pandas(Y if y is None else y)
+
+    def _truth(self, y: Matrix) -> Matrix:
+        """True labels with the columns of the predictions. ``TverskyScorer`` asks for this too."""
+        names = list(getattr(self, "label_names_", ()))
+        return as_pandas(y) if names == list(range(len(names))) else labels_in_order(y, names)
 
     def _check(self, X: Matrix) -> Matrix:
         check_is_fitted(self, "classes_")
@@ -107,9 +117,16 @@ class LossAwareClassifier(MultiLabelClassifier):
     fit_depends_on_loss = False
     """Whether ``set_params(gamma=…, delta=…)`` must be followed by a new ``fit``."""
 
-    def score(self, X: Matrix, y: Matrix) -> float:
+    def score(self, X: Matrix, y: Matrix, sample_weight: Any = None) -> float:
         """Return one minus the example-based Tversky loss on X and y, so that higher is better."""
-        return 1 - tversky_loss(y, self.predict(X), gamma=self.gamma, delta=self.delta)
+        predicted = self.predict(X)
+        return 1 - tversky_loss(
+            self._truth(y),
+            predicted,
+            gamma=self.gamma,
+            delta=self.delta,
+            sample_weight=sample_weight,
+        )
 
     def _check_parameters(self) -> None:
         self._loss()

@@ -27,9 +27,12 @@ from tverskyml._util.arrays import (
 )
 from tverskyml._util.entries import pruned
 from tverskyml._util.errors import UserError
+from tverskyml._util.frames import as_pandas
 from tverskyml.decoding.exact import MAX_NODES
 from tverskyml.estimators.base import is_frozen
-from tverskyml.estimators.exact import PosteriorClassifier, dense_labels
+from tverskyml.estimators.decisions.classifier import PosteriorClassifier, dense_labels
+from tverskyml.estimators.decisions.promises import Promise
+from tverskyml.estimators.decisions.rules import Rules
 from tverskyml.estimators.posterior.given import weight_arguments
 from tverskyml.estimators.posterior.protocol import FittedPosterior, Rows, folds_by_key, row_keys
 from tverskyml.estimators.posterior.shortlist.posterior import (
@@ -47,9 +50,9 @@ class TverskyDecoder(PosteriorClassifier):
     """Learns which label sets follow from another model's scores, and decodes them exactly.
 
     Scores are probabilities, or any finite numbers that rise with the probability, such as logits.
-    ``gamma``, ``delta``, ``average``, ``min_labels``, ``max_labels`` and ``max_nodes`` are as in
-    ``TverskyClassifier``, and change with no refit. So are ``sparse_output``, ``n_jobs`` and
-    ``verbose``.
+    ``gamma``, ``delta``, ``average``, ``min_labels``, ``max_labels``, ``promise``, ``rules`` and
+    ``max_nodes`` are as in ``TverskyClassifier``, and change with no refit. So are
+    ``sparse_output``, ``n_jobs`` and ``verbose``.
 
     Args:
         estimator: With None, X is the scores, a column per label, of rows that their model was not
@@ -84,6 +87,8 @@ class TverskyDecoder(PosteriorClassifier):
         average: str = "samples",
         min_labels: int = 0,
         max_labels: int | None = None,
+        promise: Promise | None = None,
+        rules: Rules | None = None,
         cv: Any = 5,
         max_nodes: int = MAX_NODES,
         sparse_output: bool = False,
@@ -97,6 +102,8 @@ class TverskyDecoder(PosteriorClassifier):
         self.average = average
         self.min_labels = min_labels
         self.max_labels = max_labels
+        self.promise = promise
+        self.rules = rules
         self.cv = cv
         self.max_nodes = max_nodes
         self.sparse_output = sparse_output
@@ -105,6 +112,7 @@ class TverskyDecoder(PosteriorClassifier):
         self.verbose = verbose
 
     def _validate(self, X: Matrix, *, reset: bool) -> Matrix:
+        X = as_pandas(X)
         if self.estimator is None:
             X = canonical(positive_columns(X, "X"))
             return validate_data(self, X, reset=reset, accept_sparse="csr", dtype=float)

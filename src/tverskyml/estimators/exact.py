@@ -1,15 +1,10 @@
-"""From a posterior over label sets to predictions, and the classifier to use."""
+"""The classifier to use: the default posterior, or a given one, decoded exactly."""
 
-from abc import abstractmethod
-from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
-from numpy.typing import ArrayLike
-from scipy import sparse
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from tverskyml._util.arrays import (
     FEATURES,
@@ -17,200 +12,21 @@ from tverskyml._util.arrays import (
     IntArray,
     Matrix,
     are_many_labels,
-    as_csr,
     canonical,
-    check_room,
-    dense,
-    stacked,
 )
-from tverskyml._util.errors import UserError
-from tverskyml.decoding.averages import decode_pooled
-from tverskyml.decoding.exact import (
-    MAX_NODES,
-    Decision,
-    check_budget,
-    label_limits,
-)
-from tverskyml.estimators.base import LossAwareClassifier, refuse_frozen
+from tverskyml.decoding.exact import MAX_NODES
+from tverskyml.estimators.base import refuse_frozen
+from tverskyml.estimators.decisions.classifier import PosteriorClassifier, dense_labels
+from tverskyml.estimators.decisions.promises import Promise
+from tverskyml.estimators.decisions.rules import Rules
 from tverskyml.estimators.posterior.given import fit_given
 from tverskyml.estimators.posterior.protocol import FittedPosterior, Rows
 from tverskyml.estimators.posterior.shortlist.posterior import fit_shortlists
 from tverskyml.estimators.posterior.stacked import fit_default
 from tverskyml.estimators.posterior.views import Viewed
-from tverskyml.estimators.progress import report, reporting
 from tverskyml.estimators.sharing import shared
-from tverskyml.metrics import tversky_loss
-from tverskyml.metrics.label_sets import check_average, row_weights, split_unknown
 
-_BLOCK_ROWS = 256
 _HARMLESS_EMPTY_COLUMNS = 2000
-
-
-class PosteriorClassifier(LossAwareClassifier):
-    """Decodes a posterior over label sets. Subclasses check the rows and fit the posterior."""
-
-    max_nodes: int
-    n_jobs: int | None
-    # These defaults serve models that were saved before the parameters existed.
-    average: str = "samples"
-    min_labels: int = 0
-    max_labels: int | None = None
-    sparse_output: bool = False
-    verbose: bool = False
-
-    def fit(
-        self,
-        X: Matrix,
-        y: Matrix = None,
-        sample_weight: ArrayLike | None = None,
-        *,
-        Y: Matrix = None,
-    ) -> Self:
-        """Fit the model, and return it.
-
-        X and y may each be an array, a data frame or a sparse matrix. The columns of data frames
-        are kept as ``feature_names_in_`` and ``label_names_``.
-
-        Args:
-            X: The features, of shape (n_rows, n_features).
-            y: The labels, of shape (n_rows, n_labels). Each is 0, 1, or NaN if it is unknown.
-            sample_weight: A weight for each row. Only their ratios matter, and 0 leaves a row out.
-            Y: Another name for ``y``.
-        """
-        self._check_parameters()
-        Y = self._given_labels(y, Y)
-        X, labels = self._validate(X, reset=True), _with_unknown(Y)
-        if (n_rows := X.shape[0] if hasattr(X, "shape") else len(X)) != labels.shape[0]:
-            raise UserError(f"X has {n_rows} rows but Y has {labels.shape[0]}. They must match.")
-        label_limits(self.min_labels, self.max_labels, labels.shape[1])
-        weights = row_weights(sample_weight, n_rows) * (
-            (labels != labels).sum(axis=1) < labels.shape[1]
-        )
-        if not weights.any():
-            raise UserError("every row has a weight of zero or only unknown labels (NaN).")
-        with reporting(self.verbose):
-            self._posterior = self._fit_posterior(X, labels, weights)
-            report("fitted")
-        return self._name_labels(Y, labels.shape[1])
-
-    def predict(self, X: Matrix) -> Matrix:
-        """Return the predicted 0/1 labels, of shape (n_rows, n_labels)."""
-        return self._output(self._predict(self._check_output(X)), np.int64)
-
-    def decide(self, X: Matrix) -> Decision:
-        """Return a ``Decision``: the predictions, each row's expected loss, and a bound on it.
-
-        The loss and its lower bound are relative to the estimated posterior, not the true one. They
-        are the row's own loss, whatever ``average`` is.
-        """
-        rows = self._check_output(X)
-        labels, risk, lower_bound = self._decide(rows)
-        if self.average != "samples":
-            labels = self._predict(rows)
-            risks = [
-                distribution.risk(labels[start : start + _BLOCK_ROWS], self._loss())
-                for start, distribution in self._blocks(self._posterior.distribution, rows)
-            ]
-            risk = np.concatenate(risks).clip(lower_bound)
-        return Decision(self._output(labels, np.int64), risk, lower_bound)
-
-    def predict_proba(self, X: Matrix) -> Matrix:
-        """Return each label's probability, of shape (n_rows, n_labels).
-
-        With over 500 labels, those outside a row's shortlist get 0.
-        """
-        return self._output(self._marginals(self._check_output(X)), np.float64)
-
-    def score(self, X: Matrix, y: Matrix, sample_weight: ArrayLike | None = None) -> float:
-        """Return one minus the Tversky loss under the model's ``average``, so higher is better."""
-        loss: dict[str, Any] = {"gamma": self.gamma, "delta": self.delta, "average": self.average}
-        return 1 - tversky_loss(
-            y, self._predict(self._check(X)), sample_weight=sample_weight, **loss
-        )
-
-    @abstractmethod
-    def _validate(self, X: Matrix, *, reset: bool) -> Matrix: ...
-
-    @abstractmethod
-    def _fit_posterior(self, X: Matrix, Y: Matrix, weights: FloatArray) -> FittedPosterior:
-        """Y is CSR. It holds NaN for unknown labels, and some weights may be 0."""
-
-    @abstractmethod
-    def _rows(self, X: Matrix) -> Rows:
-        """New rows, as the posterior takes them."""
-
-    def _check_parameters(self) -> None:
-        self._loss()
-        check_budget(self.max_nodes)
-        check_average(self.average)
-
-    def _check(self, X: Matrix) -> Rows:
-        check_is_fitted(self, "classes_")
-        self._check_parameters()
-        return self._rows(self._validate(X, reset=False))
-
-    def _check_output(self, X: Matrix) -> Rows:
-        rows = self._check(X)
-        if not self.sparse_output:
-            check_room(
-                "the output", (len(rows.keys), len(self.classes_)), "Set sparse_output=True."
-            )
-        return rows
-
-    def _output(self, matrix: Matrix, dtype: type) -> Matrix:
-        matrix = matrix.astype(dtype, copy=False)
-        return sparse.csr_matrix(matrix).sorted_indices() if self.sparse_output else dense(matrix)
-
-    def _predict(self, rows: Rows) -> Matrix:
-        if self.average == "samples":
-            return self._decide(rows).labels
-        if self._posterior.held_out is None:
-            raise UserError(
-                f"average={self.average!r} is tuned on held-out rows, which this model did not "
-                "keep. Fit it again with that average; after that, any average needs no refit."
-            )
-        marginals, held_out = self._marginals(rows), self._posterior.held_out
-        return decode_pooled(marginals, held_out, self._loss(), self.average, self._limits())
-
-    def _decide(self, rows: Rows) -> Decision:
-        loss, limits = self._loss(), self._limits()
-        with reporting(self.verbose):
-            parts = Parallel(self.n_jobs, require="sharedmem")(
-                delayed(distribution.decide)(loss, limits, self.max_nodes)
-                for _, distribution in self._blocks(self._posterior.distribution, rows)
-            )
-        labels, *by_row = zip(*parts, strict=True)
-        return Decision(stacked(labels), *map(np.concatenate, by_row))
-
-    def _marginals(self, rows: Rows) -> Matrix:
-        with reporting(self.verbose):
-            return stacked([block for _, block in self._blocks(self._posterior.marginals, rows)])
-
-    def _blocks(self, estimate: Callable[[Rows], Any], rows: Rows) -> Iterator[tuple[int, Any]]:
-        """An estimate for a few rows at a time, with the number of the first."""
-        n_rows = rows.X.shape[0]
-        for start in range(0, n_rows, _BLOCK_ROWS):
-            if start and start % (40 * _BLOCK_ROWS) == 0:
-                report(f"predicted {start:,} of {n_rows:,} rows")
-            yield start, shared(estimate, rows.take(slice(start, start + _BLOCK_ROWS)))
-
-    def _limits(self) -> tuple[int, int]:
-        return label_limits(self.min_labels, self.max_labels, len(self.classes_))
-
-
-def _with_unknown(Y: Matrix) -> sparse.csr_array:
-    truth, unknown = split_unknown(Y, "Y")
-    labels = as_csr(truth).astype(np.float32)
-    if unknown is not None:
-        labels = labels + (as_csr(unknown) > 0) * np.float32(np.nan)
-    labels.eliminate_zeros()
-    return labels
-
-
-def dense_labels(Y: sparse.csr_array) -> FloatArray:
-    """For a given ``estimator``, which may take no others."""
-    check_room("the estimator's labels", Y.shape, "Leave out estimator, or the rarest labels.")
-    return Y.toarray()
 
 
 class TverskyClassifier(PosteriorClassifier):
@@ -231,6 +47,9 @@ class TverskyClassifier(PosteriorClassifier):
             an ``estimator``, choose one of them before ``fit``.
         min_labels: The least number of labels in a row's prediction.
         max_labels: The most labels in a row's prediction. None sets no limit.
+        promise: A ``Promise`` of precision or recall sets the thresholds, whatever ``average`` is.
+            One of a loss is for ``accept``.
+        rules: ``Rules`` that no prediction breaks.
         max_nodes: The search budget for each row.
         sparse_output: Whether ``predict``, ``predict_proba`` and ``decide`` give CSR matrices.
         random_state: Seeds the default posterior and the inner folds. A given ``estimator`` keeps
@@ -257,6 +76,8 @@ class TverskyClassifier(PosteriorClassifier):
         average: str = "samples",
         min_labels: int = 0,
         max_labels: int | None = None,
+        promise: Promise | None = None,
+        rules: Rules | None = None,
         max_nodes: int = MAX_NODES,
         sparse_output: bool = False,
         random_state: Any = None,
@@ -269,6 +90,8 @@ class TverskyClassifier(PosteriorClassifier):
         self.average = average
         self.min_labels = min_labels
         self.max_labels = max_labels
+        self.promise = promise
+        self.rules = rules
         self.max_nodes = max_nodes
         self.sparse_output = sparse_output
         self.random_state = random_state

@@ -27,7 +27,8 @@ class Scaler:
     @np.errstate(over="ignore")
     def __init__(self, X: Matrix) -> None:
         n_filled = X.count_nonzero() if sparse.issparse(X) else np.count_nonzero(X)
-        self.is_sparse = n_filled < _SPARSE_BELOW * X.shape[0] * X.shape[1]
+        # Not NumPy's bool, which has another name before NumPy 2, and so would bar a model file.
+        self.is_sparse = bool(n_filled < _SPARSE_BELOW * X.shape[0] * X.shape[1])
         if self.is_sparse:
             self.factor = _inverse(_largest_tame(abs(_without_nan(X))))
             return

@@ -53,20 +53,15 @@ class Encoder:
         """``ready`` holds the blocks that learning has already made."""
         if not self.columns:
             return dataset
-        X, blocks = sparse.csc_matrix(dataset.X), dict(ready or {})
         names: list[str] = []
         nominal: dict[int, int] = {}
         for column, name in enumerate(dataset.feature_names):
             if column not in self.columns:
                 new, count = [name], dataset.nominal.get(column)
             elif (rule := self.columns[column]) is None:
-                new, count, blocks[column] = [], None, np.empty((X.shape[0], 0))
+                new, count = [], None
             else:
                 new, count = rule.names(name), 2 if isinstance(rule, Indicators) else None
-                if blocks.get(column) is None:
-                    blocks[column] = rule(
-                        dense_column(X, column), dataset.categories.get(column, ())
-                    )
             if count:
                 nominal |= dict.fromkeys(range(len(names), len(names) + len(new)), count)
             names += new
@@ -75,16 +70,23 @@ class Encoder:
                 f"{dataset.name}: no feature is left ({dataset.reading()}). "
                 "Name the columns to learn from in --text or --categorical."
             )
-        X = replace_columns(X, blocks).tocsr()
-        is_sparse = self.is_sparse or sparse.issparse(dataset.X)
+        X = self.features(dataset, ready)
         return replace(
-            dataset,
-            X=X if is_sparse else X.toarray(),
-            feature_names=tuple(names),
-            nominal=nominal,
-            categories={},
-            kinds={},
+            dataset, X=X, feature_names=tuple(names), nominal=nominal, categories={}, kinds={}
         )
+
+    def features(self, dataset: Dataset, ready: dict[int, Matrix] | None = None) -> Matrix:
+        """X alone. Naming its columns would take longer than predicting a row."""
+        if not self.columns:
+            return dataset.X
+        X, blocks = sparse.csc_matrix(dataset.X), dict(ready or {})
+        for column, rule in self.columns.items():
+            if rule is None:
+                blocks[column] = np.empty((X.shape[0], 0))
+            elif blocks.get(column) is None:
+                blocks[column] = rule(dense_column(X, column), dataset.categories.get(column, ()))
+        X = replace_columns(X, blocks).tocsr()
+        return X if self.is_sparse or sparse.issparse(dataset.X) else X.toarray()
 
 
 def learn_encoder(train: Dataset, left_out: Iterable[int] = ()) -> tuple[Encoder, Dataset]:

@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -17,7 +18,7 @@ from tverskyml._util.words import listing
 
 # Saved models hold stems, so a change to these needs a new class.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Japanese and Chinese, where a character is a word
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 _JOINT = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 _TOKEN = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+[#+]*")  # C# and C++ are not C
 _STEM_LETTERS, _MOST_TOKENS = 5, 4
@@ -63,7 +64,7 @@ class Mentions:
 
     def held_by(self, texts: Sequence[str]) -> sparse.csr_array:
         """Texts × pieces."""
-        return _holds(texts, self.pieces.split("\0"), _runs if self.whole else _stems)
+        return _holds(texts, self.pieces, _runs if self.whole else _stems)
 
 
 def learn_mentions(
@@ -71,23 +72,26 @@ def learn_mentions(
 ) -> Mentions | None:
     """None if no text holds a piece of any phrase."""
     of_phrase, of_text = (_joined, _runs) if whole else (_stems, _stems)
-    pieces = sorted(set().union(*map(of_phrase, phrases)))
+    pieces = "\0".join(sorted(set().union(*map(of_phrase, phrases))))
     if not (pieces and (frequency := _holds(texts, pieces, of_text).sum(axis=0)).any()):
         return None
     rarity = np.log((len(texts) + 2) / (frequency + 1))
     shares = sparse.csr_array(normalize(_holds(phrases, pieces, of_phrase) * rarity, "l1"))
-    return Mentions("\0".join(pieces), shares, whole)
+    return Mentions(pieces, shares, whole)
 
 
-def _holds(
-    texts: Sequence[str], pieces: Sequence[str], cut: Callable[[str], set[str]]
-) -> sparse.csr_array:
-    return sparse.csr_array(CountVectorizer(analyzer=cut, vocabulary=pieces).transform(texts))
+def _holds(texts: Sequence[str], pieces: str, cut: Callable[[str], set[str]]) -> sparse.csr_array:
+    return sparse.csr_array(_counter(pieces, cut).transform(texts))
+
+
+@lru_cache(8)
+def _counter(pieces: str, cut: Callable[[str], set[str]]) -> CountVectorizer:
+    return CountVectorizer(analyzer=cut, vocabulary=pieces.split("\0")).fit([""])
 
 
 def _stems(text: str) -> set[str]:
     """The start of each word: crude, but it joins most inflections in most languages."""
-    words = _WORD.findall(f"{text} {_JOINT.sub(' ', text)}".casefold())
+    words = WORD.findall(f"{text} {_JOINT.sub(' ', text)}".casefold())
     return {_singular(word)[:_STEM_LETTERS] for word in words}
 
 

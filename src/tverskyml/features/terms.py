@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -35,8 +36,7 @@ class Vocabulary:
     idf: FloatArray
 
     def count(self, texts: Sequence[str]) -> Matrix:
-        terms = self.terms.split("\0")
-        return CountVectorizer(vocabulary=terms, **_ANALYSES[self.analysis]).transform(texts)
+        return _counter(self.analysis, self.terms).transform(texts)
 
     def weigh(self, counts: Matrix) -> Matrix:
         weights = sparse.csr_matrix(counts, dtype=float).sorted_indices()
@@ -85,6 +85,11 @@ def learn_terms(codes: FloatArray, values: Sequence[str]) -> tuple[Terms | None,
         return None, np.empty((len(texts), 0))
     learnt = Terms(tuple(vocabularies))
     return learnt, learnt.weigh(counts)
+
+
+@lru_cache(32)  # making one takes far longer than counting a text
+def _counter(analysis: str, terms: str) -> CountVectorizer:
+    return CountVectorizer(vocabulary=terms.split("\0"), **_ANALYSES[analysis]).fit([""])
 
 
 def texts_of(codes: FloatArray, values: Sequence[str]) -> list[str]:

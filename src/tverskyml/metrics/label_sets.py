@@ -4,8 +4,7 @@ The checks on the truth and the weights serve the other metrics too.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -123,39 +122,6 @@ def by_label(
         },
         pd.Index(range(len(tp)) if names is None else list(names), name="label"),
     )
-
-
-@dataclass(frozen=True)
-class TverskyScorer:
-    """Minus the Tversky loss of an estimator's predictions, since scikit-learn maximises."""
-
-    gamma: float
-    delta: float
-    average: str = "samples"
-
-    def __post_init__(self) -> None:
-        TverskyLoss(self.gamma, self.delta)
-        check_average(self.average)
-
-    def __call__(
-        self, estimator: Any, X: Matrix, y_true: Matrix, sample_weight: ArrayLike | None = None
-    ) -> float:
-        return -tversky_loss(
-            y_true,
-            estimator.predict(X),
-            gamma=self.gamma,
-            delta=self.delta,
-            average=self.average,
-            sample_weight=sample_weight,
-        )
-
-
-def make_tversky_scorer(*, gamma: float, delta: float, average: str = "samples") -> TverskyScorer:
-    """Return a ``scoring=`` argument for scikit-learn, which gives minus the Tversky loss.
-
-    The arguments are those of ``tversky_loss``.
-    """
-    return TverskyScorer(gamma, delta, average)
 
 
 def _confusion(

@@ -1,33 +1,46 @@
 """Data frames with text in, tags out."""
 
 import copy
+import os
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Integral
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from tverskyml._util.arrays import IntArray, Matrix, are_many_labels, as_csr, no_labels
+from tverskyml._util.arrays import BoolArray, IntArray, Matrix, are_many_labels, as_csr, no_labels
 from tverskyml._util.entries import entries_at, top_columns
 from tverskyml._util.errors import UserError
+from tverskyml._util.files import atomic_write
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files.frames import frame_like, labels_like, read_frame
+from tverskyml.datasets.files.layout import needed_features
 from tverskyml.datasets.files.options import OPTIONS, ReadOptions
 from tverskyml.decoding.exact import Decision
 from tverskyml.estimators.base import MultiLabelClassifier
+from tverskyml.estimators.decisions.classifier import PosteriorClassifier, sparse_labels
+from tverskyml.estimators.decisions.promises import Promise
+from tverskyml.estimators.decisions.rules import Rules
 from tverskyml.estimators.decoder import TverskyDecoder
-from tverskyml.estimators.exact import PosteriorClassifier, TverskyClassifier
+from tverskyml.estimators.exact import TverskyClassifier
 from tverskyml.estimators.progress import report, reporting
 from tverskyml.features.encoder import learn_encoder
 from tverskyml.features.shortlist_views import ShortlistViews
+from tverskyml.features.text_encoder import TextEncoder
 from tverskyml.features.views import TableViews
 from tverskyml.metrics import tversky_loss
+from tverskyml.tagging import explanation
+from tverskyml.tagging.tag_columns import with_tags
 
 # The parameters that are the classifier's, with their defaults.
 _PASSED_ON = {
@@ -36,6 +49,8 @@ _PASSED_ON = {
     "average": "samples",
     "min_labels": 0,
     "max_labels": None,
+    "promise": None,
+    "rules": None,
     "random_state": None,
     "n_jobs": None,
     "verbose": False,
@@ -74,15 +89,15 @@ class Tagger(ClassifierMixin, BaseEstimator):
     """Makes features of a data frame's text, categories, dates and numbers, and predicts tags.
 
     The columns are read by the same rules as a file's. ``gamma``, ``delta``, ``average``,
-    ``min_labels``, ``max_labels``, ``sparse_output``, ``random_state``, ``n_jobs`` and ``verbose``
-    are those of ``TverskyClassifier``, and changing the first six needs no refit. The other
-    keywords are those of ``read_dataset``, except that NaN among 0/1 columns is always an unknown
-    label.
+    ``min_labels``, ``max_labels``, ``promise``, ``rules``, ``sparse_output``, ``random_state``,
+    ``n_jobs`` and ``verbose`` are those of ``TverskyClassifier``, and only ``random_state`` needs a
+    refit. The other keywords are those of ``read_dataset``, except that NaN among 0/1 columns is
+    always an unknown label. Once it is fitted, X may also be a single row, as a dict.
 
     Args:
         estimator: ``TverskyClassifier`` by default. Another of this package's classifiers is used
-            as it is, and keeps each setting that is left at its default here. Any other classifier
-            gives its scores to a ``TverskyDecoder``.
+            as it is, and keeps each setting that is left at its default here; so search over
+            its ``estimator__gamma``. Any other classifier gives its scores to a ``TverskyDecoder``.
         encoder: What turns texts into vectors, which are then evidence beside the words: the name
             or folder of a sentence-transformers model, a ``TextEncoder``, or any object with
             ``encode(texts)`` or ``transform(texts)``. None downloads nothing and counts words.
@@ -103,6 +118,7 @@ class Tagger(ClassifierMixin, BaseEstimator):
 
     _views: TableViews | None = None  # a saved one may lack them
     _label_counts: IntArray | None = None  # in the training rows
+    _usual: Dataset | None = None  # the cells that explanations compare with
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__({**vars(Tagger()), **state})  # a saved one may lack newer parameters
@@ -116,6 +132,8 @@ class Tagger(ClassifierMixin, BaseEstimator):
         average: str = "samples",
         min_labels: int = 0,
         max_labels: int | None = None,
+        promise: Promise | None = None,
+        rules: Rules | None = None,
         sparse_output: bool = False,
         encoder: Any = None,
         label_descriptions: Mapping[Any, str] | None = None,
@@ -142,6 +160,8 @@ class Tagger(ClassifierMixin, BaseEstimator):
         self.average = average
         self.min_labels = min_labels
         self.max_labels = max_labels
+        self.promise = promise
+        self.rules = rules
         self.sparse_output = sparse_output
         self.encoder = encoder
         self.label_descriptions = label_descriptions
@@ -186,10 +206,9 @@ class Tagger(ClassifierMixin, BaseEstimator):
         elif isinstance(X, RawRows):
             train, weights = replace(X.dataset, Y=Y if y is None else y), sample_weight
         else:
-            options = {name: getattr(self, name) for name in OPTIONS if hasattr(self, name)}
-            train = read_frame(X, Y if y is None else y, ReadOptions(**options), sample_weight)
+            train = self._read(X, Y if y is None else y, sample_weight)
             weights = train.weights
-        classifier = self._set_up(self._unfitted())
+        classifier = self._set_up(self._unfitted(), train)
         blends = type(classifier) is TverskyClassifier and classifier.estimator is None
         keywords = {} if weights is None else {"sample_weight": weights}
         is_many = are_many_labels(len(train.label_names))
@@ -204,8 +223,43 @@ class Tagger(ClassifierMixin, BaseEstimator):
             self.estimator_ = classifier.fit(views(train, encoded.X), labels, **keywords)
         self._encoder, self._views, self.layout_ = encoder, views, _layout(train)
         self.kinds_, self._label_counts = train.column_kinds(), (as_csr(labels) == 1).sum(axis=0)
-        self.classes_ = self.estimator_.classes_
+        self.classes_, self._usual = self.estimator_.classes_, explanation.usual_cells(train)
         self.label_names_ = np.array(train.label_names, object)
+        return self
+
+    @_classifier_has("calibrate")
+    def calibrate(
+        self, X: Matrix, y: Matrix = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """As ``TverskyClassifier.calibrate``, with the arguments of ``fit``.
+
+        A tag that the model lacks counts as a miss.
+        """
+        rows = self._table(X)
+        if (y is not None) == isinstance(X, Dataset):
+            raise UserError("calibrate needs the labels once: as y, or inside a Dataset.")
+        if y is not None:
+            truth = labels_like(y, self.layout_, every_tag=True)
+        elif rows.label_names[: len(self.classes_)] == self.layout_.label_names:
+            truth, sample_weight = rows.Y, rows.weights if sample_weight is None else sample_weight
+        else:
+            raise UserError("the dataset's labels are not the fitted ones. Use read_like.")
+        self._classifier()._calibrate(self._features(rows), sparse_labels(truth), sample_weight)
+        return self
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters, with a warning for one that ``estimator`` or this Tagger overrules."""
+        super().set_params(**params)
+        if isinstance(self.estimator, MultiLabelClassifier):
+            for key, value in params.items():
+                name = key.removeprefix("estimator__")
+                if name in _PASSED_ON and (used := self._settings().get(name, value)) != value:
+                    other = name if key != name else f"estimator__{name}"
+                    warnings.warn(
+                        f"{key}={value!r} has no effect, since {other}={used!r} overrules it. "
+                        f"Leave {name} at its default, and set estimator__{name}.",
+                        stacklevel=2,
+                    )
         return self
 
     @property
@@ -223,7 +277,7 @@ class Tagger(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Matrix) -> Matrix:
         """Return a 0/1 array of shape (n_rows, n_labels). Columns are matched by name."""
-        return self._apply("predict", X, self.sparse_output)
+        return self._marked(self._apply("predict", X, self.sparse_output))
 
     def predict_tags(self, X: Matrix) -> list[list[Any]]:
         """Return the names of each row's predicted labels."""
@@ -246,36 +300,103 @@ class Tagger(ClassifierMixin, BaseEstimator):
     @_classifier_has("predict_proba")
     def predict_proba(self, X: Matrix) -> Matrix:
         """Return the probability of each label, of shape (n_rows, n_labels)."""
-        return self._apply("predict_proba", X, self.sparse_output)
+        return self._marked(self._apply("predict_proba", X, self.sparse_output))
 
     @_classifier_has("decide")
     def decide(self, X: Matrix) -> Decision:
         """Return the predictions, with each row's expected loss and a lower bound on it."""
         return self._apply("decide", X, self.sparse_output)
 
+    @_classifier_has("accept")
+    def accept(self, X: Matrix) -> BoolArray:
+        """Under ``Promise(loss=…)``, return True for each row that needs no second look."""
+        return self._apply("accept", X, sparse_output=False)
+
+    @_classifier_has("estimate")
+    def estimate(self) -> pd.DataFrame:
+        """Return criteria on new rows with their intervals, as ``TverskyClassifier.estimate``."""
+        return self._classifier().estimate()
+
+    @_classifier_has("predict_proba")
+    def explain(self, X: Matrix) -> pd.DataFrame:
+        """Return for each predicted tag the five words or cells that moved its probability most.
+
+        Returns:
+            A frame of ``row`` (from 0), ``label``, ``column``, ``piece`` and ``effect``.
+            The effect is how much lower the probability is without that word, or with the column's
+            usual values in that cell. Each tag's lines run from the highest effect down.
+        """
+        rows = self._table(X)
+        predicted = self._apply("predict", rows, sparse_output=True)
+        probabilities = partial(self._apply, "predict_proba", sparse_output=True)
+        return explanation.explain(
+            rows, predicted, probabilities, self._usual, self.layout_.label_names
+        )
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the command line's model file, for ``load_model``. It holds no code.
+
+        A model that could not be loaded again is refused, and nothing is written.
+        """
+        from tverskyml.tagging.archive import packed  # skops is slow to import
+
+        if not isinstance(encoder := self.encoder_, TextEncoder | None):
+            raise UserError(
+                f"the encoder is a {type(encoder).__name__}, and a model file holds no code. Save "
+                "this Tagger with joblib.dump, or name a model or its folder as the encoder."
+            )
+        self._classifier()  # it takes on the current settings
+        about = {
+            "columns": {name: self.kinds_[name] for name in needed_features(self.layout_)},
+            "labels": list(self.layout_.label_names),
+            "encoder": None if encoder is None else encoder.get_params(),
+        }
+        content = packed(copy.copy(self).set_params(encoder=encoder), about)  # with its revision
+        with atomic_write(Path(path).expanduser()) as file:
+            file.write(content)
+
     def score(self, X: Matrix, y: Matrix, sample_weight: ArrayLike | None = None) -> float:
         """Return one minus the Tversky loss, so that higher is better. y is as in ``fit``."""
         predicted = self._apply("predict", X, sparse_output=True)
-        truth = labels_like(y, self.layout_)
         loss = {
             name: getattr(self.estimator_, name, getattr(self, name))
             for name in ("gamma", "delta", "average")
         }
-        return 1 - tversky_loss(truth, predicted, sample_weight=sample_weight, **loss)
+        return 1 - tversky_loss(self._truth(y), predicted, sample_weight=sample_weight, **loss)
 
-    def _apply(self, method: str, X: Matrix, sparse_output: bool) -> Any:
+    def _read(self, X: Matrix, y: Matrix, sample_weight: ArrayLike | None) -> Dataset:
+        options = {name: getattr(self, name) for name in OPTIONS if hasattr(self, name)}
+        return read_frame(X, y, ReadOptions(**options), sample_weight)
+
+    def _truth(self, y: Matrix) -> Matrix:
+        return labels_like(y, self.layout_)
+
+    def _table(self, X: Matrix) -> Dataset:
         check_is_fitted(self, "estimator_")
         X = X.dataset if isinstance(X, RawRows) else X
         rows = X if isinstance(X, Dataset) else frame_like(X, self.layout_)
         if rows.column_kinds() != self.kinds_:
             raise UserError("the dataset's columns are not the fitted ones. Use read_like.")
-        classifier = self._set_up(self.estimator_)
+        return rows
+
+    def _features(self, rows: Dataset) -> Any:
+        X = self._encoder.features(rows)
+        return self._views(rows, X) if self._views else X
+
+    def _classifier(self) -> Any:
+        check_is_fitted(self, "estimator_")
+        return self._set_up(self.estimator_, self.layout_)
+
+    def _marked(self, output: Matrix) -> Matrix:
+        return output if sparse.issparse(output) else with_tags(output, self.layout_.label_names)
+
+    def _apply(self, method: str, X: Matrix, sparse_output: bool) -> Any:
+        rows, classifier = self._table(X), self._classifier()
         if sparse_output and isinstance(classifier, PosteriorClassifier):
-            classifier = copy.copy(classifier).set_params(sparse_output=True)
+            classifier = copy.copy(classifier)
+            classifier.sparse_output = True
         with reporting(self.verbose):
-            features = self._encoder(rows).X
-            given = self._views(rows, features) if self._views else features
-            output = getattr(classifier, method)(given)
+            output = getattr(classifier, method)(self._features(rows))
         if not sparse_output:
             return output
         if isinstance(output, Decision):
@@ -288,20 +409,32 @@ class Tagger(ClassifierMixin, BaseEstimator):
         is_ours = isinstance(self.estimator, MultiLabelClassifier)
         return clone(self.estimator) if is_ours else TverskyDecoder(self.estimator)
 
-    def _set_up(self, classifier: Any) -> Any:
-        own = self._unfitted().get_params(deep=False)
+    def _settings(self) -> dict[str, Any]:
+        """For the classifier: those that were changed here, and its own for the rest."""
+        is_ours = isinstance(self.estimator, MultiLabelClassifier)
+        own = self.estimator.get_params(deep=False) if is_ours else _PASSED_ON
         given = {
             n: getattr(self, n) for n, usual in _PASSED_ON.items() if getattr(self, n) != usual
         }
-        if lacking := given.keys() - own.keys() - {"random_state", "n_jobs", "verbose"}:
-            raise UserError(f"{type(classifier).__name__} has no {min(lacking)}. Leave it out.")
-        return classifier.set_params(**{n: given.get(n, own[n]) for n in _PASSED_ON if n in own})
+        optional = {"random_state", "n_jobs", "verbose"} - own.keys()
+        every = {n: own[n] for n in _PASSED_ON if n in own} | given
+        return {name: value for name, value in every.items() if name not in optional}
+
+    def _set_up(self, classifier: Any, like: Dataset) -> Any:
+        for name, value in self._settings().items():
+            if not hasattr(classifier, name):
+                raise UserError(f"{type(classifier).__name__} has no {name}. Leave it out.")
+            setattr(classifier, name, value)
+        classifier._tags = like.label_names
+        return classifier
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
         tags.target_tags.single_output, tags.target_tags.multi_output = False, True
         tags.classifier_tags.multi_class, tags.classifier_tags.multi_label = False, True
+        if not hasattr(self, "estimator_"):
+            tags.estimator_type = None  # or an integer cv would stratify by y, and fail on tags
         return tags
 
 

@@ -66,7 +66,7 @@ def test_numbers_beside_text_lose_their_offset_and_scale():
 def test_held_out_neighbours_never_include_the_row_itself():
     X, rows, mix = seeded().rand(50, 3), np.arange(50), np.ones(len(SCALES))
     forest = Forest(50).fit(examples_of(X, np.eye(50)), seeded(), None)
-    held_out = forest.neighbours(X, mix, rows)
+    held_out = forest.held_out_neighbours(rows, mix)
     assert not held_out.diagonal().any()
     assert held_out.sum(axis=1) == pytest.approx(1)
     assert (forest.neighbours(X, mix).argmax(axis=1).ravel() == rows).all()

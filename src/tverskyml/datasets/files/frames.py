@@ -16,6 +16,7 @@ from sklearn.preprocessing import MultiLabelBinarizer
 
 from tverskyml._util.arrays import Matrix, canonical
 from tverskyml._util.errors import UserError
+from tverskyml._util.frames import as_pandas
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files import layout, stray_rows, tags
 from tverskyml.datasets.files.columns import Header
@@ -31,7 +32,7 @@ _TAIL = 1000  # rows of labels, among which totals are looked for
 
 
 def read_frame(X: Matrix, y: Matrix, options: ReadOptions, weights: Any = None) -> Dataset:
-    frame, y = _as_frame(X), _as_rows(y)
+    frame, y = _as_frame(X := as_pandas(X)), _as_rows(y)
     for name, values in {"y": y, "sample_weight": weights}.items():
         if values is not None and np.shape(values)[0] != len(frame):
             sizes = f"X has {len(frame)} rows but {name} has {np.shape(values)[0]}"
@@ -51,6 +52,7 @@ def read_frame(X: Matrix, y: Matrix, options: ReadOptions, weights: Any = None) 
 
 
 def frame_like(X: Matrix, like: Dataset) -> Dataset:
+    X = [X] if isinstance(X, Mapping) and _is_one_row(X, like) else as_pandas(X)
     frame, needed = _as_frame(X), layout.needed_features(like)
     if _are_texts(X) and len(needed) == 1:
         frame.columns = needed
@@ -59,10 +61,20 @@ def frame_like(X: Matrix, like: Dataset) -> Dataset:
     return layout.dataset_like(table, like, options)
 
 
-def labels_like(y: Matrix, like: Dataset) -> Matrix:
-    names = layout.written_labels(like)
-    Y = _labels(_as_rows(y), layout.remembered_by(like), names)[0]
-    return layout.labels_named(Y, names, like.label_names)
+def labels_alone(y: Matrix) -> tuple[sparse.csr_array, Sequence[Any]]:
+    """The labels and their names, for features that are not read here."""
+    return _labels(_as_rows(y), Remembered(), ())[:2]
+
+
+def labels_like(y: Matrix, like: Dataset, every_tag: bool = False) -> Matrix:
+    """With ``every_tag``, the tags that ``like`` lacks follow its own labels."""
+    y, remembered, names = _as_rows(y), layout.remembered_by(like), layout.written_labels(like)
+    new: list[Any] = []
+    if every_tag and not sparse.issparse(y) and y.shape[1] == 1 and not _is_binary(y.iloc[:, 0]):
+        known = set(map(str, names))
+        new = [tag for tag in _labels(y, remembered, ())[1] if str(tag) not in known]
+    Y = _labels(y, remembered, (*names, *new))[0]
+    return layout.labels_named(Y, (*names, *new), (*like.label_names, *new))
 
 
 def _are_texts(X: Matrix) -> bool:
@@ -79,13 +91,24 @@ def _as_frame(X: Matrix) -> pd.DataFrame:
     return pd.DataFrame(X)
 
 
+def _is_one_row(X: Mapping[Any, Any], like: Dataset) -> bool:
+    """Rather than columns. A row has a flat list only where the training cells were lists."""
+    kinds, forms = like.column_kinds(), layout.remembered_by(like).forms
+    lists = {str(name): cell for name, cell in X.items() if is_list_like(cell)}
+    return all(
+        (kinds[name] == "vector" or forms.get(name) == "list") and not any(map(is_list_like, cell))
+        for name, cell in lists.items()
+        if name in kinds
+    )
+
+
 def _table(name: Path, frame: pd.DataFrame, text_columns: TextColumns) -> Table:
     return typed_table(name, frame.set_axis(range(1, len(frame) + 1)), text_columns)
 
 
 def _as_rows(y: Matrix) -> Matrix:
     """Labels as a frame, with a column for each label or a cell for each row; or as CSR."""
-    if sparse.issparse(y):
+    if sparse.issparse(y := as_pandas(y)):
         is_plain = np.isin(np.nan_to_num((y := sparse.csr_array(canonical(y))).data), (0, 1)).all()
         if is_plain:
             return y

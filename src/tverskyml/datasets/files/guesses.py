@@ -1,5 +1,6 @@
 """Which of a table's columns are likely to be its labels."""
 
+import math
 import os
 import re
 import warnings
@@ -34,7 +35,12 @@ def likely_labels(table: Table) -> list[str]:
             Y = read_labels(table, columns, remembered, names) == 1
             is_sparing = not remembered.tags or np.mean(list(map(len, names))) < _LONGEST_TAG
             has_several = Y.sum(axis=1).max() > 1
-            if is_sparing and len(names) > 1 and Y.sum() >= 1.5 * len(names) and not Y.all():
+            if (
+                is_sparing
+                and len(names) > 1
+                and Y.sum() >= 1.5 * len(names)
+                and Y.sum() < math.prod(Y.shape)
+            ):
                 is_telling = bool(_TELLING.search(targets[columns[0]]))
                 scores[_spelled(table, columns)] = 2 * has_several + is_telling
     return [guess for guess, score in Counter(scores).most_common(_MOST_GUESSES) if score]

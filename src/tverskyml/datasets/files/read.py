@@ -128,7 +128,10 @@ def read_like(
 
 
 def read_with_every_tag(path: Path, like: Dataset, options: Mapping[str, Any]) -> Dataset:
-    """As ``read_like``, but after the labels of ``like`` come those that it lacks."""
+    """As ``read_like``, but after the labels of ``like`` come those that it lacks.
+
+    The file needs no column of identifiers.
+    """
     return _read_like(path, like, options, labelled=True, every_tag=True)
 
 
@@ -169,6 +172,8 @@ def _labelled_like(table: Table, like: Dataset, options: ReadOptions, every_tag:
         targets = [header.find(name, "a label") for name in names]
     if header.get(options.weight_column or "") is None:  # a test file need not weight its rows
         options = replace(options, weight_column=None)
+    if every_tag and header.get(options.id_column or "") is None:
+        options = replace(options, id_column=None)
     keys = key_columns(header, options)
     table = table.take(stray_rows.data_rows(table, options, (table, targets)))
     remembered = replace(remembered, options=options)

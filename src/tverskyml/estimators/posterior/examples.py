@@ -16,7 +16,7 @@ from tverskyml.estimators.scaling import OUTLIER, Scaler
 
 _HELD_OUT_ROWS = 1500
 _LARGEST_FOLD, _FOLD_CELLS = 5000, 300_000
-_MOST_COPIES = 10  # so that one much-repeated row cannot outweigh the others
+MOST_COPIES = 10  # so that one much-repeated row cannot outweigh the others
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Examples:
         first, of_row = group_rows(rows.keys)
         n = len(first)
         weights = (weights / weights.max()).clip(1e-9)
-        weights = weights / np.maximum(1, np.bincount(of_row) / _MOST_COPIES)[of_row]
+        weights = weights / np.maximum(1, np.bincount(of_row) / MOST_COPIES)[of_row]
         weights *= n / weights.sum()
         copies = one_hot(of_row, n, weights).T
         known, positive = copies @ ~np.isnan(Y), copies @ (Y == 1)

@@ -78,20 +78,30 @@ class Forest:
         self.trees = roots, np.concatenate(nodes), order, in_bag
         return self
 
-    def neighbours(
-        self, X: Matrix, mix: FloatArray, own: IntArray | None = None
-    ) -> sparse.csr_array:
-        """Rows × training rows, mixing the scales by ``mix``. Each row sums to 1, or is empty.
+    def neighbours(self, X: Matrix, mix: FloatArray) -> sparse.csr_array:
+        """Rows × training rows, mixing the scales by ``mix``. Each row sums to 1, or is empty."""
+        bins = np.ascontiguousarray(self.binner(X).T)
+        return self._neighbours(bins, np.full(len(bins), -1), np.zeros((0, 0), np.int64), mix)
 
-        Where X is the training rows ``own``, only trees that did not see a row weigh in on it,
-        and it is not its own neighbour.
+    def held_out_neighbours(self, own: IntArray, mix: FloatArray) -> sparse.csr_array:
+        """For the training rows ``own``, from the trees that did not see them.
+
+        A row is not its own neighbour. Its place in a tree's order stands in for its features.
         """
-        (n_trees, n_known), n_rows = self.trees[2].shape, X.shape[0]
-        own = np.full(n_rows, -1) if own is None else own
+        order = self.trees[2]
+        places, line = np.empty((len(own), len(order)), np.int64), np.empty(order.shape[1], int)
+        for tree, rows in enumerate(order):
+            line[rows] = np.arange(len(rows))
+            places[:, tree] = line[own]
+        return self._neighbours(np.zeros((len(own), 0), np.uint8), own, places, mix)
+
+    def _neighbours(
+        self, bins: IntArray, own: IntArray, places: IntArray, mix: FloatArray
+    ) -> sparse.csr_array:
+        (n_trees, n_known), n_rows = self.trees[2].shape, len(own)
         most = n_rows * min(n_known, n_trees * np.count_nonzero(mix) * _ROWS_PER_NODE) + 1
         out = np.empty(most), np.empty(most, np.int64), np.zeros(n_rows + 1, np.int64)
-        bins = np.ascontiguousarray(self.binner(X).T)
-        _weigh(self.trees, bins, own.astype(np.int64), mix, out)
+        _weigh(self.trees, bins, own.astype(np.int64), places, mix, out)
         weights, others, starts = out
         return sparse.csr_array(
             (weights[: starts[-1]], others[: starts[-1]], starts), (n_rows, n_known)
@@ -135,13 +145,18 @@ class Neighbours:
         unit = np.sqrt(examples.cell_weight[rows] / truth.sum(axis=1, keepdims=True).clip(1))
         for one_scale in np.eye(len(SCALES)):
             self.mix = one_scale
-            marginals = self.marginals(self.weights(examples.X[rows], rows))
+            marginals = self.marginals(self.held_out_weights(rows))
             errors.append((unit * (marginals - truth)).ravel())
         return errors
 
-    def weights(self, X: Matrix, own: IntArray | None = None) -> sparse.csr_array:
-        """Rows × examples, each row summing to 1. See ``Forest.neighbours`` for ``own``."""
-        weights = self.forest.neighbours(X, self.mix, own)
+    def weights(self, X: Matrix) -> sparse.csr_array:
+        """Rows × examples, each row summing to 1."""
+        return self._weighted(self.forest.neighbours(X, self.mix))
+
+    def held_out_weights(self, own: IntArray) -> sparse.csr_array:
+        return self._weighted(self.forest.held_out_neighbours(own, self.mix))
+
+    def _weighted(self, weights: sparse.csr_array) -> sparse.csr_array:
         weights.data *= self.weight[weights.indices]
         weights.data /= np.repeat(weights.sum(axis=1), np.diff(weights.indptr))
         return weights
@@ -333,6 +348,7 @@ def _weigh(
     trees: tuple[IntArray, IntArray, IntArray, BoolArray],
     bins: IntArray,
     own: IntArray,
+    places: IntArray,
     mix: FloatArray,
     out: tuple[FloatArray, IntArray, IntArray],
 ) -> None:
@@ -344,7 +360,8 @@ def _weigh(
         for tree in range(len(roots)):
             if own[row] >= 0 and in_bag[tree, own[row]]:
                 continue
-            _descend(nodes, roots[tree], bins[row], int(own[row] >= 0), at_scale)
+            place = places[row, tree] if own[row] >= 0 else -1
+            _descend(nodes, roots[tree], bins[row], place, at_scale)
             for scale in range(len(mix)):
                 first, count = nodes[at_scale[scale], _START], nodes[at_scale[scale], _COUNT]
                 n_drawn, n_found = min(int(count), _ROWS_PER_NODE) if mix[scale] else 0, 0
@@ -363,12 +380,14 @@ def _weigh(
 
 
 @helper()
-def _descend(
-    nodes: IntArray, root: int, bins: IntArray, n_excluded: int, at_scale: IntArray
-) -> None:
-    node, widest = root, len(SCALES) - 1
+def _descend(nodes: IntArray, root: int, bins: IntArray, place: int, at_scale: IntArray) -> None:
+    """By ``bins``, or by a training row's ``place`` if that is not −1."""
+    node, widest, n_excluded = root, len(SCALES) - 1, int(place >= 0)
     while nodes[node, _FEATURE] >= 0:
-        goes_left = bins[nodes[node, _FEATURE]] <= nodes[node, _THRESHOLD]
+        if place >= 0:
+            goes_left = place < nodes[node + 1, _START] + nodes[node + 1, _COUNT]
+        else:
+            goes_left = bins[nodes[node, _FEATURE]] <= nodes[node, _THRESHOLD]
         child = node + 1 if goes_left else root + nodes[node, _RIGHT]
         while widest >= 0 and nodes[child, _COUNT] - n_excluded < SCALES[widest]:
             at_scale[widest] = node

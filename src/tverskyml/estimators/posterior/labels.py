@@ -107,7 +107,8 @@ class LabelModel:
         report("fitting the forest")
         self.neighbours = Neighbours().fit(examples, rng, n_jobs)
         blocks = row_blocks(examples.held_out, 4000)
-        marginals = np.vstack([self._near(examples.X[own], own)[1] for own in blocks])
+        near = map(self.neighbours.held_out_weights, blocks)
+        marginals = np.vstack(list(map(self.neighbours.marginals, near)))
         features = [self._forest_features(marginals)]
         for scorer in self.scorers:
             report(f"fitting {scorer.name}")
@@ -129,23 +130,20 @@ class LabelModel:
         self.blend = BlendInContext()
         return self.blend.fit(_joined(features), examples).clip(*self.range)
 
-    def held_out_evidence(self, examples: Examples, logits: FloatArray) -> Evidence:
-        """For the first held-out examples, whose ``logits`` came from ``fit``."""
-        own = examples.held_out[: len(logits)]
-        return Evidence(logits, *self._near(examples.X[own], own), own)
+    def held_out_evidence(self, own: IntArray, logits: FloatArray) -> Evidence:
+        """For the held-out examples ``own``, whose ``logits`` came from ``fit``."""
+        near = self.neighbours.held_out_weights(own)
+        return Evidence(logits, near, self.neighbours.marginals(near), own)
 
     def evidence(self, rows: Rows) -> Evidence:
-        near, marginals = self._near(rows.X)
+        near = self.neighbours.weights(rows.X)
+        marginals = self.neighbours.marginals(near)
         features = [self._forest_features(marginals)]
         features += [scorer.features(rows.X) for scorer in self.scorers]
         features += [v.features(view) for v, view in zip(self.viewers, rows.views, strict=True)]
         features += [specialist.features(rows.X) for specialist in self.specialists]
         logits = self.blend.logits(np.concatenate(features))
         return Evidence(logits.clip(*self.range), near, marginals)
-
-    def _near(self, X: Matrix, own: IntArray | None = None) -> tuple[sparse.csr_array, FloatArray]:
-        weights = self.neighbours.weights(X, own)
-        return weights, self.neighbours.marginals(weights)
 
     def _forest_features(self, marginals: FloatArray) -> FloatArray:
         return (soft_logit(marginals) - soft_logit(self.neighbours.prior))[None]

@@ -41,11 +41,29 @@ class Rows(NamedTuple):
         return Rows(self.X[rows], self.keys[rows], tuple(view[rows] for view in self.views))
 
 
+class HeldRows(NamedTuple):
+    """Training rows that a posterior can score as if it had not seen them."""
+
+    truth: sparse.csr_array
+    """NaN is an unknown label."""
+    weight: FloatArray
+    places: IntArray
+    """Each one's row of ``held_out``. Copies share one."""
+
+
 class FittedPosterior(ABC):
     """Every posterior, once fitted. A row's result must not depend on the rows beside it."""
 
     held_out: HeldOut | None = None
     """Marginals of training rows, on which the macro and micro averages are tuned."""
+    held_rows: HeldRows | None = None
+
+    def held_distribution(self, block: slice) -> Distribution | Shortlists:
+        """For a block of ``held_rows``. Only a posterior that has those needs this and the next."""
+        raise NotImplementedError
+
+    def held_marginals(self, block: slice) -> Matrix:
+        raise NotImplementedError
 
     @abstractmethod
     def distribution(self, rows: Rows) -> Distribution | Shortlists: ...

@@ -5,25 +5,26 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.utils import check_random_state
 
-from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, row_blocks
+from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, as_csr, row_blocks
 from tverskyml.decoding.averages import HeldOut
-from tverskyml.decoding.exact import Distribution, one_hot, row_of_entry
+from tverskyml.decoding.exact import Distribution, distinct_sets, one_hot, row_of_entry
 from tverskyml.estimators.posterior.boosting import BoostedTrees
-from tverskyml.estimators.posterior.examples import Examples
+from tverskyml.estimators.posterior.examples import MOST_COPIES, Examples
 from tverskyml.estimators.posterior.labels import GivenScores, LabelModel, Scorer
 from tverskyml.estimators.posterior.linear import LinearModels
 from tverskyml.estimators.posterior.mixture import Mixture, merge
 from tverskyml.estimators.posterior.proposals import IndependentDraws, Proposer, SeenSets
-from tverskyml.estimators.posterior.protocol import FittedPosterior, Rows
+from tverskyml.estimators.posterior.protocol import FittedPosterior, HeldRows, Rows
 from tverskyml.estimators.posterior.ridge import KernelRidge
 from tverskyml.estimators.progress import report
 
 _STRENGTHS = 2.0 ** np.arange(10, -4, -1)
-_MIXTURE_ROWS = 1000
+_MIXTURE_ROWS, _MOST_HELD_ROWS = 1000, 5000
 
 
 class Repeats:
@@ -35,9 +36,17 @@ class Repeats:
     """
 
     def fit(
-        self, examples: Examples, Y: BoolArray, truth: Distribution, held_out: FloatArray
+        self,
+        examples: Examples,
+        Y: BoolArray,
+        truth: Distribution,
+        held_out: FloatArray,
+        held_rows: IntArray,
     ) -> None:
-        """Y and ``truth`` label the rows and the examples; ``held_out`` holds the marginals."""
+        """Y and ``truth`` label the rows and the examples; ``held_out`` holds the marginals.
+
+        ``held_rows`` are the training rows that ``other_copies`` will be asked about.
+        """
         n_copies = np.bincount(examples.of_row)
         place = np.full(len(n_copies), -1)
         place[examples.held_out] = np.arange(len(held_out))
@@ -59,12 +68,33 @@ class Repeats:
         self.keys, self.share = examples.keys[kept], n_copies[kept] / (n_copies[kept] + strength)
         self.sets, self.weights = truth.sets, truth.weights[kept]
 
-    def mix_marginals(self, keys: IntArray, marginals: FloatArray) -> FloatArray:
-        copies = self._copies(keys)
+        of_row = examples.of_row[held_rows]
+        own_part = examples.row_weight[held_rows] / examples.weight[of_row]
+        n = n_copies[of_row] - 1
+        scale = n / (n + strength) / (1 - own_part).clip(1e-9)
+        self.held_keys = examples.keys[of_row]
+        self.held_scale = scale * (n + 1 + strength) / (n + 1)  # undoes ``share``
+        self.held_own = one_hot(
+            distinct_sets(Y)[1][held_rows], truth.sets.shape[0], scale * own_part
+        )
+
+    def copies(self, keys: IntArray) -> sparse.csr_array:
+        """Rows × sets: the part of each row's distribution that its copies give."""
+        rows = np.flatnonzero(np.isin(keys, self.keys))
+        found = np.searchsorted(self.keys, keys[rows])
+        shares = sparse.csr_array((self.share[found], (rows, found)), (len(keys), len(self.keys)))
+        return shares @ self.weights
+
+    def other_copies(self, block: slice) -> sparse.csr_array:
+        """``copies`` for a block of the held rows, each as if it had been left out."""
+        with_own = sparse.diags_array(self.held_scale[block]) @ self.copies(self.held_keys[block])
+        others = with_own - self.held_own[block]
+        return others * (others > 1e-6)
+
+    def mix_marginals(self, copies: sparse.csr_array, marginals: FloatArray) -> FloatArray:
         return (1 - copies.sum(axis=1))[:, None] * marginals + (copies @ self.sets).toarray()
 
-    def mix(self, keys: IntArray, model: Distribution) -> Distribution:
-        copies = self._copies(keys)
+    def mix(self, copies: sparse.csr_array, model: Distribution) -> Distribution:
         if not copies.nnz:
             return model
         row = row_of_entry(model.weights)
@@ -73,13 +103,6 @@ class Repeats:
             sparse.vstack([model.sets[model.weights.indices], self.sets[copies.indices]], "csr"),
             np.r_[model.weights.data * (1 - copies.sum(axis=1))[row], copies.data],
         )
-
-    def _copies(self, keys: IntArray) -> sparse.csr_array:
-        """Rows × sets: the part of each row's distribution that its copies give."""
-        rows = np.flatnonzero(np.isin(keys, self.keys))
-        found = np.searchsorted(self.keys, keys[rows])
-        shares = sparse.csr_array((self.share[found], (rows, found)), (len(keys), len(self.keys)))
-        return shares @ self.weights
 
 
 class StackedPosterior(FittedPosterior):
@@ -102,16 +125,37 @@ class StackedPosterior(FittedPosterior):
         report("weighing label sets")
         complete = self._fill_unknown(Y, examples, logits, rng)
         truth = examples.label_sets(complete)
-        evidence = self.labels.held_out_evidence(examples, logits[:_MIXTURE_ROWS])
+        evidence = self.labels.held_out_evidence(held[:_MIXTURE_ROWS], logits[:_MIXTURE_ROWS])
         self.mixture.fit(examples, truth, evidence, rng)
-        self.repeats.fit(examples, complete, truth, marginals)
+        held_rows, places = _rows_of_held_out(examples, rng)
+        self.repeats.fit(examples, complete, truth, marginals, held_rows)
+        self.held_examples = held
+        self.held_rows = HeldRows(as_csr(Y[held_rows]), weights[held_rows] / weights.max(), places)
         return self
 
     def distribution(self, rows: Rows) -> Distribution:
-        return self.repeats.mix(rows.keys, self.mixture.distribution(self.labels.evidence(rows)))
+        model = self.mixture.distribution(self.labels.evidence(rows))
+        return self.repeats.mix(self.repeats.copies(rows.keys), model)
 
     def marginals(self, rows: Rows) -> FloatArray:
-        return self.repeats.mix_marginals(rows.keys, expit(self.labels.evidence(rows).logits))
+        model = expit(self.labels.evidence(rows).logits)
+        return self.repeats.mix_marginals(self.repeats.copies(rows.keys), model)
+
+    def held_distribution(self, block: slice) -> Distribution:
+        own, marginals = self._held(block)
+        evidence = self.labels.held_out_evidence(own, logit(marginals).clip(*self.labels.range))
+        return self.repeats.mix(
+            self.repeats.other_copies(block), self.mixture.distribution(evidence)
+        )
+
+    def held_marginals(self, block: slice) -> FloatArray:
+        return self.repeats.mix_marginals(self.repeats.other_copies(block), self._held(block)[1])
+
+    def _held(self, block: slice) -> tuple[IntArray, FloatArray]:
+        assert self.held_rows
+        assert self.held_out
+        places = self.held_rows.places[block]
+        return self.held_examples[places], self.held_out.probabilities[places]
 
     def _fill_unknown(
         self, Y: FloatArray, examples: Examples, held_out: FloatArray, rng: np.random.RandomState
@@ -125,6 +169,16 @@ class StackedPosterior(FittedPosterior):
             logits[rows] = self.labels.evidence(examples.rows.take(rows)).logits
         drawn = rng.random_sample(Y.shape) < expit(logits)[examples.of_row]
         return np.where(np.isnan(Y), drawn, Y == 1)
+
+
+def _rows_of_held_out(examples: Examples, rng: np.random.RandomState) -> tuple[IntArray, IntArray]:
+    """Training rows that became held-out examples, and the places of those."""
+    rows = rng.permutation(len(examples.of_row))
+    places = pd.Index(examples.held_out).get_indexer(examples.of_row[rows])
+    is_kept = places >= 0
+    if not is_kept.all():  # one much-repeated row would weigh far too much in a sample
+        is_kept &= pd.Series(places).groupby(places).cumcount().to_numpy() < MOST_COPIES
+    return rows[is_kept][:_MOST_HELD_ROWS], places[is_kept][:_MOST_HELD_ROWS]
 
 
 def fit_default(*arguments: Any, viewers: Sequence[Scorer] = ()) -> StackedPosterior:

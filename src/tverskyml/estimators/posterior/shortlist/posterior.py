@@ -13,7 +13,7 @@ from tverskyml._util.arrays import FloatArray, IntArray, row_blocks
 from tverskyml._util.entries import entries_at, from_entries, pruned, top_entries
 from tverskyml.decoding.averages import HeldOut
 from tverskyml.decoding.shortlist import Shortlists
-from tverskyml.estimators.posterior.protocol import FittedPosterior, Rows
+from tverskyml.estimators.posterior.protocol import FittedPosterior, HeldRows, Rows
 from tverskyml.estimators.posterior.shortlist.rescoring import Rescorer
 from tverskyml.estimators.posterior.shortlist.similar import SimilarRows
 from tverskyml.estimators.posterior.shortlist.sizes import SetSizes
@@ -69,7 +69,9 @@ class ShortlistPosterior(FittedPosterior):
             self._learn(prepared, training.without(fold), f"fold {number} of {len(folds)}")
             lists += [self._listed(rows.take(block)) for block in row_blocks(fold, 16_000)]
         self._learn(prepared, training, "on all rows")
-        self._fit_held_out(lists, np.concatenate(folds), training, rng)
+        held = np.concatenate(folds)
+        self._fit_held_out(lists, held, training, rng)
+        self.held_rows = HeldRows(Y[held], weights[held], np.arange(len(held)))
         return self
 
     def distribution(self, rows: Rows) -> Shortlists:
@@ -77,6 +79,17 @@ class ShortlistPosterior(FittedPosterior):
 
     def marginals(self, rows: Rows) -> sparse.csr_array:
         return from_entries(*self._probabilities(rows), self.n_labels)
+
+    def held_distribution(self, block: slice) -> Shortlists:
+        return self.sizes(*self._held(block), self.n_labels)
+
+    def held_marginals(self, block: slice) -> sparse.csr_array:
+        return from_entries(*self._held(block), self.n_labels)
+
+    def _held(self, block: slice) -> tuple[IntArray, FloatArray]:
+        assert self.held_out
+        assert self.held_out.labels is not None
+        return self.held_out.labels[block], self.held_out.probabilities[block]
 
     def _folds(self, n_rows: int, rng: np.random.RandomState) -> Sequence[IntArray]:
         """Copies of a row may be parted. The rescorer is told of them, and learns their worth."""

@@ -1,0 +1,1 @@
+"""What turns a posterior into predictions with no refit: the loss, rules and promises."""

@@ -1,0 +1,99 @@
+"""Rank a table's rows by how likely their labels are to be wrong."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.special import expit
+from sklearn.base import clone
+from sklearn.model_selection import KFold
+from sklearn.utils import _safe_indexing as take_rows  # public, despite its name
+
+from tverskyml._util.arrays import Matrix, stacked
+from tverskyml._util.errors import UserError
+from tverskyml._util.frames import as_pandas
+from tverskyml.datasets.dataset import Dataset
+from tverskyml.datasets.files.frames import labels_alone
+from tverskyml.estimators.base import is_frozen
+from tverskyml.estimators.decisions.classifier import PosteriorClassifier, sparse_labels
+from tverskyml.estimators.decoder import cross_fit
+from tverskyml.estimators.exact import TverskyClassifier
+from tverskyml.estimators.progress import report, reporting
+from tverskyml.tagging.suspicion import suspect
+from tverskyml.tagging.tagger import Tagger
+
+_N_FOLDS = 5
+
+
+def review_labels(X: Matrix, y: Matrix = None, estimator: Any = None) -> pd.DataFrame:
+    """Return how suspect each row's labels are, and which to add or remove.
+
+    A model knows its training rows by heart, so five are fitted, and each judges the rows that it
+    did not see. The row's other labels count too: a set that no other row has is suspect.
+
+    Args:
+        X: Whatever ``estimator`` takes. By default, a data frame, a list of texts, a matrix, or a
+            ``Dataset``, which brings its own labels.
+        y: The labels, in any form that ``Tagger.fit`` takes.
+        estimator: A ``Tagger``, or any classifier with ``predict_proba`` or ``decision_function``.
+            None is a ``Tagger``, or for a sparse X a ``TverskyClassifier``, with a seed of 0.
+
+    Returns:
+        A frame with a line for each row, in order, and with X's index if it has one. ``suspicion``
+        is from 0 to 1, and ``add`` and ``remove`` are lists of labels.
+
+    Example:
+        >>> notes, tags = ["cold and wet all day", "a hot, dry week"] * 15, ["cold", "hot"] * 15
+        >>> found = review_labels(notes, ["hot", *tags[1:]])
+        >>> found.nlargest(1, "suspicion")[["add", "remove"]]
+              add remove
+        0  [cold]  [hot]
+    """
+    if (y is not None) == isinstance(X := as_pandas(X), Dataset):
+        raise UserError("review_labels needs the labels once: as y, or inside a Dataset.")
+    if estimator is None:
+        estimator = (TverskyClassifier if sparse.issparse(X) else Tagger)(random_state=0)
+    if is_frozen(estimator):
+        raise UserError("review_labels fits copies of its estimator. Pass one that is not frozen.")
+    index = X.index if isinstance(X, pd.DataFrame | pd.Series) else None
+    if isinstance(estimator, Tagger) and not isinstance(X, Dataset):
+        X = clone(estimator).set_params(keep_rows=True, merge_rows=False)._read(X, y, None)
+    labels, names = (X.Y, X.label_names) if isinstance(X, Dataset) else labels_alone(y)
+    Y = sparse_labels(labels)
+    suspicion, changes = suspect(Y, _out_of_fold(estimator, X, Y))
+
+    def named(is_chosen: sparse.csr_array) -> list[list[Any]]:
+        rows = np.split(is_chosen.indices, is_chosen.indptr[1:-1])
+        return [[names[label] for label in row] for row in rows]
+
+    columns = {"suspicion": suspicion, "add": named(changes > 0), "remove": named(changes < 0)}
+    return pd.DataFrame(columns, index)
+
+
+def _out_of_fold(estimator: Any, X: Matrix, Y: sparse.csr_array) -> Matrix:
+    """Probabilities. A row's copies may fall in other folds, and so expose its labels."""
+    n_rows = X.n_rows if isinstance(X, Dataset) else X.shape[0] if hasattr(X, "shape") else len(X)
+    if n_rows != Y.shape[0]:
+        raise UserError(f"X has {n_rows} rows but y has {Y.shape[0]}. They must match.")
+    if n_rows < _N_FOLDS:
+        raise UserError(f"a review needs at least {_N_FOLDS} rows, but found {n_rows}.")
+    folds = list(KFold(_N_FOLDS, shuffle=True, random_state=0).split(range(n_rows)))
+    if isinstance(X, Dataset) and not isinstance(estimator, Tagger):
+        estimator = Tagger(estimator)
+    if not isinstance(estimator, Tagger | PosteriorClassifier):
+        scores = cross_fit(estimator, X, Y.toarray(), np.ones(n_rows), folds, np.arange(n_rows), 0)[
+            1
+        ]
+        return scores if hasattr(estimator, "predict_proba") else expit(scores)
+    model: Any = clone(estimator).set_params(sparse_output=True, promise=None, rules=None)
+    parts = []
+    with reporting(model.verbose):
+        for number, (train, test) in enumerate(folds, 1):
+            report(f"reviewing fold {number} of {_N_FOLDS}")
+            if isinstance(X, Dataset):
+                parts.append(model.fit(X.take(train)).predict_proba(X.take(test)))
+            else:
+                model.fit(take_rows(X, train), Y[train])
+                parts.append(model.predict_proba(take_rows(X, test)))
+    return stacked(parts)[np.argsort(np.concatenate([test for _, test in folds]))]
