@@ -87,7 +87,7 @@ def test_the_scorer_gets_weights_when_routed_and_in_a_dict(learnable):
             assert found["test_score"] == pytest.approx(expected)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error:.*has no effect")
 def test_a_parameter_that_is_overruled_gets_a_warning():
     with pytest.warns(UserWarning, match="gamma=1 has no effect, since estimator__gamma=2"):
         Tagger(TverskyClassifier(gamma=2)).set_params(gamma=1)

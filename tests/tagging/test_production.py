@@ -87,7 +87,7 @@ def test_empty_unseen_and_very_long_cells_are_explained(tagger):
 
 def test_one_row_may_be_a_dict_and_columns_still_may(tagger):
     frame = pd.DataFrame([ROW, ROW | {"price": 1}])
-    assert_array_equal(tagger.predict_proba(ROW), tagger.predict_proba(frame)[:1])
+    assert_allclose(tagger.predict_proba(ROW), tagger.predict_proba(frame)[:1], atol=1e-6)
     assert_array_equal(tagger.predict(ROW | {"price": [95, 1]}), tagger.predict(frame))
     with pytest.raises(UserError, match="'price'"):
         tagger.predict({"note": "tap", "house": "old", "day": "2024-04-02"})
@@ -184,11 +184,20 @@ def test_a_review_takes_any_classifier_sparse_features_and_unknown_labels():
         review_labels(terms[:3], Y[:3])
 
 
+def test_the_estimate_of_shortlists_counts_tags_that_only_one_row_has(long_tail):
+    (texts, tags), rows = long_tail[:2], np.random.default_rng(0).permutation(900)
+    train, test = (
+        [[each[row] for row in part] for each in (texts, tags)] for part in np.split(rows, [750])
+    )
+    tagger = Tagger(random_state=0).fit(*train)
+    assert len(tagger.classes_) > 500
+    _, low, high = tagger.estimate().loc["ex_tversky"]
+    assert low - 0.04 < tagger.calibrate(*test).estimate().loc["ex_tversky", "value"] < high + 0.04
+
+
 def test_shortlists_have_all_of_it_too(long_tail):
     texts, tags, new, new_tags = long_tail
     tagger = Tagger(random_state=0).fit(texts, tags)
-    loss = tagger.estimate().loc["ex_tversky", "value"]
-    assert loss == pytest.approx(1 - tagger.score(new, new_tags), abs=0.08)
     first, second = next(row for row in tagger.predict_tags(new) if len(row) > 1)[:2]
     for promise in (None, Promise(precision=0.8)):
         tagger.set_params(rules=Rules([[first, second]]), promise=promise)

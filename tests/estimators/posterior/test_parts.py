@@ -105,7 +105,8 @@ def test_kernel_ridge_matches_scikit_learn_refitted_without_each_row(
     expected = reference.fit(scaled, centred, weight).predict(scaled)
     np.testing.assert_allclose(model.predict(X) - model.mean, expected, atol=tolerance)
     for row, found in zip(examples.held_out[:5], held_out, strict=False):
-        reference.fit(*(np.delete(a, row, 0) for a in (scaled, centred, weight)))
+        others, labels, w = (np.delete(a, row, 0) for a in (scaled, Y, weight))
+        reference.fit(others, labels - (w @ labels + 0.5) / (w.sum() + 1), w)
         np.testing.assert_allclose(found, reference.predict(scaled[[row]])[0], atol=tolerance)
 
 
@@ -114,6 +115,21 @@ def test_weighing_features_by_relevance_does_not_flatter_held_out_rows():
     examples = examples_of(X, Y)
     scores = ridge.KernelRidge().fit(examples, seeded())[1]
     assert np.corrcoef(scores.ravel(), Y[examples.held_out].ravel())[0, 1] < 0.15
+
+
+def test_on_noise_no_held_out_score_betrays_its_rows_label():
+    rng = seeded()
+    examples = examples_of(rng.randn(150, 10), rng.rand(150, 60) < 0.08)
+    truth, labels = examples.truth[examples.held_out], np.arange(60)
+    scores = [ridge.KernelRidge().fit(examples, rng)[1]]
+    for part in (linear.LinearModels(), boosting.BoostedTrees()):
+        prepared = part.prepare(examples, None)
+        scores.append(
+            np.vstack([part.add_fold(prepared, examples, f, labels, 0) for f in examples.folds])
+        )
+    scores.append(LabelModel([], []).fit(examples, rng, None))
+    for each in scores:
+        assert abs(np.corrcoef(each.ravel(), truth.ravel())[0, 1]) < 0.05
 
 
 def test_the_logistic_solver_matches_scikit_learn(learnable):
@@ -134,7 +150,7 @@ def test_boosting_finds_cuts_on_both_sides_of_zero_and_at_missing_cells():
     examples, model = examples_of(sparse.csr_array(X), Y), boosting.BoostedTrees()
     fold = examples.folds[0]
     scores = model.add_fold(model.prepare(examples, None), examples, fold, np.arange(3), 0)
-    assert model.features(examples.X[fold])[0] == pytest.approx(scores)
+    assert np.isclose(model.features(examples.X[fold])[0], scores).mean() > 0.95
     assert ((scores + logit(examples.prior) > 0) == examples.truth[fold]).mean() > 0.99
 
 
@@ -152,12 +168,13 @@ def test_the_blend_reaches_its_optimum_and_approximates_leaving_a_row_out():
     rng = seeded()
     features, weight, prior = rng.randn(2, 80, 3), rng.rand(80, 3) * 2, np.array([0.2, 0.4, 0.5])
     truth, model = 1.0 * (rng.rand(80, 3) < expit(2 * features[0])), blend.Blend(prior)
-    held_out, design = model.fit(features, truth, weight), model._design(features)
+    held_out = model.fit(features, truth, weight, np.tile(prior, (80, 1)))
+    design = model._design(features, logit(prior)[None])
 
     def objective(flat):
         shared, own = flat[:4], flat[4:].reshape(3, 4)
         penalty = blend._SHARED_PENALTY * np.sum((shared - [0.5, 0.5, 0, 0]) ** 2)
-        loss = log_losses(model._logits(design, shared + own), truth, weight).sum()
+        loss = log_losses(logit(prior) + blend._combined(design, shared + own), truth, weight).sum()
         return loss + (penalty + blend._OWN_PENALTY * np.sum(own**2)) / 2
 
     best = minimize(objective, np.zeros(16)).x

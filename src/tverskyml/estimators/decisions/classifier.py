@@ -112,6 +112,7 @@ class PosteriorClassifier(LossAwareClassifier):
     def accept(self, X: Matrix) -> BoolArray:
         """Under ``Promise(loss=…)``, return True for each row that needs no second look."""
         beliefs = self._check(X)
+        self._policy()  # a promise that the rows cannot support says so first
         if (most_risk := self._most_risk()) is None:
             raise UserError(
                 "accept needs a promise of a loss: set_params(promise=Promise(loss=0.1))."

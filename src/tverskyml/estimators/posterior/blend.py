@@ -18,7 +18,7 @@ class BlendInContext:
         truth, self.prior = examples.truth, examples.prior
         held = examples.held_out[: features.shape[1]]
         self.first, self.second = Blend(self.prior), Blend(self.prior)
-        cells = truth[held], examples.cell_weight[held]
+        cells = truth[held], examples.cell_weight[held], examples.prior_without(held)
         wide = self._widen(features, self.first.fit(features, *cells))
         return self.second.fit(wide, *cells, n_extra=len(wide) - len(features))
 
@@ -43,20 +43,27 @@ class Blend:
         self.offset = logit(prior)
 
     def fit(
-        self, features: FloatArray, truth: FloatArray, weight: FloatArray, n_extra: int = 0
+        self,
+        features: FloatArray,
+        truth: FloatArray,
+        weight: FloatArray,
+        priors: FloatArray,
+        n_extra: int = 0,
     ) -> FloatArray:
         """Returns each row's logits as if it had been left out, to first order.
 
+        ``priors`` are the labels' priors without each row.
         Coefficients are pulled toward an average of the features, less the last ``n_extra``.
         """
-        design = self._design(features)
+        offset = logit(priors)
+        design = self._design(features, offset)
         n_labels, n_terms, _ = design.shape
         n_scores = len(features) - n_extra
         centre = (np.arange(n_terms) < n_scores) / n_scores
         shared, own = centre, np.zeros((n_labels, n_terms))
 
         def objective(shared: FloatArray, own: FloatArray) -> tuple[float, FloatArray]:
-            logits = self._logits(design, shared + own)
+            logits = offset + _combined(design, shared + own)
             of_shared = _SHARED_PENALTY * np.sum((shared - centre) ** 2)
             penalty = of_shared + _OWN_PENALTY * np.sum(own**2)
             return log_losses(logits, truth, weight).sum() + penalty / 2, logits
@@ -89,14 +96,15 @@ class Blend:
         return logits - slope * spread / (1 - curvature * spread).clip(0.1)
 
     def logits(self, features: FloatArray) -> FloatArray:
-        return self._logits(self._design(features), self.coefficients)
+        return self.offset + _combined(self._design(features, self.offset[None]), self.coefficients)
 
-    def _design(self, features: FloatArray) -> FloatArray:
+    def _design(self, features: FloatArray, offset: FloatArray) -> FloatArray:
         """Labels × terms × rows. The last two terms are an intercept and the label's rarity."""
         design = np.ones((features.shape[2], len(features) + 2, features.shape[1]))
         design[:, :-2] = features.transpose(2, 0, 1)
-        design[:, -1] = (self.offset - self.offset.mean())[:, None] / 4
+        design[:, -1] = (offset - self.offset.mean()).T / 4
         return design
 
-    def _logits(self, design: FloatArray, coefficients: FloatArray) -> FloatArray:
-        return self.offset + (coefficients[:, None] @ design)[:, 0].T
+
+def _combined(design: FloatArray, coefficients: FloatArray) -> FloatArray:
+    return (coefficients[:, None] @ design)[:, 0].T

@@ -14,7 +14,7 @@ from scipy.special import logit
 from tverskyml._util.arrays import FloatArray, IntArray, Matrix
 from tverskyml._util.jit import helper, kernel
 from tverskyml.estimators.posterior.binning import Binner
-from tverskyml.estimators.posterior.examples import Examples, log_losses, relevance
+from tverskyml.estimators.posterior.examples import Examples, frequency, log_losses, relevance
 
 _RATE, _MOST_ROUNDS, _CHECK_EVERY = 0.15, 400, 8
 _LONGEST_WARM_UP, _POSITIVES_PER_TREE = 48, 10  # of trees that are grown before any is judged
@@ -114,14 +114,24 @@ def _boost(
     fold: IntArray,
     rng: np.random.Generator,
 ) -> tuple[IntArray, FloatArray, FloatArray]:
-    """Add trees while the rows of ``fold`` gain. Returns the trees and their sum on those rows."""
+    """Add trees while the rows of ``fold`` gain. Returns the trees and their sum on those rows.
+
+    A row's sum is of as many trees as the fold's other rows would keep, or it would flatter them.
+    """
     truth, weight = (a[:, label].astype(float) for a in (examples.truth, examples.cell_weight))
-    held_weight, offset = weight[fold], logit(examples.prior[label])
+    held_weight = weight[fold]
     weight[fold] = 0
+    offset = logit(frequency(truth, weight))
     nodes = np.zeros((_MOST_ROUNDS, _N_NODES, 3), np.int32)
     values = np.zeros((_MOST_ROUNDS, _N_NODES))
     logits, n_trees = np.full((1, len(truth)), offset), 0
-    n_kept, best = 0, logits[0, fold]
+
+    def losses_without_each() -> FloatArray:
+        """The fold's loss less each of its rows in turn, and at last with all of them."""
+        losses = log_losses(logits[:, fold], truth[fold], held_weight)
+        return losses.sum() - np.r_[losses, 0]
+
+    n_kept, best, least = 0, logits[0, fold], losses_without_each()
     can_learn = min(weight @ truth, weight @ (1 - truth)) >= _LEAST_POSITIVES
     # A label that follows only an interaction gains nothing from its first trees.
     warm_up = min(_LONGEST_WARM_UP, weight @ truth / _POSITIVES_PER_TREE)
@@ -129,9 +139,10 @@ def _boost(
         new, seed = slice(n_trees, n_trees + _CHECK_EVERY), int(rng.integers(2**31))
         _add_rounds(bins, layout, truth, weight, logits, nodes[new], values[new], seed)
         n_trees += _CHECK_EVERY
-        loss_to_beat = _LOSS_LEFT * log_losses(best, truth[fold], held_weight) - _LEAST_NATS
-        if log_losses(logits[0, fold], truth[fold], held_weight) < loss_to_beat:
-            n_kept, best = n_trees, logits[0, fold]
+        losses = losses_without_each()
+        gains = losses < _LOSS_LEFT * least - _LEAST_NATS
+        least, best = np.where(gains, losses, least), np.where(gains[:-1], logits[0, fold], best)
+        n_kept = n_trees if gains[-1] else n_kept
     return nodes[:n_kept].copy(), values[:n_kept].copy(), best - offset
 
 

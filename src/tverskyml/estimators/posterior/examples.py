@@ -53,7 +53,7 @@ class Examples:
         copies = one_hot(of_row, n, weights).T
         known, positive = copies @ ~np.isnan(Y), copies @ (Y == 1)
         truth = np.divide(positive, known, out=np.zeros(known.shape), where=known > 0)
-        prior = (positive.sum(axis=0) + 0.5) / (known.sum(axis=0) + 1)
+        prior = frequency(truth, known)
 
         size = min(math.ceil(n / 5), _LARGEST_FOLD, max(1000, _FOLD_CELLS // Y.shape[1]))
         held_out = rng.permutation(n)[: size * max(2, math.ceil(_HELD_OUT_ROWS / size))]
@@ -69,6 +69,14 @@ class Examples:
     @property
     def held_out(self) -> IntArray:
         return np.concatenate(self.folds)
+
+    def prior_without(self, rows: IntArray) -> FloatArray:
+        """Rows × labels: the ``prior`` as it would be without each row.
+
+        A held-out score is compared with this. Beside ``prior`` it would betray the row's label.
+        """
+        weight, total = self.cell_weight[rows], self.cell_weight.sum(axis=0, dtype=float) + 1
+        return (self.prior * total - weight * self.truth[rows]) / (total - weight)
 
     def label_sets(self, Y: BoolArray) -> Distribution:
         """Each example's distribution over the label sets Y of the training rows."""
@@ -86,6 +94,11 @@ class Examples:
         weight = self.cell_weight[:, labels]
         weight[fold] = 0
         return weight
+
+
+def frequency(truth: FloatArray, weight: FloatArray) -> FloatArray:
+    """The weighted mean over the first axis, kept off 0 and 1."""
+    return ((weight * truth).sum(axis=0, dtype=float) + 0.5) / (weight.sum(axis=0, dtype=float) + 1)
 
 
 def log_losses(logits: FloatArray, truth: FloatArray, weight: FloatArray) -> FloatArray:

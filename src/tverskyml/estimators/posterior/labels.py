@@ -109,7 +109,7 @@ class LabelModel:
         blocks = row_blocks(examples.held_out, 4000)
         near = map(self.neighbours.held_out_weights, blocks)
         marginals = np.vstack(list(map(self.neighbours.marginals, near)))
-        features = [self._forest_features(marginals)]
+        features = [_forest_features(marginals, examples.prior_without(examples.held_out))]
         for scorer in self.scorers:
             report(f"fitting {scorer.name}")
             features.append(scorer.fit(examples, rng))
@@ -138,15 +138,16 @@ class LabelModel:
     def evidence(self, rows: Rows) -> Evidence:
         near = self.neighbours.weights(rows.X)
         marginals = self.neighbours.marginals(near)
-        features = [self._forest_features(marginals)]
+        features = [_forest_features(marginals, self.neighbours.prior)]
         features += [scorer.features(rows.X) for scorer in self.scorers]
         features += [v.features(view) for v, view in zip(self.viewers, rows.views, strict=True)]
         features += [specialist.features(rows.X) for specialist in self.specialists]
         logits = self.blend.logits(np.concatenate(features))
         return Evidence(logits.clip(*self.range), near, marginals)
 
-    def _forest_features(self, marginals: FloatArray) -> FloatArray:
-        return (soft_logit(marginals) - soft_logit(self.neighbours.prior))[None]
+
+def _forest_features(marginals: FloatArray, prior: FloatArray) -> FloatArray:
+    return (soft_logit(marginals) - soft_logit(prior))[None]
 
 
 def _joined(features: Sequence[FloatArray]) -> FloatArray:
@@ -169,7 +170,8 @@ def fit_if_useful(
 
     def loss(features: FloatArray) -> float:
         cells = examples.truth[fold][:, tried], examples.cell_weight[fold][:, tried]
-        logits = Blend(examples.prior[tried]).fit(features[..., tried], *cells)
+        priors = examples.prior_without(fold)[:, tried]
+        logits = Blend(examples.prior[tried]).fit(features[..., tried], *cells, priors)
         return log_losses(logits, *cells).sum()
 
     before = loss(others[:, : len(fold)])

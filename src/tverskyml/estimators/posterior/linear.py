@@ -5,7 +5,13 @@ from scipy import sparse
 from scipy.special import logit
 
 from tverskyml._util.arrays import FloatArray, IntArray, Matrix
-from tverskyml.estimators.posterior.examples import Examples, Units, log_losses, relevance
+from tverskyml.estimators.posterior.examples import (
+    Examples,
+    Units,
+    frequency,
+    log_losses,
+    relevance,
+)
 
 _VARIANCES = 3.0 ** np.arange(-2, 10)
 _NEWTON_STEPS, _INNER_STEPS, _TOLERANCE = 12, 6, 0.005
@@ -31,7 +37,7 @@ class LinearModels:
         truth, weight = examples.truth[:, labels], examples.training_weight(fold, labels)
         spread = (relevance(X, truth, weight) + 0.5) ** (2 if sparse.issparse(X) else 1)
         spread /= spread.mean(axis=0)
-        offset = logit(examples.prior[labels]).astype(np.float32)
+        offset = logit(frequency(truth, weight)).astype(np.float32)
         weights = np.zeros((X.shape[1] + 1, len(labels)), np.float32)
         if self.variance:
             weights = _solve(X, truth, weight, offset, self.variance * spread, weights)

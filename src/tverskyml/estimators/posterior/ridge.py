@@ -34,6 +34,8 @@ class KernelRidge:
         shuffled, plain = rng.permutation(len(weight)), self.scale(examples.X)
 
         groups = _hidden_in_turn(examples) if sparse.issparse(plain) else [examples.held_out]
+        # The last column tells how a row's score moves with the mean, which it has helped to set.
+        with_ones = np.c_[targets, np.ones(len(targets))]
         held_out: list[FloatArray] = []
         for rows in groups:
             if sparse.issparse(plain):
@@ -43,11 +45,14 @@ class KernelRidge:
                 sample = np.r_[rows, shuffled[~np.isin(shuffled, rows)]][:_TUNING_ROWS]
                 self.gamma, penalty = _tune(X[sample], targets[sample], weight[sample])
             if len(weight) <= _EXACT_ROWS:
-                held_out.append(self._solve_exactly(X, targets, penalty / weight, rows))
+                held_out.append(self._solve_exactly(X, with_ones, penalty / weight, rows))
             else:
                 self.landmarks = X[np.sort(shuffled[:_LANDMARKS])]
-                held_out.append(self._solve_on_landmarks(X, targets, penalty / weight, rows))
-        return self._features(np.vstack(held_out) + self.mean)
+                held_out.append(self._solve_on_landmarks(X, with_ones, penalty / weight, rows))
+        self.coefficients = np.ascontiguousarray(self.coefficients[:, :-1])
+        scores, of_ones = np.hsplit(np.vstack(held_out), [-1])
+        mean = examples.prior_without(examples.held_out)
+        return _features(mean + scores + of_ones * (self.mean - mean), mean)
 
     def predict(self, X: Matrix) -> FloatArray:
         # In double precision, so that a row's result does not depend on the rows beside it.
@@ -56,11 +61,7 @@ class KernelRidge:
         return kernel.astype(float) @ self.coefficients + self.mean
 
     def features(self, X: Matrix) -> FloatArray:
-        return self._features(self.predict(X))
-
-    def _features(self, scores: FloatArray) -> FloatArray:
-        logits = soft_logit(scores, 0.02) - soft_logit(self.mean, 0.02)
-        return np.array([logits, 4 * (scores - self.mean)])
+        return _features(self.predict(X), self.mean)
 
     def _solve_exactly(
         self, X: Matrix, targets: FloatArray, noise: FloatArray, rows: IntArray
@@ -98,6 +99,10 @@ class KernelRidge:
         whitened = linalg.solve_triangular(factor, (held * unit[rows]).T, lower=True)
         leverage = np.square(whitened).sum(axis=0)[:, None].clip(max=0.999)
         return (held @ self.coefficients - leverage * targets[rows]) / (1 - leverage)
+
+
+def _features(scores: FloatArray, mean: FloatArray) -> FloatArray:
+    return np.array([soft_logit(scores, 0.02) - soft_logit(mean, 0.02), 4 * (scores - mean)])
 
 
 def _hidden_in_turn(examples: Examples) -> list[IntArray]:
