@@ -5,13 +5,14 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 import joblib
 import numpy as np
 import pandas as pd
+from filelock import FileLock
 
 from tverskyml import TverskyClassifier
 from tverskyml.metrics import tversky_loss
@@ -107,3 +108,15 @@ def save(table: pd.DataFrame, name: str, shown: int | None = None) -> None:
     table.to_csv(OUTPUT / f"{name}.csv", index=False, float_format="%.5g")
     table = table.tail(shown or len(table))
     print(table.to_string(index=False, float_format="{:.4g}".format), end="\n\n", flush=True)
+
+
+def record(table: str, measure: Callable[[str], Iterable[Any]], datasets: Iterable[str]) -> None:
+    """Save each row as it comes. A dataset's rows replace its earlier ones, and no others."""
+    path = OUTPUT / f"{table}.csv"
+    for name in datasets:
+        rows = []
+        for row in measure(name):
+            rows.append({"dataset": name, **row})
+            with FileLock(path.with_suffix(".lock")):
+                others = pd.read_csv(path).query("dataset != @name") if path.exists() else None
+                save(pd.concat([others, pd.DataFrame(rows)]), table, shown=1)

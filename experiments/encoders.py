@@ -24,10 +24,9 @@ from common import (
     in_the_release,
     load_kernels,
     mean_loss,
-    save,
+    record,
     timed,
 )
-from filelock import FileLock
 from scipy.special import expit
 from sklearn.metrics import f1_score, jaccard_score
 
@@ -216,15 +215,7 @@ def main(part: str, *names: str) -> None:
         "cost": (cost, DESIGN),
         "published": (published, PUBLISHED),
     }[part]
-    path = OUTPUT / f"encoders_{part}.csv"
-    for name in names or usual:
-        rows = []
-        for row in measure(name):
-            rows.append({"dataset": name, **row})
-            with FileLock(path.with_suffix(".lock")):
-                others = pd.read_csv(path).query("dataset != @name") if path.exists() else None
-                save(pd.concat([others, pd.DataFrame(rows)]), path.stem, shown=1)
-    return None
+    return record(f"encoders_{part}", measure, names or usual)
 
 
 if __name__ == "__main__":
