@@ -79,13 +79,16 @@ class Encoder:
         """X alone. Naming its columns would take longer than predicting a row."""
         if not self.columns:
             return dataset.X
-        X, blocks = sparse.csc_matrix(dataset.X), dict(ready or {})
+        X = sparse.csc_matrix(dataset.X) if sparse.issparse(dataset.X) else dataset.X
+        blocks = dict(ready or {})
         for column, rule in self.columns.items():
             if rule is None:
                 blocks[column] = np.empty((X.shape[0], 0))
             elif blocks.get(column) is None:
                 blocks[column] = rule(dense_column(X, column), dataset.categories.get(column, ()))
-        X = replace_columns(X, blocks).tocsr()
+        X = sparse.csr_matrix(
+            blocks[0] if X.shape[1] == 1 else replace_columns(sparse.csc_matrix(X), blocks)
+        )
         return X if self.is_sparse or sparse.issparse(dataset.X) else X.toarray()
 
 

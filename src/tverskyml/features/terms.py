@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.preprocessing import normalize
+from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 
 from tverskyml._util.arrays import FloatArray, Matrix
 
@@ -39,9 +39,11 @@ class Vocabulary:
         return _counter(self.analysis, self.terms).transform(texts)
 
     def weigh(self, counts: Matrix) -> Matrix:
-        weights = sparse.csr_matrix(counts, dtype=float).sorted_indices()
+        weights = sparse.csr_matrix(counts, dtype=float, copy=True)
+        weights.sort_indices()
         weights.data = (1 + np.log(weights.data)) * self.idf[weights.indices]
-        return normalize(weights, copy=False)
+        inplace_csr_row_normalize_l2(weights)
+        return weights
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,8 @@ class Terms:
 
     def weigh(self, counts: Sequence[Matrix]) -> Matrix:
         parts = [v.weigh(part) for v, part in zip(self.vocabularies, counts, strict=True)]
-        return normalize(sparse.hstack(parts, format="csr"), copy=False)
+        inplace_csr_row_normalize_l2(joined := sparse.hstack(parts, format="csr"))
+        return joined
 
 
 def learn_terms(codes: FloatArray, values: Sequence[str]) -> tuple[Terms | None, Matrix]:

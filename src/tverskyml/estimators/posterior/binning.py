@@ -48,7 +48,9 @@ class Binner:
         return sparse.csr_array((bins[cells] + np.float32(1), cells), bins.shape)
 
     def bin_of_zero(self) -> IntArray:
-        return (1 + (self.edges < 0).sum(axis=1)).astype(np.uint8)
+        bins, signed = np.ones(len(self.edges), np.uint8), np.flatnonzero(self.edges[:, :1] < 0)
+        bins[signed] = 1 + (self.edges[signed] < 0).sum(axis=1)
+        return bins
 
     def _edges(self, filled: FloatArray, n_rows: int) -> FloatArray:
         values = np.sort(np.append(filled, 0.0) if len(filled) < n_rows else filled)
