@@ -57,28 +57,30 @@ def test_the_benchmark_page_runs(real_dataset, tmp_path, monkeypatch, capsys):
     assert Path("sweep/figures/sweep_n_neighbors.pdf").exists()
 
 
-def test_the_tutorial_runs_and_shows_what_it_prints(tmp_path, monkeypatch, capsys):
+def test_the_tutorial_runs_and_shows_what_it_prints(real_dataset, tmp_path, monkeypatch, capsys):
+    real_dataset("nlupp_banking")
     monkeypatch.chdir(tmp_path)
     page = "docs/tutorial.md"
     for program, *words in shell_commands(page):
         if program == "python":
             runpy.run_path(ROOT / words[0])
         else:
-            assert main([*words, *["n_jobs=1"] * (words[0] == "run")]) == 0
+            assert main(words) == 0
     exec("".join(blocks(page, "python")), {})
-    found = capsys.readouterr().out + Path("train.csv").read_text() + Path("out.csv").read_text()
+    found = capsys.readouterr().out + Path("out.csv").read_text()
+    assert Path("evaluation/evaluation.html").exists()
+    assert len(pd.read_csv("suspects.csv")) == 1200
 
     def split(text):
-        """The last digits depend on the processor, and a mark of significance on those."""
-        words = re.sub("[▲▼]", "", text).replace(",", " ").split()
+        """The last digits depend on the processor."""
+        words = re.sub("[,()]", " ", text).split()
         numbers = [float(word) for word in words if re.fullmatch(r"\d*\.\d+", word)]
         return [word for word in words if not re.fullmatch(r"\d*\.\d+", word)], numbers
 
     lines = list(map(split, found.splitlines()))
     for line in "".join(blocks(page, "text") + blocks(page, "csv")).splitlines():
         words, numbers = split(line)
-        # A p-value moves far more than the losses that it compares.
-        assert (words, pytest.approx(numbers[:2], abs=0.02)) in [(w, n[:2]) for w, n in lines]
+        assert (words, pytest.approx(numbers, abs=0.03)) in lines
 
 
 def test_the_api_page_is_what_the_docstrings_give():

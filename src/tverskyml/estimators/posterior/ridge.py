@@ -24,6 +24,7 @@ class KernelRidge:
     """
 
     name = "kernel ridge regression"
+    coefficients: FloatArray
 
     def fit(self, examples: Examples, rng: np.random.RandomState) -> FloatArray:
         """Returns the ``features`` of the held-out examples, each as if it had been left out."""
