@@ -90,8 +90,8 @@ def test_a_newer_format_is_refused(tmp_path):
 
 def test_a_foreign_type_is_refused_before_it_is_built(tmp_path):
     tagger, trace = load_model(MODEL), tmp_path / "trace"
-    tagger.estimator_ = Intruder()
-    tagger.estimator_.trace = str(trace)
+    tagger.estimator_.guest = Intruder()
+    tagger.estimator_.guest.trace = str(trace)
     with pytest.raises(UserError, match=r"holds no code.*Intruder.*joblib"):
         tagger.save(tmp_path / "foreign")
     assert not (tmp_path / "foreign").exists()

@@ -10,7 +10,6 @@ from sklearn.utils import get_tags
 from tverskyml.estimators.exact import PosteriorClassifier
 from tverskyml.loss import TverskyLoss
 from tverskyml.metrics import TverskyScorer
-from tverskyml.tagging.tagger import Tagger
 
 
 def fill_in(estimator: Any, *, seed: int, nominal: Mapping[int, int]) -> None:
@@ -70,14 +69,19 @@ def accepts(estimator: Any, tag: str) -> bool:
 
 def takes_tables(estimator: Any) -> bool:
     """Whether the method makes its own features of the raw columns."""
-    return isinstance(estimator.estimator if _is_search(estimator) else estimator, Tagger)
+    return _is_tagger(estimator.estimator if _is_search(estimator) else estimator)
 
 
 def stay_sparse(estimator: Any) -> bool:
     """Ask the method for sparse output, if it is one of ours that takes sparse labels too."""
-    if is_able := isinstance(estimator, PosteriorClassifier | Tagger):
+    if is_able := isinstance(estimator, PosteriorClassifier) or _is_tagger(estimator):
         estimator.set_params(sparse_output=True)
     return is_able
+
+
+def _is_tagger(estimator: Any) -> bool:
+    # Importing Tagger here would make every method's results depend on the file readers' code.
+    return getattr(estimator, "_takes_tables", False)
 
 
 def _is_search(estimator: Any) -> bool:

@@ -26,12 +26,12 @@ from tverskyml.benchmark.provenance import hardware, peak_memory
 from tverskyml.benchmark.tasks import Entry, Failure, Outcome, Recipe, Success, Task
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.folds import Folds
+from tverskyml.datasets.raw_rows import RawRows
 from tverskyml.estimators.sharing import shared_estimates
 from tverskyml.features.encoder import encode
 from tverskyml.fingerprint.parameters import chosen_parameters
 from tverskyml.fingerprint.sources import LOADED
 from tverskyml.metrics import criteria
-from tverskyml.tagging.tagger import RawRows
 
 
 def run_task(

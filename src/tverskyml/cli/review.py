@@ -32,6 +32,7 @@ def review(arguments: Namespace) -> int:
         ]
         for row, suspicion, add, remove in ranked.itertuples()
     )
-    write_csv(output, ["row", "suspicion", "add", "remove", "tags", "cells"], lines)
+    header = [arguments.id_column or "row", "suspicion", "add", "remove", "tags", "cells"]
+    write_csv(output, header, lines)
     print(f"Wrote {train.n_rows:,} rows to {arguments.output}, the most suspect first.")
     return 0

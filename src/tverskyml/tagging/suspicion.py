@@ -22,7 +22,7 @@ _PRIOR_ODDS = 1 / 27  # of each kind of mistake, if a tenth of the rows have one
 _CLEAR = np.log(10)  # at such odds, a change is proposed beside the likeliest one
 
 
-class _Cells(NamedTuple):
+class _KnownCells(NamedTuple):
     """Known cells, in the order of their rows."""
 
     row: IntArray
@@ -38,7 +38,7 @@ def suspect(Y: sparse.csr_array, probabilities: Matrix) -> tuple[FloatArray, spa
     listed = from_entries(top_entries(probabilities, _LISTED)[0], True, n_labels)
     row, label = ((listed + true) > (Y != Y)).nonzero()
     is_set, p, is_listed = (each[row, label] for each in (true, probabilities, listed))
-    cells = _Cells(row, label, is_set, p.clip(_SUREST, 1 - _SUREST), is_listed)
+    cells = _KnownCells(row, label, is_set, p.clip(_SUREST, 1 - _SUREST), is_listed)
     alone, in_a_swap = _log_odds_against(cells, true)
 
     def strongest(odds: FloatArray, is_wanted: BoolArray) -> tuple[FloatArray, IntArray]:
@@ -61,7 +61,7 @@ def suspect(Y: sparse.csr_array, probabilities: Matrix) -> tuple[FloatArray, spa
     return expit(logsumexp(weighed, axis=0) + np.log(_PRIOR_ODDS)), changes
 
 
-def _log_odds_against(cells: _Cells, true: sparse.csr_array) -> tuple[FloatArray, FloatArray]:
+def _log_odds_against(cells: _KnownCells, true: sparse.csr_array) -> tuple[FloatArray, FloatArray]:
     """Given all the row's other labels; and given them only pair by pair.
 
     The first would explain a swap away: with the right label gone, the wrong one fills its place.
@@ -87,7 +87,7 @@ def _excess(is_set: BoolArray, p: FloatArray, *context: IntArray) -> FloatArray:
     return logit((n_set + 1) / (n_all + 2)) - logit((n_expected + 1) / (n_all + 2))
 
 
-def _regressed(cells: _Cells, features: list[FloatArray]) -> FloatArray:
+def _regressed(cells: _KnownCells, features: list[FloatArray]) -> FloatArray:
     # Cells that are not listed were chosen for being set, so they would bias the fit.
     fitted = np.random.default_rng(0).permutation(np.flatnonzero(cells.is_listed))[:_MOST_FITTED]
     X, y, logits = np.column_stack(features), cells.is_set[fitted], logit(cells.p)

@@ -4,7 +4,7 @@ import copy
 import os
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from numbers import Integral
 from pathlib import Path
@@ -18,7 +18,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from tverskyml._util.arrays import BoolArray, IntArray, Matrix, are_many_labels, as_csr, no_labels
+from tverskyml._util.arrays import BoolArray, IntArray, Matrix, are_many_labels, as_csr
 from tverskyml._util.entries import entries_at, top_columns
 from tverskyml._util.errors import UserError
 from tverskyml._util.files import atomic_write
@@ -26,6 +26,7 @@ from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files.frames import frame_like, labels_like, read_frame
 from tverskyml.datasets.files.layout import needed_features
 from tverskyml.datasets.files.options import OPTIONS, ReadOptions
+from tverskyml.datasets.raw_rows import RawRows
 from tverskyml.decoding.exact import Decision
 from tverskyml.estimators.base import MultiLabelClassifier
 from tverskyml.estimators.decisions.classifier import PosteriorClassifier, sparse_labels
@@ -61,30 +62,6 @@ def _classifier_has(method: str) -> Any:
     return available_if(lambda tagger: hasattr(tagger._unfitted(), method))
 
 
-@dataclass(frozen=True)
-class RawRows:
-    """A dataset's rows without their labels, in a form that a search can split."""
-
-    dataset: Dataset
-
-    @classmethod
-    def of(cls, dataset: Dataset) -> Self:
-        return cls(replace(dataset, Y=no_labels(*dataset.Y.shape), weights=None))
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self.dataset.X.shape
-
-    def __len__(self) -> int:
-        return self.shape[0]
-
-    def __getitem__(self, key: Any) -> "RawRows":
-        return RawRows(self.dataset.take(key[0] if isinstance(key, tuple) else key))
-
-    def copy(self) -> Self:
-        return self  # nothing writes to it
-
-
 class Tagger(ClassifierMixin, BaseEstimator):
     """Makes features of a data frame's text, categories, dates and numbers, and predicts tags.
 
@@ -116,6 +93,7 @@ class Tagger(ClassifierMixin, BaseEstimator):
         [['hot']]
     """
 
+    _takes_tables = True  # so a study gives it RawRows
     _views: TableViews | None = None  # a saved one may lack them
     _label_counts: IntArray | None = None  # in the training rows
     _usual: Dataset | None = None  # the cells that explanations compare with
