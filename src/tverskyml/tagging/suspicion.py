@@ -32,6 +32,14 @@ class _KnownCells(NamedTuple):
     is_listed: BoolArray
 
 
+class _Swaps(NamedTuple):
+    """Each way to replace a row's label by one that it lacks. ``old`` and ``new`` are cells."""
+
+    log_odds: FloatArray
+    old: IntArray
+    new: IntArray
+
+
 def suspect(Y: sparse.csr_array, probabilities: Matrix) -> tuple[FloatArray, sparse.csr_array]:
     """Each row's suspicion, and the changes to propose: 1 to add a label, −1 to remove it."""
     true, probabilities, (n_rows, n_labels) = Y == 1, as_csr(probabilities), Y.shape
@@ -39,45 +47,60 @@ def suspect(Y: sparse.csr_array, probabilities: Matrix) -> tuple[FloatArray, spa
     row, label = ((listed + true) > (Y != Y)).nonzero()
     is_set, p, is_listed = (each[row, label] for each in (true, probabilities, listed))
     cells = _KnownCells(row, label, is_set, p.clip(_SUREST, 1 - _SUREST), is_listed)
-    alone, in_a_swap = _log_odds_against(cells, true)
+    alone, (swapped, old, new) = _log_odds_against(cells, true)
 
-    def strongest(odds: FloatArray, is_wanted: BoolArray) -> tuple[FloatArray, IntArray]:
-        """By row: the highest odds, and their cell."""
-        by_row = pd.Series(odds)[is_wanted].groupby(row[is_wanted])
-        best = by_row.idxmax().reindex(range(n_rows), fill_value=-1).to_numpy(int)
-        return np.r_[odds, -np.inf][best], best
+    def strongest(odds: FloatArray, rows: IntArray, *changed: IntArray) -> pd.DataFrame:
+        """By row: the highest odds, and the cells that they would change."""
+        found = pd.DataFrame({"odds": odds, **dict(enumerate(changed))}, rows)
+        found = found.sort_values("odds", ascending=False, kind="stable")
+        return found[~found.index.duplicated()]
 
-    (false, extra), (missed, lacking) = strongest(alone, is_set), strongest(alone, ~is_set)
-    (wrong, old), (right, new) = strongest(in_a_swap, is_set), strongest(in_a_swap, ~is_set)
+    had, lacked = np.flatnonzero(is_set), np.flatnonzero(~is_set)
+    mistakes = (
+        strongest(alone[had], row[had], had),
+        strongest(alone[lacked], row[lacked], lacked),
+        strongest(swapped, row[old], old, new),
+    )
+    odds = np.array([each["odds"].reindex(range(n_rows), fill_value=-np.inf) for each in mistakes])
     # A mistake picks one of all the labels to add, and one of the row's own to drop.
-    size, odds = true.sum(axis=1), np.array([false, missed, wrong + right])
-    n_ways = np.array([np.full(n_rows, n_labels), size + 1, n_labels * size.clip(1)])
-    weighed = odds - np.log(n_ways)
-    kind, is_changed = weighed.argmax(axis=0), np.minimum(alone, in_a_swap) > _CLEAR
-    for number, chosen in ((0, extra), (1, lacking), (2, old), (2, new)):
-        is_changed[chosen[(kind == number) & (odds[number] > 0)]] = True
-    signs = np.where(is_set, -1, 1)[is_changed]
-    changes = sparse.csr_array((signs, (row[is_changed], label[is_changed])), Y.shape)
+    size = true.sum(axis=1)
+    weighed = odds - np.log([np.full(n_rows, n_labels), size + 1, n_labels * size.clip(1)])
+    signs, likeliest = np.where(is_set, -1, 1), weighed.argmax(axis=0)
+    is_changed = np.minimum(alone, signs * logit(cells.p)) > _CLEAR
+    for kind, found in enumerate(mistakes):
+        chosen = found[(likeliest[found.index] == kind) & (found["odds"] > 0)]
+        is_changed[chosen.drop(columns="odds").to_numpy()] = True
+    changes = sparse.csr_array((signs[is_changed], (row[is_changed], label[is_changed])), Y.shape)
     return expit(logsumexp(weighed, axis=0) + np.log(_PRIOR_ODDS)), changes
 
 
-def _log_odds_against(cells: _KnownCells, true: sparse.csr_array) -> tuple[FloatArray, FloatArray]:
-    """Given all the row's other labels; and given them only pair by pair.
-
-    The first would explain a swap away: with the right label gone, the wrong one fills its place.
-    """
+def _log_odds_against(cells: _KnownCells, true: sparse.csr_array) -> tuple[FloatArray, _Swaps]:
+    """Of each cell, given the row's other labels; and of each swap, given the labels that stay."""
     row, label, is_set, p, _ = cells
-    companions = true[row]
-    cell, companion = row_of_entry(companions), companions.indices
-    cell, companion = cell[is_other := companion != label[cell]], companion[is_other]
-    by_pairs = np.bincount(cell, _excess(is_set[cell], p[cell], label[cell], companion), len(row))
-    n_others = true.sum(axis=1)[row] - is_set
-    pairwise = [logit(p), _excess(is_set, p, label), by_pairs / np.sqrt(n_others.clip(1))]
+    had, size = np.flatnonzero(is_set), true.sum(axis=1)[row]
+    in_its_row = sparse.csr_array((had + 1, (row[had], label[had])), true.shape)[row]
+    cell, companion = row_of_entry(in_its_row), in_its_row.data - 1
+    cell, companion = cell[is_other := companion != cell], companion[is_other]
+    affinity = _excess(is_set[cell], p[cell], label[cell], label[companion])
+    affinities = np.bincount(cell, affinity, len(row))
+    own = np.column_stack([logit(p), _excess(is_set, p, label)])
 
     marks = np.random.default_rng(0).integers(2**40, size=true.shape[1])
-    other_labels = (true @ marks)[row] - is_set * marks[label]
-    whole = [_excess(is_set, p, n_others), _excess(is_set, p, label, other_labels)]
-    return _regressed(cells, pairwise + whole), _regressed(cells, pairwise)
+    n_others, other_labels = size - is_set, (true @ marks)[row] - is_set * marks[label]
+    whole = _excess(is_set, p, n_others), _excess(is_set, p, label, other_labels)
+    alone = _regressed(cells, own, affinities / np.sqrt(n_others.clip(1)), *whole)
+
+    # A label that would take another's place is not judged by it: the two may exclude each other.
+    is_swap = ~is_set[cell]
+    old, new = companion[is_swap], cell[is_swap]
+    rivals = np.r_[had, new]
+    with_the_rest = affinities[rivals] - np.r_[np.zeros(len(had)), affinity[is_swap]]
+    odds = _regressed(
+        _KnownCells(*(each[rivals] for each in cells)),
+        own[rivals],
+        with_the_rest / np.sqrt((size[rivals] - 1).clip(1)),
+    )
+    return alone, _Swaps(odds[np.searchsorted(had, old)] + odds[len(had) :], old, new)
 
 
 def _excess(is_set: BoolArray, p: FloatArray, *context: IntArray) -> FloatArray:
@@ -87,7 +110,7 @@ def _excess(is_set: BoolArray, p: FloatArray, *context: IntArray) -> FloatArray:
     return logit((n_set + 1) / (n_all + 2)) - logit((n_expected + 1) / (n_all + 2))
 
 
-def _regressed(cells: _KnownCells, features: list[FloatArray]) -> FloatArray:
+def _regressed(cells: _KnownCells, *features: FloatArray) -> FloatArray:
     # Cells that are not listed were chosen for being set, so they would bias the fit.
     fitted = np.random.default_rng(0).permutation(np.flatnonzero(cells.is_listed))[:_MOST_FITTED]
     X, y, logits = np.column_stack(features), cells.is_set[fitted], logit(cells.p)
