@@ -49,17 +49,17 @@ def suspect(Y: sparse.csr_array, probabilities: Matrix) -> tuple[FloatArray, spa
     cells = _KnownCells(row, label, is_set, p.clip(_SUREST, 1 - _SUREST), is_listed)
     alone, (swapped, old, new) = _log_odds_against(cells, true)
 
-    def strongest(odds: FloatArray, rows: IntArray, *changed: IntArray) -> pd.DataFrame:
+    def strongest(odds: FloatArray, rows: IntArray, **changed: IntArray) -> pd.DataFrame:
         """By row: the highest odds, and the cells that they would change."""
-        found = pd.DataFrame({"odds": odds, **dict(enumerate(changed))}, rows)
+        found = pd.DataFrame({"odds": odds, **changed}, rows)
         found = found.sort_values("odds", ascending=False, kind="stable")
         return found[~found.index.duplicated()]
 
     had, lacked = np.flatnonzero(is_set), np.flatnonzero(~is_set)
     mistakes = (
-        strongest(alone[had], row[had], had),
-        strongest(alone[lacked], row[lacked], lacked),
-        strongest(swapped, row[old], old, new),
+        strongest(alone[had], row[had], old=had),
+        strongest(alone[lacked], row[lacked], new=lacked),
+        strongest(swapped, row[old], old=old, new=new),
     )
     odds = np.array([each["odds"].reindex(range(n_rows), fill_value=-np.inf) for each in mistakes])
     # A mistake picks one of all the labels to add, and one of the row's own to drop.
@@ -96,7 +96,7 @@ def _log_odds_against(cells: _KnownCells, true: sparse.csr_array) -> tuple[Float
     rivals = np.r_[had, new]
     with_the_rest = affinities[rivals] - np.r_[np.zeros(len(had)), affinity[is_swap]]
     odds = _regressed(
-        _KnownCells(*(each[rivals] for each in cells)),
+        _KnownCells._make(each[rivals] for each in cells),
         own[rivals],
         with_the_rest / np.sqrt((size[rivals] - 1).clip(1)),
     )
