@@ -1,7 +1,9 @@
 """The command line. Commands are imported on demand, so that --help answers at once."""
 
+import atexit
 import codecs
 import errno
+import gc
 import io
 import signal
 import sys
@@ -39,6 +41,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=_SPELL_OUT)
+    if argv is None:  # the process ends with the command, and is spared half a second of tidying
+        atexit.register(gc.freeze)
     arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
     try:
         with warnings.catch_warnings():

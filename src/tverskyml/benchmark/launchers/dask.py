@@ -19,6 +19,7 @@ import cloudpickle
 import distributed
 import joblib
 from distributed import Client, Future, KilledWorker, LocalCluster
+from distributed.comm import CommClosedError
 
 from tverskyml._util.errors import UserError
 from tverskyml._util.words import listing
@@ -63,7 +64,7 @@ class DaskCluster:
                 client.subscribe_topic(parcel.topic, hear)
                 with joblib.parallel_config(_Backend(client)):
                     yield lambda task: joblib.delayed(_run)(task, self.name)
-            except CancelledError as error:
+            except (CancelledError, CommClosedError) as error:
                 raise UserError(
                     "lost the Dask scheduler. Run the same command to resume from the finished "
                     "tasks."
