@@ -89,9 +89,10 @@ def test_the_api_page_is_what_the_docstrings_give():
 
 
 def readme_commands():
-    commands = shell_commands("README.md")
-    # .ci/run installs the package and runs these tests.
-    return [words for words in commands if words[0] != "pip" and words != ["make", "test"]]
+    # .ci/run installs the package and runs these tests. Below, make gets quicker ARGS.
+    commands = [words[:2] if words[0] == "make" else words for words in shell_commands("README.md")]
+    distinct = map(list, dict.fromkeys(map(tuple, commands)))
+    return [words for words in distinct if words[0] != "pip" and words != ["make", "test"]]
 
 
 @pytest.mark.parametrize("words", readme_commands(), ids=" ".join)
