@@ -138,7 +138,7 @@ def held_out(name: str) -> Measurements:
 
 def estimate(name: str) -> Measurements:
     data = load_dataset(name)
-    for seed in range(5):
+    for seed in range(5, 10):  # the first five splits were seen while the intervals were designed
         train, test = split(data, seed, min(1000, data.n_rows // 3), 4000)
         table, predicted = (tagger := fitted(train)).estimate(), tagger.predict(test)
         found = {

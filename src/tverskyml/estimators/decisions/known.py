@@ -29,6 +29,15 @@ class KnownRows(NamedTuple):
         says = posterior.held_marginals, posterior.held_distribution
         return cls(Beliefs(len(weight), *says, places), truth, weight)
 
+    @property
+    def variance_factor(self) -> float:
+        """How much more a mean over these rows varies than one over independent rows.
+
+        Each held-out row trained the models that score the others, which about doubles the
+        variance (Nadeau and Bengio, 2003).
+        """
+        return 1 if self.beliefs.places is None else 2
+
     def __str__(self) -> str:
         kind = "calibration" if self.beliefs.places is None else "held-out"
         return counted(len(self.weight), f"{kind} row")
@@ -43,6 +52,9 @@ class KnownRows(NamedTuple):
             accepted = self.weight * (decision.risk <= most_risk)
             table.loc["accepted"] = ratio_interval(accepted, self.weight)
             table.loc["accepted_tversky"] = ratio_interval(accepted * losses, accepted)
+        for end in ("low", "high"):
+            further = (table[end] - table["value"]).fillna(0) * (self.variance_factor**0.5 - 1)
+            table[end] = (table[end] + further).clip(0, 1)
         table.attrs["rows"] = str(self)
         return table
 

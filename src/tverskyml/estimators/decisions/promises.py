@@ -135,12 +135,15 @@ def _pooled_test(known: KnownRows, policy: Policy, measure: str) -> Callable[[fl
     tp = n_above(truth == 1)
     if measure == "precision":
         fp = n_above((levels != 0) > (truth != 0))
-        return partial(chance_above, ratio_beta(fp[:, ::-1], (tp + fp)[:, ::-1]))
-    true = np.broadcast_to((known.weight * (truth == 1).sum(axis=1))[:, None], tp.shape)
-    return partial(chance_above, ratio_beta(true - tp, true))
+        a, b = ratio_beta(fp[:, ::-1], (tp + fp)[:, ::-1])
+    else:
+        true = np.broadcast_to((known.weight * (truth == 1).sum(axis=1))[:, None], tp.shape)
+        a, b = ratio_beta(true - tp, true)
+    return partial(chance_above, (a / known.variance_factor, b / known.variance_factor))
 
 
 def _loss_test(known: KnownRows, policy: Policy) -> Callable[[float], FloatArray]:
+    """The bound assumes the most variance that a loss can have, so it takes no further factor."""
     labels, risk, _ = policy.decide(known.beliefs)
     losses = Outcomes.of(known.truth, labels).row_losses(policy.loss)
     weight, first_accepted = known.weight, np.searchsorted(_GRID, risk)
