@@ -16,6 +16,11 @@ settings.register_profile("repeatable", derandomize=True, deadline=None, databas
 settings.load_profile("repeatable")
 
 
+def pytest_collection_modifyitems(items):
+    """The manual's tests are the longest. Last in line, they would leave the other cores idle."""
+    items.sort(key=lambda item: item.path.name != "test_manual.py")
+
+
 @pytest.fixture(scope="session")
 def real_dataset():
     """Loads a catalog dataset from the cache or the mirror, or skips. It never downloads."""

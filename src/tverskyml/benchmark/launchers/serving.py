@@ -17,6 +17,7 @@ from tverskyml.benchmark.evaluation import run_task
 from tverskyml.benchmark.methods import IN_A_WORKER, memory_of
 from tverskyml.benchmark.tasks import Recipe
 from tverskyml.fingerprint.code import Code
+from tverskyml.fingerprint.sources import LOADED
 
 
 def serve(requests: int, replies: int) -> None:
@@ -54,6 +55,7 @@ def _recipe(pickled: bytes, code: Code) -> Recipe:
     def make() -> Any:
         return pickle.loads(pickled)()
 
+    code.loaded(LOADED)  # the first record reads our source, which no timeout should count
     return Recipe(make, code, cache(lambda: IN_A_WORKER + memory_of(make)))
 
 
