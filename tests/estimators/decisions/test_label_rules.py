@@ -78,3 +78,9 @@ def test_only_common_labels_that_never_meet_look_exclusive(draw):
     Y = draw(300, 0)[1].to_numpy()
     assert exclusive_looking(np.c_[Y, np.eye(300, 2)]) == [[0, 1]]
     assert exclusive_looking(Y[:20]) == []
+
+
+def test_two_small_topics_do_not_look_exclusive():
+    Y = np.random.default_rng(0).random((5000, 6)) < 0.5
+    Y[:, :2] = np.arange(5000)[:, None] % 10 == [0, 1]
+    assert exclusive_looking(Y) == []

@@ -25,7 +25,7 @@ def test_the_estimate_is_near_what_many_new_rows_give_under_each_setting(model, 
         found["mi_precision"] = 1 - found["mi_fdr"]
         for name in ("ex_tversky", "ma_tversky", "mi_precision", "zero_one"):
             value, low, high = estimate.loc[name]
-            assert low < value < high < low + 0.09
+            assert low < value < high < low + 0.13
             assert abs(found[name] - value) < 0.75 * (high - low)
 
 

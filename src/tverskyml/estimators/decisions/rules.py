@@ -93,9 +93,13 @@ def warn_of_broken_rules(allowed: Allowed, Y: sparse.csr_array, names: Sequence[
 
 
 def exclusive_looking(Y: Matrix) -> list[list[int]]:
-    """Groups of labels that never meet, though they are too common for that to be chance."""
+    """Groups of labels that never meet, though they are too common for that to be chance.
+
+    A group must cover half of the rows that have labels: among many tags, those of unrelated
+    topics never meet either.
+    """
     true = as_csr(Y) == 1
-    counts = true.sum(axis=0)
+    counts, n_labelled = true.sum(axis=0), np.count_nonzero(true.sum(axis=1))
     common = np.argsort(-counts, kind="stable")[:_COMPARED_LABELS]
     true, counts = true[:, common].astype(int), counts[common]
     meets, groups = (true.T @ true).toarray() > 0, list[list[int]]()
@@ -107,7 +111,8 @@ def exclusive_looking(Y: Matrix) -> list[list[int]]:
                 break
         else:
             groups.append([label])
-    return [common[group].tolist() for group in groups if len(group) > 1]
+    wide = (group for group in groups if 2 * counts[group].sum() >= n_labelled)
+    return [common[group].tolist() for group in wide if len(group) > 1]
 
 
 @lru_cache(8)
