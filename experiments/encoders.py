@@ -41,11 +41,12 @@ from tverskyml.metrics import tversky_loss
 DESIGN = ("nlupp_banking", "semeval2018_ec", "hallmarks", "goemotions")
 OTHERS = ("nlupp_hotels", "xed_en", "brighter_deu", "brighter_esp")
 ENGLISH, MULTILINGUAL = "all-MiniLM-L6-v2", "paraphrase-multilingual-MiniLM-L12-v2"
+TUNED = f"{ENGLISH}, tuned"
 N_SPLITS = 3
-# Training, development and test rows, in the files' order; and any larger encoder to try.
+# Training, development and test rows, in the files' order; and the costlier encoders to try.
 PUBLISHED = {
     "goemotions": ((43_410, 5_426, 5_427), ()),
-    "semeval2018_ec": ((6_838, 886, 3_259), ("all-mpnet-base-v2",)),
+    "semeval2018_ec": ((6_838, 886, 3_259), ("all-mpnet-base-v2", TUNED)),
 }
 Part = tuple[list[str], pd.DataFrame]  # texts, and their labels
 Measurements = Iterator[dict[str, Any]]
@@ -180,10 +181,9 @@ def published(name: str) -> Measurements:
     """Fitted on the training file alone. The development rows are not used."""
     ((n_train, _, n_test), larger), (texts, Y) = PUBLISHED[name], table(name)
     new, truth = texts[-n_test:].tolist(), Y[-n_test:]
-    encoders = {"none": None, **{model: model for model in (ENGLISH, *larger)}}
-    encoders[f"{ENGLISH}, tuned"] = TextEncoder(ENGLISH, fine_tune=True)
-    for title, encoder in encoders.items():
-        tagger = Tagger(encoder=encoder, random_state=0, verbose=True)
+    special = {"none": None, TUNED: TextEncoder(ENGLISH, fine_tune=True)}
+    for title in ("none", ENGLISH, *larger):
+        tagger = Tagger(encoder=special.get(title, title), random_state=0, verbose=True)
         seconds = timed(partial(tagger.fit, texts[:n_train].tolist(), Y[:n_train]))[1]
         by_row = tagger.predict(new)
         by_label = tagger.set_params(gamma=0.5, delta=0.5, average="macro").predict(new)
