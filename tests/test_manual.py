@@ -80,7 +80,7 @@ def test_the_tutorial_runs_and_shows_what_it_prints(real_dataset, tmp_path, monk
     lines = list(map(split, found.splitlines()))
     for line in "".join(blocks(page, "text") + blocks(page, "csv")).splitlines():
         words, numbers = split(line)
-        assert (words, pytest.approx(numbers, abs=0.03)) in lines
+        assert (words, pytest.approx(numbers, abs=0.02)) in lines
 
 
 def test_the_api_page_is_what_the_docstrings_give():

@@ -88,14 +88,19 @@ def test_evaluate_writes_one_page_on_which_text_stays_text(capsys):
     assert run("evaluate --model plain.model test.csv --max-labels 0 -o page") == 0
 
 
-def test_review_puts_the_wrong_row_among_the_first():
+def test_review_puts_the_wrong_row_first():
     assert run("review train.csv --labels tags --id-column id --text note -o suspects.csv") == 0
     found = pd.read_csv("suspects.csv")
     assert len(found) == 300
     assert found["suspicion"].is_monotonic_decreasing
-    top = found.head(5).set_index("id").drop(columns="suspicion")
-    assert top.loc["R0"].tolist() == ["mild", "severe", "severe", "a slight thing"]
-    assert top["cells"].drop("R0").str.startswith("'=").all()
+    assert found.iloc[0].drop("suspicion").tolist() == [
+        "R0",
+        "mild",
+        "severe",
+        "severe",
+        "a slight thing",
+    ]
+    assert found["cells"][1].startswith("'=")
 
 
 @pytest.mark.parametrize(

@@ -12,10 +12,9 @@ from tverskyml.datasets.catalog.entries import EMBEDDED, DatasetUnavailable, cat
 
 ENTRIES = catalog()
 ONLY_IN_THE_MIRROR = ("haloarcula", "makupalat", "stackoverflow_titles")
-LIKE_THE_FIRST = [f"rcv1subset{number}" for number in range(2, 6)]  # and slow to read
 
 
-@pytest.mark.parametrize("name", [name for name in ENTRIES if name not in LIKE_THE_FIRST])
+@pytest.mark.parametrize("name", ENTRIES)
 def test_dataset_has_the_size_in_its_config(name, real_dataset):
     dataset, expected = real_dataset(name), dict(ENTRIES[name]["expected"])
     facts = json.loads(json.dumps(dataset.facts()))
