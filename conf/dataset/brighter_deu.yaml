@@ -1,5 +1,6 @@
 # German social media.
 domain: raw text
+language: de
 family: brighter_deu
 credit: >-
   S. H. Muhammad et al., "BRIGHTER", 2025; the data of SemEval-2025 Task 11, track A.

@@ -1,5 +1,6 @@
 # Spanish social media.
 domain: raw text
+language: es
 family: brighter_esp
 credit: >-
   S. H. Muhammad et al., "BRIGHTER", 2025; the data of SemEval-2025 Task 11, track A.

@@ -1,5 +1,6 @@
 # Finnish descriptions of web links, with library classes whose names are URIs.
 domain: raw text
+language: fi
 family: makupalat
 credit: >-
   The Makupalat collection, classified by Finnish public libraries; the

@@ -50,8 +50,13 @@ methods:
   - chain_ensemble
   - rakel_ensemble
   - mlknn
+  - constant
+  - logistic_decoded
+  - kernel_threshold
+  - average_threshold
   - exact_forest
   - exact_neural
+  - exact_average
 scenarios: [[1, 1], [10, 10], [10, 1], [1, 10], [0.5, 0.5]]
 criteria: [
   ex_f1, ex_jaccard, ex_precision, ex_recall,

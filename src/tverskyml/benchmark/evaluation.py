@@ -74,9 +74,9 @@ class _Fold:
                 if fresh:
                     estimator = None
                     estimator, X, fit_seconds = self._fit(entry)
-                    chosen = chosen_parameters(estimator)
                 if fresh or follows_scenario(estimator):
                     predictions, ranking, extras = self._predict(entry, estimator, X)
+                    chosen = chosen_parameters(estimator)  # a threshold follows the scenario
                 loss = entry.scenario
                 scores = criteria(self.test.Y, predictions, gamma=loss.gamma, delta=loss.delta)
             except (Exception, SystemExit) as error:

@@ -29,7 +29,10 @@ def repeated(source: Path, overrides: Overrides, groups: Groups) -> Settings:
     folder = find_folder(source)
     earlier, path = read_config(folder), folder / "config.yaml"
     current = compose_settings(overrides, groups)
-    if not _ESSENTIAL <= earlier.keys() or not {"folds", "test"} & earlier["cv"].keys():
+    if (
+        not _ESSENTIAL <= earlier.keys()
+        or not {"folds", "test", "test_rows"} & earlier["cv"].keys()
+    ):
         raise UserError(f"{path} is not the configuration of one finished run.")
     if objects := earlier.get("objects"):
         raise UserError(

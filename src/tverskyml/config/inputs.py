@@ -12,7 +12,7 @@ from tverskyml.datasets import Dataset, load_dataset, read_dataset, read_like
 from tverskyml.datasets.arrays import as_dataset
 from tverskyml.datasets.catalog.entries import EMBEDDED, DatasetUnavailable, catalog
 from tverskyml.datasets.files.options import OPTIONS
-from tverskyml.datasets.folds import Folds, cross_validation, from_splitter, with_test_set
+from tverskyml.datasets.folds import Folds, cross_validation, from_splitter, held_out, with_test_set
 
 
 @dataclass(frozen=True)
@@ -93,6 +93,8 @@ def _folds(dataset: Dataset, settings: Settings, splitter: Any) -> Folds:
     if cv["kind"] == "fixed":
         test_set = read_like(Path(cv["test"]).expanduser(), dataset, labelled=True)
         return with_test_set(dataset, test_set, cv["test"])
+    if cv["kind"] == "holdout":
+        return held_out(dataset, cv["train_rows"], cv["test_rows"], seed)
     count = (cv["prefer_dataset_folds"] and dataset.info.get("folds")) or cv["folds"]
     return cross_validation(
         dataset, count, cv["repeats"], seed, stratify=cv["kind"] == "stratified"

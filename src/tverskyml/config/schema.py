@@ -39,12 +39,22 @@ def _above_0() -> Any:
     return _must_be("above 0", lambda value: 0 < value < math.inf)
 
 
+def _sizes() -> Any:
+    def test(value: Any) -> bool:
+        is_list = OmegaConf.is_list(value) and len(value) > 0
+        return value is None or (is_list and all(type(size) is int and size > 0 for size in value))
+
+    return _must_be("a list of whole numbers such as [300,3000], or null", test)
+
+
 @dataclass
 class SplitSchema:
-    kind: str = _one_of("kfold", "stratified", "fixed")
+    kind: str = _one_of("kfold", "stratified", "holdout", "fixed")
     folds: int = _whole(2)
     repeats: int = _whole(1)
     prefer_dataset_folds: bool = _switch()
+    train_rows: Any = _sizes()
+    test_rows: int = _whole(1)
     test: Any = MISSING
 
 
@@ -123,7 +133,7 @@ def check_values(settings: Settings, *, has_splitter: bool) -> None:
                     typed[key] = value
                 if OmegaConf.is_missing(typed, key) or not rule["test"](typed[key]):
                     raise wrong_value(prefix + key, value)
-                values[key] = typed[key]
+                values[key] = value if OmegaConf.is_config(typed[key]) else typed[key]
     for key, wanted in {"datasets": "a list of at least one name", "output": "a folder"}.items():
         if not settings[key]:
             raise wrong_value(key, settings[key], wanted)

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -132,6 +132,7 @@ class Dataset:
             "cardinality": cardinality,
             "density": cardinality / n_labels,
             "distinct_label_sets": len({row.tobytes() for row in label_sets}),
+            "duplicate_rows": 1 - len(set(_row_contents(self.X))) / n_samples,
             "checksum": self.checksum,
             **{key: self.info.get(key, "") for key in texts},
             "in_paper": self.info.get("in_paper", "no"),
@@ -139,6 +140,12 @@ class Dataset:
             "preprocessing": list(self.info.get("preprocessing", ())),
             **({"bayes": dict(self.info["bayes"])} if "bayes" in self.info else {}),
         }
+
+
+def _row_contents(X: Matrix) -> Iterator[bytes]:
+    X = sparse.csr_array(X).sorted_indices()
+    for cells in map(slice, X.indptr, X.indptr[1:]):
+        yield X.indices[cells].tobytes() + X.data[cells].tobytes()
 
 
 def _listed(names: list[str]) -> str:

@@ -2,7 +2,7 @@
 
 import copy
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -113,6 +113,22 @@ def cross_validation(
         )
     kind = "stratified" if stratify else "kfold"
     return Folds(dataset, tests, {"kind": kind, "folds": count, "repeats": repeats, "seed": seed})
+
+
+def held_out(
+    dataset: Dataset, train_rows: Sequence[int] | None, test_rows: int, seed: int
+) -> Folds:
+    """One test set of up to a third of the rows, and a fold for each size of training set.
+
+    A smaller training set is part of a larger one. None is a single fold with all the other rows.
+    """
+    if dataset.n_rows < 3:
+        raise UserError(f"{dataset.name} has too few rows to hold out a third.")
+    rng = np.random.default_rng(derive_seed(seed, dataset.name, "split", 0))
+    test, rest = np.split(rng.permutation(dataset.n_rows), [min(test_rows, dataset.n_rows // 3)])
+    trains = tuple(np.sort(rest[:size]) for size in train_rows or [len(rest)])
+    recipe = {"kind": "holdout", "train_rows": train_rows, "test_rows": test_rows, "seed": seed}
+    return Folds(dataset, (np.sort(test),) * len(trains), recipe, trains)
 
 
 def _shuffled(dataset: Dataset, count: int, seed: int) -> Iterator[IntArray]:

@@ -33,6 +33,10 @@ def shared_estimates() -> Iterator[SharedEstimates]:
         _active.reset(token)
 
 
+def is_sharing() -> bool:
+    return _active.get() is not None
+
+
 def shared(function: Callable[..., _T], *arguments: Any, **keywords: Any) -> _T:
     """``function(*arguments, **keywords)``, whose result the caller must not change.
 

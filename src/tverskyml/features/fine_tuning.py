@@ -16,6 +16,7 @@ from tverskyml._util.errors import UserError
 from tverskyml.estimators.posterior.examples import Examples
 from tverskyml.estimators.posterior.shortlist.sources import Clues, Training, score_clues
 from tverskyml.estimators.progress import report
+from tverskyml.estimators.sharing import shared
 from tverskyml.features.text_encoder import Pretrained
 from tverskyml.features.token_scorer import Cells, TokenScorer
 
@@ -36,6 +37,7 @@ class FineTuning:
     learns_once = True
     _tuned: TokenScorer | None = None
     _fold: IntArray
+    _held_out: tuple[FloatArray, FloatArray]  # its logits and their truth, for a threshold
 
     def __init__(self, pretrained: Pretrained, label_vectors: FloatArray) -> None:
         self.pretrained, self.label_vectors = pretrained, label_vectors
@@ -71,7 +73,8 @@ class FineTuning:
             return examples.truth[rows], examples.cell_weight[rows]
 
         self._train_without(fold, texts, cells, examples.prior, rng)
-        held_out = self.features(texts[fold])
+        held_out = self._features(texts[fold])
+        self._held_out = held_out[0] + self.offset, examples.truth[fold]
         self._train_with(fold, texts, cells, rng)
         return held_out
 
@@ -95,11 +98,14 @@ class FineTuning:
 
     def clues(self, X: Any) -> Clues:
         logits = (
-            self.features(texts)[0] + self.offset for texts in row_blocks(X, len(self.offset))
+            self._features(texts)[0] + self.offset for texts in row_blocks(X, len(self.offset))
         )
         return score_clues(stacked([pruned(as_csr(expit(each)), _MOST_SCORES) for each in logits]))
 
     def features(self, X: Any) -> FloatArray:
+        return shared(self._features, X)
+
+    def _features(self, X: Any) -> FloatArray:
         if self._tuned is None or self._tuned.origin is not self.pretrained.network():
             tuned = self._untrained()
             tuned.restore(safetensors.torch.load(self.weights))
@@ -144,6 +150,7 @@ class FineTuning:
     ) -> TokenScorer:
         assert self._tuned
         n_steps = _n_steps(lengths := _lengths(texts))
+        self._steps_taken = n_steps
         n_early = n_steps - round(_LATER_SHARE * n_steps)
         done, last, pace = (n_early, n_steps, 0.5) if is_later else (0, n_early, 1)
         batches = list(_shuffled_batches(rows, lengths, last - done if len(rows) else 0, rng))

@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, clone
 from tverskyml._util.arrays import FloatArray, dense
 from tverskyml._util.errors import UserError
 from tverskyml.estimators.progress import report
+from tverskyml.estimators.sharing import is_sharing, shared
 from tverskyml.features.vector_cache import VectorCache
 
 if TYPE_CHECKING:
@@ -92,11 +93,13 @@ class Pretrained:
                 report(f"embedding texts: {start:,} of {len(new):,} done")
                 reported = time.perf_counter()
             chunk = new[start : start + _CHUNK_TEXTS]
-            vectors = dict(zip(chunk, network.embed(chunk), strict=True))
+            vectors = dict(zip(chunk, shared(network.embed, chunk), strict=True))
             if self._cache:
                 self._cache.write(vectors)
             known |= vectors
-        self._latest = known  # tags and then probabilities are often asked for the same rows
+        # Tags and then probabilities are often asked for the same rows. A study shares them too,
+        # but must charge each use its time.
+        self._latest = None if is_sharing() else known
         return np.array([known[text] for text in texts]).reshape(len(texts), len(self.probe))
 
     def network(self) -> "Network":
@@ -120,7 +123,7 @@ class Pretrained:
 
         model, revision, prompt, device = self._settings()
         report(f"loading {model}")
-        return Network(*locate(model, revision), prompt, device)
+        return shared(Network, *locate(model, revision), prompt, device)
 
     def _settings(self) -> tuple[Any, ...]:
         return self.encoder.model, self.encoder.revision, self.encoder.prompt, self.encoder.device

@@ -35,7 +35,7 @@ def chosen_parameters(estimator: Any) -> dict[str, Any]:
     """Each search's ``best_params_``, and each number that fitting gave to an unset parameter."""
     chosen: dict[str, Any] = {}
     for prefix, part in _fitted_parts(estimator, "", set()):
-        found = dict(vars(part).get("best_params_", {}))
+        found = dict(getattr(part, "best_params_", {}))
         if "_[" not in prefix:  # an ensemble's members would bury the rest
             for name, value in vars(part).items():
                 if vars(part).get(name[:-1], 0) is None and isinstance(value, Real):

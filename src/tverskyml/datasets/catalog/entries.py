@@ -23,7 +23,16 @@ from tverskyml.datasets.files.table import concatenate
 
 Entry = Mapping[str, Any]
 
-_INFO = ("credit", "licence", "domain", "in_paper", "in_paper_evidence", "family", "folds")
+_INFO = (
+    "credit",
+    "licence",
+    "domain",
+    "language",
+    "in_paper",
+    "in_paper_evidence",
+    "family",
+    "folds",
+)
 
 
 class DatasetUnavailable(UserError):

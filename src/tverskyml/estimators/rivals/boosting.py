@@ -7,8 +7,8 @@ from scipy import sparse
 from sklearn.utils import check_random_state
 
 from tverskyml._util.arrays import BoolArray, FloatArray, Matrix
-from tverskyml._util.errors import UserError
 from tverskyml.estimators.base import tuning_folds
+from tverskyml.estimators.rivals.libraries import optional
 from tverskyml.estimators.rivals.one_threshold import OneThreshold
 
 _MOST_ROUNDS, _PATIENCE = 1000, 15
@@ -32,12 +32,10 @@ _SETTINGS = {
 class LightGBMThreshold(OneThreshold):
     """A booster per label. Inner folds choose its number of trees; it then sees all the rows."""
 
-    def __init__(self, *, gamma: float = 1, delta: float = 1, random_state: Any = None) -> None:
-        _lightgbm()  # so that a study stops before its first fit
-        super().__init__(gamma=gamma, delta=delta, random_state=random_state)
+    _LIBRARY = "lightgbm"
 
     def _fit_marginals(self, X: Matrix, Y: BoolArray) -> tuple[FloatArray, BoolArray]:
-        lightgbm, rng = _lightgbm(), check_random_state(self.random_state)
+        lightgbm, rng = optional(self._LIBRARY), check_random_state(self.random_state)
         X, folds = _for_lightgbm(X), tuning_folds(len(Y), rng)
         settings = {**_SETTINGS, "seed": rng.randint(2**31 - 1)}
         binned = lightgbm.Dataset(X, Y[:, 0], params=settings).construct()  # once for all labels
@@ -52,6 +50,7 @@ class LightGBMThreshold(OneThreshold):
             self._boosters.append(lightgbm.train(settings, binned, max(1, trial.best_iteration)))
             pairs = zip(trial.boosters, tests, strict=True)
             held_out.append(np.concatenate([_predict(*pair) for pair in pairs]))
+        self._tuned = {"median_trees": np.median([each.num_trees() for each in self._boosters])}
         return np.column_stack(held_out), np.vstack([Y[test] for _, test in folds])
 
     def _marginals(self, X: Matrix) -> FloatArray:
@@ -65,14 +64,3 @@ def _predict(booster: Any, X: Matrix) -> FloatArray:
 
 def _for_lightgbm(X: Matrix) -> Matrix:
     return sparse.csr_matrix(X) if sparse.issparse(X) else X
-
-
-def _lightgbm() -> Any:
-    try:
-        import lightgbm
-    except (ImportError, OSError) as error:
-        raise UserError(
-            f"LightGBM cannot be imported ({error}). Install the extra: `pip install "
-            "'.[lightgbm]'` in tverskyml's folder. On macOS it also needs `brew install libomp`."
-        ) from error
-    return lightgbm

@@ -1,11 +1,14 @@
 """Rivals made of logistic regressions."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 from scipy.special import expit, softmax
 from sklearn.utils import check_random_state
 
 from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix
+from tverskyml.decoding import decode_independent
 from tverskyml.estimators.base import inner_folds
 from tverskyml.estimators.estimates import Marginals
 from tverskyml.estimators.logistic import TunedLogistic, fit_weights
@@ -13,6 +16,7 @@ from tverskyml.estimators.plug_in import out_of_fold_scores
 from tverskyml.estimators.rivals.one_threshold import OneThreshold
 from tverskyml.estimators.scaling import Scaler
 from tverskyml.estimators.sharing import shared
+from tverskyml.metrics import tversky_loss
 
 
 class LogisticThreshold(OneThreshold):
@@ -20,11 +24,33 @@ class LogisticThreshold(OneThreshold):
 
     def _fit_marginals(self, X: Matrix, Y: BoolArray) -> tuple[FloatArray, BoolArray]:
         self._model = shared(Marginals, TunedLogistic(random_state=self.random_state), X, Y)
-        same_penalty = TunedLogistic(C=self._model.models.C_)
-        return expit(out_of_fold_scores(same_penalty, X, Y, self.random_state)), Y
+        self._tuned = {"C": self._model.models.C_}
+        same_penalty = TunedLogistic(**self._tuned)
+        return expit(shared(out_of_fold_scores, same_penalty, X, Y, self.random_state)), Y
 
     def _marginals(self, X: Matrix) -> FloatArray:
         return self._model.probabilities(X)
+
+
+class DecodedLogistic(LogisticThreshold):
+    """The same probabilities, decoded as if the labels were independent.
+
+    Each row keeps at least one label if that lowers the loss on the inner folds.
+    """
+
+    @property
+    def best_params_(self) -> dict[str, Any]:
+        (marginals, truth), weights = self._held_out, vars(self._loss())
+        trials = (shared(decode_independent, marginals, **weights, min_labels=k) for k in (0, 1))
+        losses = [tversky_loss(truth, labels, **weights) for labels in trials]
+        return {**self._tuned, "min_labels": int(np.argmin(losses))}
+
+    def _fit(self, X: Matrix, Y: BoolArray) -> None:
+        self._held_out = self._fit_marginals(X, Y)
+
+    def _predict(self, X: Matrix) -> Matrix:
+        least = self.best_params_["min_labels"]
+        return decode_independent(self._marginals(X), **vars(self._loss()), min_labels=least)
 
 
 class _Ensemble(OneThreshold):
@@ -38,7 +64,7 @@ class _Ensemble(OneThreshold):
 
     def _fit_marginals(self, X: Matrix, Y: BoolArray) -> tuple[FloatArray, BoolArray]:
         C = shared(Marginals, TunedLogistic(random_state=self.random_state), X, Y).models.C_
-        rng = check_random_state(self.random_state)
+        rng, self._tuned = check_random_state(self.random_state), {"C": C}
         self._scale, self._members, held_out = Scaler(X), [], np.zeros(Y.shape)
         X = self._scale(X)
         for train, test in inner_folds(len(Y), rng) + inner_folds(len(Y), rng):

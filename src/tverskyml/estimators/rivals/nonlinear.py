@@ -30,11 +30,14 @@ class ForestThreshold(OneThreshold):
     """A multi-output random forest, with its threshold tuned out of bag."""
 
     def _fit_marginals(self, X: Matrix, Y: BoolArray) -> tuple[FloatArray, BoolArray]:
-        self._forest = shared(Leaves, random_forest(self.random_state), _for_trees(X), Y).forest
+        self._forest = shared(Leaves, self._unfitted(), _for_trees(X), Y).forest
         return self._forest.oob_prediction_.reshape(Y.shape), Y
 
     def _marginals(self, X: Matrix) -> FloatArray:
         return shared(self._forest.predict, _for_trees(X)).reshape(X.shape[0], -1)
+
+    def _unfitted(self) -> Any:
+        return random_forest(self.random_state)
 
 
 class ForestPowerset(MultiLabelClassifier):
@@ -84,6 +87,7 @@ class MLkNN(OneThreshold):
             held_out = _posterior(tally, votes, left_out=(~Y, Y))
             if (loss := -np.log(np.where(Y, held_out, 1 - held_out)).sum()) < least:
                 least, self.k_, self._tally, best = loss, k, tally, held_out
+        self._tuned = {"k": self.k_}
         return best, Y
 
     def _marginals(self, X: Matrix) -> FloatArray:
@@ -139,6 +143,7 @@ class NeuralThreshold(OneThreshold):
         trials = (_train(X, targets, folds[0], penalty, rng) for penalty in _PENALTIES)
         first, _ = min(trials, key=lambda trial: trial[1])
         self._networks = [first] + [_train(X, targets, f, first.alpha, rng)[0] for f in folds[1:]]
+        self._tuned = {"penalty": first.alpha}
         held_out = np.empty(targets.shape)
         for network, (_, test) in zip(self._networks, folds, strict=True):
             held_out[test] = network.predict_proba(X[test])

@@ -1,53 +1,77 @@
 """The rule that most rivals share: each label's probability against one tuned threshold."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from tverskyml._util.arrays import BoolArray, FloatArray, Matrix
+from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix
+from tverskyml._util.entries import from_entries, top_entries
 from tverskyml.estimators.base import LossAwareClassifier
-
-# Each threshold alone, then each with the top label kept. Saved models hold counts in this order.
-_RULES = [(step / 100, keep_top) for keep_top in (False, True) for step in range(1, 100)]
+from tverskyml.estimators.rivals.libraries import optional
 
 
 class OneThreshold(LossAwareClassifier):
-    """Held-out rows choose the threshold, and whether a row always keeps its top label.
+    """Held-out rows choose the threshold, and how many top labels a row always keeps.
 
     They are judged by the example-based loss. Changing ``gamma`` or ``delta`` needs no refit.
     """
 
+    # Saved models hold counts for each pair of these two.
+    _MIN_LABELS = np.arange(2)
+    _THRESHOLDS = np.arange(1, 100) / 100
+    _MOST_LABELS = np.inf
+    _LIBRARY: str | None = None
+    _tuned: Mapping[str, Any] = {}  # what else the fit has chosen
+
     def __init__(self, *, gamma: float = 1, delta: float = 1, random_state: Any = None) -> None:
+        if self._LIBRARY:
+            optional(self._LIBRARY)  # so that a study stops before its first fit
         self.gamma = gamma
         self.delta = delta
         self.random_state = random_state
 
-    def predict_proba(self, X: Matrix) -> FloatArray:
-        """Return each label's probability, as an array of shape (n_rows, n_labels)."""
+    @property
+    def best_params_(self) -> dict[str, Any]:
+        """What the training rows have chosen, for the current ``gamma`` and ``delta``."""
+        best = self._loss()(*self._counts).mean(axis=1).argmin()
+        least, threshold = divmod(best, len(self._THRESHOLDS))
+        rule = {"threshold": self._THRESHOLDS[threshold], "min_labels": self._MIN_LABELS[least]}
+        return {**self._tuned, **rule}
+
+    def predict_proba(self, X: Matrix) -> Matrix:
+        """Return each label's probability, of shape (n_rows, n_labels)."""
         X = self._check(X)
         return self._marginals(X).astype(float)
 
     @abstractmethod
-    def _fit_marginals(self, X: Matrix, Y: BoolArray) -> tuple[FloatArray, BoolArray]:
+    def _fit_marginals(self, X: Matrix, Y: BoolArray) -> tuple[Matrix, BoolArray]:
         """Fit, and return the marginals and the labels of rows that were held out."""
 
     @abstractmethod
-    def _marginals(self, X: Matrix) -> FloatArray: ...
+    def _marginals(self, X: Matrix) -> Matrix: ...
 
     def _fit(self, X: Matrix, Y: BoolArray) -> None:
-        held_out, truth = self._fit_marginals(X, Y)
-        predictions = (_decide(held_out, *rule) for rule in _RULES)
-        counts = [((h & truth).sum(axis=1), h.sum(axis=1)) for h in predictions]
-        tp, predicted = np.stack(counts, axis=1, dtype=np.int32)
-        self._counts = tp, predicted - tp, truth.sum(axis=1, dtype=np.int32) - tp
+        self._counts = self._counts_by_rule(*self._fit_marginals(X, Y))
+
+    def _counts_by_rule(self, marginals: Matrix, truth: BoolArray) -> tuple[IntArray, ...]:
+        """True positives, false positives and false negatives, each as rules × rows."""
+        columns, values = self._ranked(marginals)
+        n_above = np.array([(values > threshold).sum(axis=1) for threshold in self._THRESHOLDS])
+        sizes = np.vstack([np.maximum(n_above, least) for least in self._MIN_LABELS])
+        sizes = sizes.clip(max=columns.shape[1]).astype(np.int32)
+        hits = np.pad(np.take_along_axis(truth, columns, axis=1), ((0, 0), (1, 0)))
+        tp = hits.cumsum(axis=1, dtype=np.int32)[np.arange(len(truth)), sizes]
+        return tp, sizes - tp, truth.sum(axis=1, dtype=np.int32) - tp
 
     def _predict(self, X: Matrix) -> BoolArray:
-        losses = self._loss()(*self._counts).mean(axis=1)
-        return _decide(self._marginals(X), *_RULES[losses.argmin()])
+        marginals, rule = self._marginals(X), self.best_params_
+        columns, values = self._ranked(marginals)
+        is_kept = (values > rule["threshold"]) | (np.arange(values.shape[1]) < rule["min_labels"])
+        return from_entries(columns, is_kept, marginals.shape[1]).toarray()
 
-
-def _decide(marginals: FloatArray, threshold: float, keep_top: bool) -> BoolArray:
-    predicted = marginals > threshold
-    predicted[np.arange(len(marginals)), marginals.argmax(axis=1)] |= keep_top
-    return predicted
+    def _ranked(self, marginals: Matrix) -> tuple[IntArray, FloatArray]:
+        most = int(min(marginals.shape[1], self._MOST_LABELS))
+        return top_entries(sparse.csr_array(marginals), most)

@@ -1,0 +1,2 @@
+# The mean of extra trees, a kernel model and logistic regression, and one tuned threshold.
+_target_: tverskyml.estimators.rivals.AverageThreshold

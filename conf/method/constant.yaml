@@ -1,0 +1,2 @@
+# The baseline: one label set for every row, the best on the training rows.
+_target_: tverskyml.estimators.rivals.BestConstant

@@ -1,0 +1,2 @@
+# jansche_logistic with at least one label, where inner folds favour that.
+_target_: tverskyml.estimators.rivals.DecodedLogistic

@@ -1,0 +1,179 @@
+"""The methods of the text track that read a fold's raw texts. Only a study can feed them."""
+
+import tempfile
+from copy import copy
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import expit
+from sklearn.base import BaseEstimator
+
+from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix, dense
+from tverskyml._util.errors import UserError
+from tverskyml.datasets.raw_rows import RawRows
+from tverskyml.estimators.rivals.libraries import optional
+from tverskyml.estimators.rivals.linear import LogisticThreshold
+from tverskyml.estimators.rivals.one_threshold import OneThreshold
+from tverskyml.estimators.rivals.rankers import Ranker, Ranking
+from tverskyml.estimators.sharing import shared
+from tverskyml.features.names import WORD
+from tverskyml.features.terms import texts_of
+from tverskyml.features.text_encoder import Pretrained, TextEncoder
+from tverskyml.tagging.tagger import Tagger
+
+ENGLISH, MULTILINGUAL = "all-MiniLM-L6-v2", "paraphrase-multilingual-MiniLM-L12-v2"
+
+
+def encoder_for(rows: RawRows, *, fine_tune: bool = False) -> TextEncoder:
+    """By the ``language`` in the dataset's entry. Ours and the rivals get the same."""
+    is_english = rows.dataset.info.get("language", "en") == "en"
+    return TextEncoder(ENGLISH if is_english else MULTILINGUAL, fine_tune=fine_tune)
+
+
+class EncoderTagger(BaseEstimator):
+    """``Tagger`` with the encoder for the dataset's language."""
+
+    _takes_tables, fit_depends_on_loss = True, False
+
+    def __init__(
+        self,
+        *,
+        fine_tune: bool = False,
+        gamma: float = 1,
+        delta: float = 1,
+        random_state: Any = None,
+    ) -> None:
+        self.fine_tune = fine_tune
+        self.gamma = gamma
+        self.delta = delta
+        self.random_state = random_state
+
+    def fit(self, X: RawRows, y: IntArray) -> Self:
+        self._tagger = _fitted_tagger(X, y, self.fine_tune, self.random_state)
+        self.best_params_ = _named(self._tagger.encoder_)
+        return self
+
+    def predict(self, X: RawRows) -> Matrix:
+        return self.decide(X).labels
+
+    def decide(self, X: RawRows) -> Any:
+        return copy(self._tagger).set_params(gamma=self.gamma, delta=self.delta).decide(X)
+
+    def predict_proba(self, X: RawRows) -> Matrix:
+        return self._tagger.predict_proba(X)
+
+
+def _fitted_tagger(X: RawRows, Y: Matrix, fine_tune: bool, random_state: Any) -> Tagger:
+    encoder = encoder_for(X, fine_tune=fine_tune)
+    return shared(_fit, Tagger(encoder=encoder, random_state=random_state), X, Y.astype(np.int64))
+
+
+def _fit(tagger: Tagger, X: RawRows, Y: IntArray) -> Tagger:
+    return tagger.fit(X, Y)
+
+
+def _named(encoder: TextEncoder) -> dict[str, Any]:
+    return {"encoder": encoder.model, "revision": encoder.revision}
+
+
+class _OnTexts(OneThreshold):
+    _takes_tables = True
+
+    def fit(self, X: RawRows, y: Matrix = None, *, Y: Matrix = None) -> Self:
+        labels = np.asarray(self._given_labels(y, Y), bool)
+        self._fit(X, labels)
+        return self._name_labels(labels, labels.shape[1])
+
+    def _check(self, X: RawRows) -> RawRows:
+        return X
+
+
+def _texts(rows: RawRows) -> Any:
+    table = rows.dataset
+    if not (columns := [column for column, kind in table.kinds.items() if kind == "text"]):
+        raise UserError(f"{table.name} has no column of text, which this method needs.")
+    cells = (texts_of(dense(table.X[:, [at]])[:, 0], table.categories[at]) for at in columns)
+    return np.array(["\n".join(filter(None, row)) for row in zip(*cells, strict=True)], object)
+
+
+class EncoderLogistic(_OnTexts):
+    """``LogisticThreshold`` on the frozen encoder.
+
+    Held-out log loss chooses between its embedding alone and with the middle layer, which ours use.
+    """
+
+    def _fit_marginals(self, X: RawRows, Y: BoolArray) -> tuple[FloatArray, BoolArray]:
+        self._embed = Pretrained(encoder_for(X))
+        vectors, trials = self._embed(_texts(X)), []
+        for width in (self._embed.width, vectors.shape[1]):
+            model = LogisticThreshold(random_state=self.random_state)
+            held_out = model._fit_marginals(vectors[:, :width], Y)[0]
+            loss = -np.log(np.where(Y, held_out, 1 - held_out).clip(1e-9)).sum()
+            trials.append((loss, width, model, held_out))
+        _, width, self._model, held_out = min(trials, key=lambda trial: trial[0])
+        self._tuned = {**_named(self._embed.encoder), "width": width, **self._model._tuned}
+        return held_out, Y
+
+    def _marginals(self, X: RawRows) -> FloatArray:
+        return self._model._marginals(self._embed(_texts(X))[:, : self._tuned["width"]])
+
+
+class FineTunedEncoder(_OnTexts):
+    """The network that ``Tagger`` fine-tunes, alone. So both have had the very same steps.
+
+    The rows that it had not yet seen tune the threshold.
+    """
+
+    def _fit_marginals(self, X: RawRows, Y: BoolArray) -> tuple[FloatArray, BoolArray]:
+        tagger = _fitted_tagger(X, Y, True, self.random_state)
+        assert tagger._views
+        self._network = tagger._views.fine_tuning
+        self._tuned = {**_named(tagger.encoder_), "steps": self._network._steps_taken}
+        logits, truth = self._network._held_out
+        return expit(logits), truth > 0.5
+
+    def _marginals(self, X: RawRows) -> FloatArray:
+        return expit(self._network.features(_texts(X))[0] + self._network.offset)
+
+
+class FastText(_OnTexts, Ranker):
+    """fastText with its one-versus-all loss, and no pretrained vectors."""
+
+    _LIBRARY = "fasttext"
+    _GRID = tuple(
+        {"epoch": epochs, **pieces}
+        for epochs in (25, 100)
+        for pieces in ({"wordNgrams": 1}, {"wordNgrams": 2}, {"minn": 4, "maxn": 5})
+    )
+
+    def _fit_marginals(self, X: RawRows, Y: BoolArray) -> tuple[Matrix, BoolArray]:
+        return super()._fit_marginals(_tokens(X), Y)
+
+    def _marginals(self, X: RawRows) -> Matrix:
+        return super()._marginals(_tokens(X))
+
+    def _train(self, X: Any, Y: BoolArray, seed: int, **settings: Any) -> Ranking:
+        # It would skip a row with no label, so those get one that is never read back.
+        marks = np.c_[Y, ~Y.any(axis=1)]
+        with tempfile.TemporaryDirectory() as folder:
+            with (path := Path(folder, "train.txt")).open("w", encoding="utf-8") as file:
+                for row in np.random.default_rng(seed).permutation(len(Y)):
+                    print(*(f"__label__{i}" for i in np.flatnonzero(marks[row])), X[row], file=file)
+            usual = {"loss": "ova", "lr": 0.5, "dim": 50, "bucket": 200_000, "verbose": 0}
+            train = optional(self._LIBRARY).train_supervised
+            model = train(str(path), thread=1, seed=seed, **usual, **settings)
+
+        def rank(texts: Any) -> FloatArray:
+            scores = np.zeros((len(texts), marks.shape[1]))
+            for row, names, values in zip(scores, *model.predict(list(texts), k=-1), strict=True):
+                row[[int(name.removeprefix("__label__")) for name in names]] = values
+            return scores[:, :-1].clip(max=1)
+
+        return rank
+
+
+def _tokens(rows: RawRows) -> Any:
+    """In lower case, on one line, and with punctuation set apart, as fastText's tutorial has it."""
+    spaced = (WORD.sub(r" \g<0> ", text.lower()) for text in _texts(rows))
+    return np.array([" ".join(text.split()) for text in spaced], object)
