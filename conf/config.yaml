@@ -16,6 +16,8 @@ methods: [proposed, dembczynski, jansche, pillai, ssvm, br]  # files in method/
 method_configs: {}  # changes to those files, by method
 scenarios: [[1, 1], [10, 10], [10, 1], [1, 10]]  # pairs of gamma and delta
 against: null  # a recorded study or a result folder, whose methods join without being fitted
+rivals: null  # which of those methods join; null is all
+refit: false  # true fits them here, from their recorded configs
 criteria: []  # besides the paper's 11: built-in names, or files in criterion/
 criterion_configs: {}  # changes to those files, by criterion
 rank_loss: false  # true adds rank_loss to the criteria

@@ -1,12 +1,16 @@
-"""Put finished runs into a recorded study, in place of its rows for the same methods.
+"""Put finished runs into a recorded study, in place of its rows for those methods and datasets.
 
-python experiments/record.py NAME FOLDER [FOLDER ...]
+python experiments/record.py NAME FOLDER [FOLDER ...] [--amend]
+
+That makes a new edition, and keeps the last in editions/. --amend changes the latest edition
+instead, which is only for one that has not been released.
 """
 
+import argparse
 import shutil
-import sys
 import tempfile
 from dataclasses import replace
+from datetime import date
 from functools import reduce
 from pathlib import Path
 
@@ -14,33 +18,71 @@ from common import RECORDED
 
 from tverskyml import load_results
 from tverskyml.api import Results
-from tverskyml.metrics.criterion import BUILT_IN, PAPER_CRITERIA
+from tverskyml.metrics.criterion import PAPER_CRITERIA
+from tverskyml.results.scores_file import rows_of
 
-FURTHER = [name for name in BUILT_IN if name not in PAPER_CRITERIA]
+FILES = ("config.yaml", "provenance.json", "scores.csv", "recorded_choices.csv")
 
-name, *folders = sys.argv[1:]
-home = RECORDED / name
-results = reduce(Results.merge, (load_results(folder) for folder in folders))
-view, order = results.view, list(results.methods)
-if unscored := [criterion for criterion in FURTHER if criterion not in results.criteria]:
-    results = results.rescore(unscored)
-if (home / "scores.csv").exists():
-    earlier = load_results(home)
-    view, order = earlier.view, list(dict.fromkeys([*earlier.methods, *order]))
-    if kept := [method for method in earlier.methods if method not in results.methods]:
-        results = results.merge(earlier.select(methods=kept))
 
-# The wheel ships these files, so they hold no tasks and no more digits than a rank needs.
-results = replace(
-    results.select(methods=order),
-    view=replace(view, name=name, criteria=()),
-    references={},
-)
-results = replace(results, scores=results.scores.round(dict.fromkeys(FURTHER, 10)))
-with tempfile.TemporaryDirectory() as scratch:
-    results.save(scratch)
-    load_results(scratch).report(scratch)
-    home.mkdir(exist_ok=True)
-    exhibits = [path.relative_to(home) for path in home.glob("*/*")]
-    for file in ("config.yaml", "provenance.json", "scores.csv", *exhibits):
-        shutil.copy(Path(scratch, file), home / file)
+def updated(earlier: Results, new: Results) -> Results:
+    if unscored := [name for name in earlier.criteria if name not in new.criteria]:
+        new = new.rescore(unscored)
+    order = list(dict.fromkeys([*earlier.methods, *new.methods]))
+    pairs = ["dataset", "method"]
+    is_kept = ~earlier.scores.set_index(pairs).index.isin(new.scores.set_index(pairs).index)
+    if len(scores := earlier.scores[is_kept]):
+        choices = {row: earlier.recorded_choices.get(row, {}) for row in rows_of(scores)}
+        kept = replace(earlier, scores=scores, recorded_choices=choices)
+        new = new.merge(kept.select(methods=scores["method"].unique().tolist()))
+    datasets = list(dict.fromkeys([*earlier.datasets, *new.datasets]))
+    return replace(new.select(datasets=datasets, methods=order), view=earlier.view)
+
+
+def as_record(results: Results, name: str, edition: int) -> Results:
+    """The wheel ships it, so it holds no tasks and no more digits than a rank needs."""
+    counts = results.scores["method"].value_counts()
+    further = [criterion for criterion in results.criteria if criterion not in PAPER_CRITERIA]
+    record = {"name": name, "edition": edition, "year": date.today().year}
+    return replace(
+        results,
+        scores=results.scores.round(dict.fromkeys(further, 10)),
+        methods={
+            method: replace(definition, partial=bool(counts[method] < counts.max()) or None)
+            for method, definition in results.methods.items()
+        },
+        view=replace(results.view, name=name, criteria=()),
+        config={**results.config, "output": f"results/{name}"},
+        provenance={**results.provenance, "records": [record | {"methods": [*results.methods]}]},
+        recorded_choices=dict(zip(rows_of(results.chosen), results.chosen["chosen"], strict=True)),
+        references={},
+    )
+
+
+def main(name: str, folders: list[str], amend: bool) -> None:
+    home, edition = RECORDED / name, 1
+    results = reduce(Results.merge, map(load_results, folders))
+    if (home / "scores.csv").exists():
+        earlier = load_results(home)
+        results, last = updated(earlier, results), earlier.provenance["records"][0]["edition"]
+        edition = last if amend else last + 1
+        if not amend:
+            (archive := home / "editions" / str(last)).mkdir(parents=True)
+            for file in filter(Path.exists, map(home.joinpath, FILES)):
+                shutil.copy(file, archive)
+    exhibits = [path.relative_to(home) for path in home.glob("*/*") if path.is_file()]
+    with tempfile.TemporaryDirectory() as scratch:
+        as_record(results, name, edition).save(scratch)
+        if exhibits:
+            load_results(scratch).report(scratch)
+        home.mkdir(exist_ok=True)
+        for file in (*FILES, *exhibits):
+            if Path(scratch, file).exists():
+                shutil.copy(Path(scratch, file), home / file)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("name")
+    parser.add_argument("folders", nargs="+")
+    parser.add_argument("--amend", action="store_true")
+    main(**vars(parser.parse_args()))

@@ -19,11 +19,12 @@ from tverskyml.analysis.standings import analyse
 from tverskyml.analysis.statistics import Comparison
 from tverskyml.fingerprint.criteria import measured
 from tverskyml.metrics.criterion import BUILT_IN, Criterion, as_criteria, needs_counts
-from tverskyml.results.folder import find_folder, read_folder, write_folder
+from tverskyml.results.folder import read_folder, write_folder
 from tverskyml.results.merging import chosen, part, union
 from tverskyml.results.ownership import claim
 from tverskyml.results.plain import PlainResults
 from tverskyml.results.predictions import Predictions, gather
+from tverskyml.results.records import find_folder, recorded_methods, refit_advice
 from tverskyml.results.rescoring import with_criteria
 from tverskyml.results.schema import RowKey, Scenario, as_scenarios
 from tverskyml.results.store import Store
@@ -59,7 +60,8 @@ class Results(PlainResults):
         found = {row: self.references[row] for row in rows if row in self.references}
         place = f"{method} on {dataset} at {scenario}"
         if not found:
-            raise UserError(f"no predictions are stored for {place}. {_NO_PREDICTIONS}")
+            advice = self._refit_advice([method])
+            raise UserError(f"no predictions are stored for {place}. {_NO_PREDICTIONS}{advice}")
         if lacking := [row.fold for row in rows if row not in found]:
             warnings.warn(f"{place} has no predictions in fold {listing(lacking)}.", stacklevel=2)
         return gather(found)
@@ -88,8 +90,9 @@ class Results(PlainResults):
             lacking = rescored.scores[criterion.name].isna()
             cause = _NO_LABEL_SCORES if criterion.needs == "scores" else _NO_PREDICTIONS
             cause += _NO_COUNTS if needs_counts(criterion) else ""
+            cause = cause if self.references or not lacking.all() else _NO_PREDICTIONS
+            cause += self._refit_advice(rescored.scores["method"][lacking].unique())
             if lacking.all():
-                cause = cause if self.references else _NO_PREDICTIONS
                 raise UserError(f"{criterion.name} cannot be computed. {cause}")
             if lacking.any():
                 names = listing(rescored.scores["method"][lacking].unique(), 8)
@@ -123,12 +126,18 @@ class Results(PlainResults):
         gamma: float | None = None,
         delta: float | None = None,
         control: str | None = None,
+        pool: bool = False,
     ) -> Comparison:
-        """Rank the methods that have this criterion, and test them against the control."""
-        viewed = viewed_as(self, control=control, criterion=criterion)
-        standings, scenario = analyse(viewed), self._scenario(gamma, delta)
-        if scenario not in standings.scenarios or not standings.datasets:
-            raise UserError(f"no dataset has all its folds' scores at {scenario}.")
+        """Rank the methods that have this criterion, and test them against the control.
+
+        With ``pool``, each dataset counts once, by its mean over all the scenarios.
+        """
+        if pool and (gamma, delta) != (None, None):
+            raise UserError("pool=True covers every scenario. Leave out gamma and delta.")
+        standings = analyse(viewed_as(self, control=control, criterion=criterion))
+        scenario = None if pool else self._scenario(gamma, delta, " Or pool them with pool=True.")
+        if scenario not in (None, *standings.scenarios) or not standings.datasets:
+            raise UserError(f"no dataset has all its folds' scores at {scenario or 'once'}.")
         if control is not None and standings.control != control:
             raise UserError(f"the control {control!r} lacks {standings.criterion}.")
         return standings.comparison(scenario)
@@ -167,11 +176,17 @@ class Results(PlainResults):
 
         return as_html(self)
 
-    def _scenario(self, gamma: float | None, delta: float | None) -> Scenario:
+    def _refit_advice(self, methods: Iterable[str]) -> str:
+        stored = {row.method for row in self.references}
+        wanted = [name for name in methods if name in recorded_methods(self) and name not in stored]
+        return refit_advice(self, wanted)
+
+    def _scenario(self, gamma: float | None, delta: float | None, otherwise: str = "") -> Scenario:
         if gamma is None and delta is None and len(self.scenarios) == 1:
             return self.scenarios[0]
         if gamma is None or delta is None:
-            raise UserError(f"give gamma and delta: the results have {listing(self.scenarios)}.")
+            known = listing(self.scenarios)
+            raise UserError(f"give gamma and delta: the results have {known}.{otherwise}")
         return chosen("scenario", as_scenarios([(gamma, delta)]), self.scenarios)[0]
 
 
@@ -190,6 +205,8 @@ def run_study(
     timeout: float | None = None,
     config_dir: str | Path | None = None,
     overrides: Sequence[str] = (),
+    rivals: Sequence[str] | None = None,
+    refit: bool | None = None,
 ) -> Results:
     """Fit every method on every fold, as ``tverskyml run`` does, but write no report.
 
@@ -209,6 +226,8 @@ def run_study(
         timeout: The seconds that a method may take on a fold.
         config_dir: A folder of your own configs.
         overrides: Any other setting, as on the command line: ``["base=logistic"]``.
+        rivals: The methods of ``against`` that join. None is all.
+        refit: Fit those here from their configs, so that any folds, scenarios and criteria do.
     """
     from tverskyml.benchmark.runner import run
     from tverskyml.config.request import from_python
@@ -221,7 +240,9 @@ def run_study(
         scenarios=scenarios,
         criteria=criteria,
         cv=cv,
-        rivals=against,
+        earlier=against,
+        rivals=rivals,
+        refit=refit,
         name="study" if output is None else Path(output).name or "study",
         output=None if output is None else str(output),
         seed=seed,
@@ -241,7 +262,7 @@ def run_study(
 
 
 def load_results(source: str | Path) -> Results:
-    """Open a result folder, or a recorded study by its name, such as ``"paper"``."""
+    """Open a result folder, or a recorded study such as ``"paper"`` or ``"leaderboard@1"``."""
     return Results(**vars(read_folder(find_folder(source))))
 
 

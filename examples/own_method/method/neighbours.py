@@ -1,9 +1,9 @@
 """A method of your own: the nearest training rows vote on each label."""
 
-import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.neighbors import NearestNeighbors
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import Normalizer, StandardScaler
 
 
 class NeighbourVote(BaseEstimator):
@@ -18,16 +18,21 @@ class NeighbourVote(BaseEstimator):
         self.delta = delta
 
     def fit(self, X, Y):
-        self.scaler_ = StandardScaler().fit(X)
-        self.index_ = NearestNeighbors(n_neighbors=min(self.n_neighbors, len(X)))
+        self.scaler_ = (Normalizer() if sparse.issparse(X) else StandardScaler()).fit(X)
+        self.index_ = NearestNeighbors(n_neighbors=min(self.n_neighbors, len(Y)))
         self.index_.fit(self.scaler_.transform(X))
-        self.labels_ = np.asarray(Y)
+        self.labels_ = sparse.csr_array(Y)
         return self
 
     def predict_proba(self, X):
-        nearest = self.index_.kneighbors(self.scaler_.transform(X), return_distance=False)
-        return self.labels_[nearest].mean(axis=1)
+        nearest = self.index_.kneighbors_graph(self.scaler_.transform(X))
+        return (nearest @ self.labels_).toarray() / self.index_.n_neighbors
 
     def predict(self, X):
         votes = self.predict_proba(X)
         return self.delta * votes > self.gamma * (1 - votes)
+
+    def __sklearn_tags__(self):
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True  # or the runner would make the words of a text dense
+        return tags

@@ -1,6 +1,6 @@
 """The one object behind every table, figure and sentence."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -74,7 +74,10 @@ class Standings:
         """Standard deviations over folds, laid out as :meth:`values`."""
         return self._grid(self.deviations, scenario, column)
 
-    def ranked(self, scenario: Scenario, column: str | None = None) -> pd.DataFrame:
+    def ranked(self, scenario: Scenario | None, column: str | None = None) -> pd.DataFrame:
+        """The block of :meth:`values`. None pools the scenarios, by each dataset's mean."""
+        if scenario is None:
+            return self.cells(column).groupby(level=1, sort=False).mean()
         return self.values(scenario, column).loc[list(self.datasets), list(self.methods)]
 
     def cells(self, column: str | None = None) -> pd.DataFrame:
@@ -88,9 +91,15 @@ class Standings:
     def lacking(self) -> tuple[str, ...]:
         """The methods that have scores, but never this criterion."""
         counts = self.results.scores.groupby("method", sort=False)[self.criterion].count()
-        return tuple(counts.index[counts == 0])
+        return tuple(m for m in counts.index[counts == 0] if m not in self.aside)
 
-    def comparison(self, scenario: Scenario, criterion: str | None = None) -> Comparison:
+    @property
+    def aside(self) -> tuple[str, ...]:
+        """The methods that were meant to leave out some of these folds, and so are not ranked."""
+        methods = self.results.methods.items()
+        return tuple(name for name, m in methods if m.partial and name not in self.entered_methods)
+
+    def comparison(self, scenario: Scenario | None, criterion: str | None = None) -> Comparison:
         if criterion not in (None, self.criterion):
             return self.by(str(criterion)).comparison(scenario)
         if scenario not in self._cache:
@@ -115,11 +124,13 @@ class Standings:
         margins, ratio = folds[0].items(), folds[1]
         return {rival: chances_over_folds(each.to_numpy(), ratio, rope) for rival, each in margins}
 
-    def among(self, methods: Iterable[str], control: str) -> "Standings":
-        """These methods alone, on the datasets that have them all."""
+    def among(
+        self, methods: Iterable[str], control: str, datasets: Iterable[str] | None = None
+    ) -> "Standings":
+        """These methods alone; by default on the datasets that have them all."""
         methods = tuple(methods)
         complete = self.complete.reindex(columns=list(methods), fill_value=False).all(axis=1)
-        datasets = tuple(complete.index[complete])
+        datasets = tuple(complete.index[complete] if datasets is None else datasets)
         return replace(
             self, entered_datasets=datasets, entered_methods=methods, wanted_control=control
         )
@@ -158,16 +169,17 @@ class Standings:
         """By how much the control is better than each rival."""
         return self.sign * values.drop(columns=self.control).sub(values[self.control], axis=0)
 
-    def _fold_margins(self, scenario: Scenario) -> tuple[pd.DataFrame, float] | None:
+    def _fold_margins(self, scenario: Scenario | None) -> tuple[pd.DataFrame, float] | None:
         """Those in each fold, and the ratio of test to training rows, if there is one dataset."""
         if len(self.datasets) > 1 or len(self.methods) < 2:
             return None
         scores, (dataset,) = self.results.scores, self.datasets
-        rows = scores[(scores["dataset"] == dataset) & scenario_of(scores).isin([scenario])]
-        values = rows.pivot(index="fold", columns="method", values=self.criterion)
-        if len(values) < 2:
-            return None
+        is_wanted = scenario_of(scores).isin([scenario] if scenario else self.scenarios)
+        rows = scores[(scores["dataset"] == dataset) & is_wanted]
+        values = rows.pivot_table(self.criterion, "fold", "method")
         facts = self.results.datasets[dataset]
+        if len(values) < 2 or training_sizes(facts):
+            return None
         n_folds = facts.get("split", {}).get("folds") or len(values)
         test_to_train = facts.get("test_to_train") or 1 / (n_folds - 1)
         return self._margins(values[list(self.methods)]), test_to_train
@@ -178,6 +190,11 @@ class Standings:
         shape = len(run.scenarios), len(run.datasets), len(run.methods)
         grid = by_cell[column or self.criterion].to_numpy().reshape(shape)
         return pd.DataFrame(grid[run.scenarios.index(scenario)], [*run.datasets], [*run.methods])
+
+
+def training_sizes(facts: Mapping[str, Any]) -> list[int]:
+    """Of a dataset whose folds are sizes of training set, and so are no repeats of one trial."""
+    return facts.get("split", {}).get("train_rows") or []
 
 
 def analyse(results: PlainResults) -> Standings:
@@ -199,14 +216,20 @@ def analyse(results: PlainResults) -> Standings:
     whole = by_cell.count().reindex(cells).eq(expected, axis=0)
     scored = {cell[:2] for cell in cells[lacking == 0]}
     criterion = results.view.criterion
+    gaps = lacking[lacking > 0]
+    aside = [m for m in gaps.index.unique("method") if results.methods[m].partial]
+    aside = aside if len(aside) < len(results.methods) else []
+    repeated = [d for d, facts in results.datasets.items() if not training_sizes(facts)]
+    spreads = by_cell.std().reindex(cells).where(whole)
+    spreads[~cells.isin(repeated, "dataset")] = float("nan")
     return Standings(
         results,
         means=by_cell.mean().reindex(cells).where(whole),
-        deviations=by_cell.std().reindex(cells).where(whole),
-        gaps=lacking[lacking > 0],
+        deviations=spreads,
+        gaps=gaps[~gaps.index.isin(aside, "method")],
         scenarios=tuple(scenario for scenario in results.scenarios if scenario in scored),
         entered_datasets=tuple(results.datasets),
-        entered_methods=tuple(results.methods),
+        entered_methods=tuple(m for m in results.methods if m not in aside),
         wanted_control=results.view.control,
         criterion=criterion if criterion in whole and whole[criterion].any() else DEFAULT_CRITERION,
     )

@@ -125,7 +125,9 @@ def compare(
     signed = [_signed_ranks(margins[:, i], noise) for i in range(len(tested))]
     wilcoxon_p = pd.Series(_holm([_signed_rank_p(s) for s in signed]), index=tested)
     lead = np.array([s.sum() for s in signed]) * (wilcoxon_p.to_numpy() <= alpha)
-    can_reject = testable and len(rivals) * 2.0 ** (1 - n_datasets) <= alpha
+    # The test drops ties, and its least p-value is that of a pair's other datasets all agreeing.
+    n_untied = int((margins != 0).sum(axis=0).max(initial=0))
+    can_reject = testable and len(rivals) * 2.0 ** (1 - n_untied) <= alpha
 
     signs = {"wins": margins > 0, "ties": margins == 0, "losses": margins < 0}
     return Comparison(
@@ -142,7 +144,7 @@ def compare(
         loses_to=tuple(tested[lead < 0]),
         record=pd.DataFrame({name: s.sum(axis=0) for name, s in signs.items()}, index=rivals),
         can_reject=can_reject,
-        notes=_notes(n_datasets, n_methods, all_tied, can_reject),
+        notes=_notes(n_datasets, n_methods, n_untied, can_reject),
     )
 
 
@@ -232,19 +234,22 @@ def _holm(p: list[float]) -> FloatArray:
     return np.minimum(adjusted, 1)
 
 
-def _notes(n_datasets: int, n_methods: int, all_tied: bool, can_reject: bool) -> tuple[str, ...]:
+def _notes(n_datasets: int, n_methods: int, n_untied: int, can_reject: bool) -> tuple[str, ...]:
     if n_methods < 2:
         return ("There is only one method, so there is nothing to compare or test.",)
     if n_datasets < 2:
         return ("One dataset is too few for a significance test, so none was run.",)
-    if all_tied:
+    if not n_untied:
         return ("All methods are tied on every dataset, so there is no difference to test.",)
     notes = []
     if n_methods < 3:
         notes.append("Two methods are too few for Friedman's test, so it was not run.")
     if not can_reject:
+        ties = f", with {n_datasets - n_untied} or more tied in each pair," * (
+            n_untied < n_datasets
+        )
         notes.append(
-            f"{n_datasets} datasets are too few for Wilcoxon's test to find any difference "
+            f"{n_datasets} datasets{ties} are too few for Wilcoxon's test to find any difference "
             "significant."
         )
     return tuple(notes)

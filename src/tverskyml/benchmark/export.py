@@ -1,14 +1,16 @@
 """A study's exact data and folds, for programs that do not import this package."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 from xml.sax.saxutils import quoteattr
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import sparse
 
-from tverskyml._util.arrays import dense
+from tverskyml._util.arrays import IntArray, are_many_labels, dense
 from tverskyml._util.errors import UserError
 from tverskyml._util.files import spreadsheet_text
 from tverskyml.datasets.dataset import Dataset
@@ -21,13 +23,21 @@ _RESERVED = ("row", "fold", "gamma", "delta")
 
 def write_folds(data: Mapping[str, Folds], output: Path) -> None:
     for name, folds in data.items():
-        numbers = np.repeat(np.arange(len(folds.tests)), [len(test) for test in folds.tests])
-        tested = pd.DataFrame({"row": np.concatenate(folds.tests), "fold": numbers})
-        files = {"folds.csv": _csv(tested.sort_values(["row", "fold"])), **_files(folds.dataset)}
+        files = {"folds.csv": _listed(folds.tests), **_files(folds.dataset)}
         if folds.test_set is not None:
             files |= {f"test/{file}": text for file, text in _files(folds.test_set).items()}
+        elif folds.trains is not None:
+            files["training.csv"] = _listed(folds.trains)
+        files |= _arff_files(folds)
         contents = {file: text.encode() for file, text in files.items()}
         replace_files(output / name, contents, _MANIFEST)
+
+
+def _listed(rows: Sequence[IntArray]) -> str:
+    """Each fold's rows."""
+    numbers = np.repeat(np.arange(len(rows)), list(map(len, rows)))
+    table = pd.DataFrame({"row": np.concatenate(rows), "fold": numbers})
+    return _csv(table.sort_values(["row", "fold"]))
 
 
 def label_columns(dataset: Dataset) -> list[str]:
@@ -44,8 +54,8 @@ def _files(dataset: Dataset) -> dict[str, str]:
     labels = label_columns(dataset)
     tags = "".join(f"<label name={quoteattr(name)}/>\n" for name in labels)
     files = {
-        "labels.csv": _csv(_numbered(pd.DataFrame(dataset.Y, columns=labels))),
-        "data.arff": "".join(f"{line}\n" for line in _arff(dataset, labels)),
+        "labels.csv": _csv(pd.DataFrame(columns=["row", *labels]))
+        + "".join(f"{row},{cells}\n" for row, cells in enumerate(_bits(dataset.Y))),
         "labels.xml": f'<labels xmlns="http://mulan.sourceforge.net/labels">\n{tags}</labels>\n',
     }
     if not _is_sparse(dataset):
@@ -61,23 +71,67 @@ def _files(dataset: Dataset) -> dict[str, str]:
     return files | {"features.svm": "".join(f"{line}\n" for line in lines)}
 
 
-def _arff(dataset: Dataset, labels: Sequence[str]) -> Iterator[str]:
-    """Labels first, with their count in the relation's name, as MEKA expects."""
-    yield f"@relation {_quoted(f'{dataset.name}: -C {len(labels)}')}"
-    yield from (f"@attribute {_quoted(name)} {{0,1}}" for name in labels)
+def _arff_files(folds: Folds) -> dict[str, str]:
+    """All the rows, and each fold's to train and to test on. WEKA wants one header for those."""
+    head, lines = _arff(folds.dataset)
+    files, tested = {"data.arff": head + "".join(lines)}, lines
+    if folds.test_set is not None:
+        test_head, tested = _arff(folds.test_set)
+        files["test/data.arff"] = test_head + "".join(tested)
+        head = _header(folds.dataset, folds.test_set)
+    for fold, rows in enumerate(folds.tests):
+        files[f"fold_{fold}/train.arff"] = head + "".join(lines[folds.train(fold)])
+        files[f"fold_{fold}/test.arff"] = head + "".join(tested[rows])
+    return files
+
+
+def _arff(dataset: Dataset) -> tuple[str, NDArray[Any]]:
+    """The header, and each row's line."""
+    return _header(dataset), np.array([f"{line}\n" for line in _arff_lines(dataset)], object)
+
+
+def _header(dataset: Dataset, *others: Dataset) -> str:
+    """Labels come first, and MEKA reads their count there. ``others`` add their categories."""
+    labels = label_columns(dataset)
+    head = [f"@relation {_quoted(f'{dataset.name}: -C {len(labels)}')}"]
+    head += [f"@attribute {_quoted(name)} {{0,1}}" for name in labels]
+    taken = set(labels)
     for column, name in enumerate(dataset.feature_names):
+        while name in taken:  # ARFF wants every name distinct
+            name = f"feature:{name}"
+        taken.add(name)
         kind = "string" if column in dataset.categories else "numeric"
         if column in dataset.nominal:
-            values = dataset.categories.get(column) or range(dataset.nominal[column])
+            seen = (v for each in (dataset, *others) for v in each.categories.get(column, ()))
+            values = dict.fromkeys(seen) or range(dataset.nominal[column])
             kind = f"{{{','.join(_quoted(str(value)) for value in values)}}}"
-        yield f"@attribute {_quoted(name)} {kind}"
-    yield "@data"
-    if _is_sparse(dataset):
-        for cells in _sparse_rows(sparse.hstack([sparse.csr_array(dataset.Y), dataset.X])):
-            yield f"{{{','.join(f'{at} {_arff_cell(value)}' for at, value in cells)}}}"
-    else:
-        for y, cells in zip(dataset.Y.tolist(), _features(dataset, _quoted).values, strict=True):
-            yield ",".join(map(_arff_cell, [*y, *cells]))
+        head.append(f"@attribute {_quoted(name)} {kind}")
+    return "\n".join([*head, "@data\n"])
+
+
+def _arff_lines(dataset: Dataset) -> Iterator[str]:
+    n_labels = dataset.Y.shape[1]
+    if not (_is_sparse(dataset) or are_many_labels(n_labels)):
+        for y, cells in zip(_bits(dataset.Y), _features(dataset, _quoted).values, strict=True):
+            yield ",".join([y, *map(_arff_cell, cells)])
+        return
+    rows: Iterable[Iterable[tuple[int, Any]]] = (
+        _sparse_rows(dataset.X)
+        if _is_sparse(dataset)
+        else map(enumerate, _features(dataset, _quoted).values)
+    )
+    for y, row in zip(dataset.Y, rows, strict=True):
+        marks = (f"{at} 1" for at in np.flatnonzero(y))
+        entries = (f"{n_labels + at} {_arff_cell(value)}" for at, value in row)
+        yield f"{{{','.join([*marks, *entries])}}}"
+
+
+def _bits(Y: IntArray) -> Iterator[str]:
+    """Each row as 0,1,0. With thousands of labels, pandas would take minutes."""
+    line = np.full(2 * Y.shape[1] - 1, ord(","), np.uint8)
+    for y in Y:
+        line[::2] = y + ord("0")
+        yield line.tobytes().decode()
 
 
 def _is_sparse(dataset: Dataset) -> bool:

@@ -1,16 +1,18 @@
 """Predictions that another program made on the exported folds, as a method."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+import json
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tverskyml._util.arrays import FloatArray, IntArray
 from tverskyml._util.digest import digest
-from tverskyml._util.errors import UserError, suggestion
+from tverskyml._util.errors import UserError, describe, suggestion
 from tverskyml._util.files import spreadsheet_text
 from tverskyml._util.words import counted, listing
 from tverskyml.benchmark.export import label_columns
@@ -22,38 +24,103 @@ from tverskyml.loss import TverskyLoss
 from tverskyml.metrics import criteria
 from tverskyml.results.schema import Definition, Scenario
 
+_Found = Iterator[tuple[int, Scenario, FloatArray]]  # a fold, a scenario and its cells
+
 _TRUTHS = {"true": 1.0, "false": 0.0}
 
 
 @dataclass(frozen=True, eq=False)
 class OutsidePredictions:
-    """``folder/DATASET.csv`` holds 0/1 cells, or probabilities that count above ``threshold``."""
+    """A folder with ``DATASET.csv``, or with a file ``DATASET/fold_N`` for each fold.
+
+    Attributes:
+        threshold: None for 0/1 cells. Otherwise they are probabilities, which count above it.
+        inclusive: they also count at the threshold.
+    """
 
     name: str
     folder: Path
     threshold: float | None
     definition: Definition
+    inclusive: bool = False
 
     def outcomes(
         self, data: Mapping[str, Folds], scenarios: Sequence[Scenario]
     ) -> Iterator[Success]:
+        choices = self._choices()
         for name, folds in data.items():
             path = self.folder / f"{name}.csv"
-            if not path.is_file():
+            if path.is_file():
+                found = self._from_one_file(path, folds, scenarios)
+            elif (self.folder / name).is_dir():
+                found = self._from_fold_files(self.folder / name, folds, scenarios)
+            elif self.definition.partial:
+                continue
+            else:
                 raise UserError(
                     f"method {self.name!r}: there is no file {path}. Write it, or leave {name} out "
                     "of datasets."
                 )
-            table = read_table(path, lambda names: ())
-            cells = self._cells(table, folds)
-            for scenario, lines in _lines_by_scenario(table, scenarios):
-                for fold, at in enumerate(_lines_by_fold(table, folds, lines, scenario)):
-                    yield self._scored(name, folds, fold, TverskyLoss(*scenario), cells[at])
+            for fold, scenario, cells in found:
+                success = self._scored(name, folds, fold, TverskyLoss(*scenario), cells)
+                yield replace(success, chosen=choices.get((name, fold, *scenario), {}))
 
-    def _cells(self, table: Table, folds: Folds) -> FloatArray:
-        """The label columns, in the dataset's order."""
+    def _from_one_file(self, path: Path, folds: Folds, scenarios: Sequence[Scenario]) -> _Found:
+        table = read_table(path, lambda names: ())
+        for key in ("row", "fold"):
+            if key not in table.names:
+                raise UserError(
+                    f"{path}: the column {key!r} is missing. Copy it from the exported folds.csv."
+                )
+        cells = self._cells(table, _label_positions(table, folds, ("row", "fold")))
+        for scenario, lines in _lines_by_scenario(table, scenarios):
+            for fold, at in enumerate(_lines_by_fold(table, folds, lines, scenario)):
+                yield fold, scenario, cells[at]
+
+    def _from_fold_files(self, folder: Path, folds: Folds, scenarios: Sequence[Scenario]) -> _Found:
+        """Each has the rows of the fold's test.arff, in order, and may keep its features."""
+        for fold, rows in enumerate(folds.tests):
+            paths = [folder / f"fold_{fold}{suffix}" for suffix in (".arff", ".csv")]
+            if (
+                not (present := [path for path in paths if path.is_file()])
+                and self.definition.partial
+            ):
+                continue
+            if len(present) != 1:
+                raise UserError(
+                    f"method {self.name!r}: {folder} must hold either {paths[0].name} or "
+                    f"{paths[1].name}, but holds {'both' if present else 'neither'}."
+                )
+            table = read_table(present[0], lambda names: ())
+            features = folds.dataset.feature_names
+            others = {*features, *(name for name in table.names if name.startswith("feature:"))}
+            cells = self._cells(table, _label_positions(table, folds, others))
+            for scenario, lines in _lines_by_scenario(table, scenarios, besides=features):
+                if len(lines) != len(rows):
+                    raise UserError(
+                        f"{table.path}: it has {counted(len(lines), 'row')}, but the fold tests "
+                        f"{len(rows)}. Export the folds with the same cv and seed as this run."
+                    )
+                yield fold, scenario, cells[lines]
+
+    def _choices(self) -> dict[tuple[Any, ...], Mapping[str, Any]]:
+        """By dataset, fold and scenario, what the other program says that it has tuned."""
+        if not (path := self.folder / "chosen.jsonl").exists():
+            return {}
+        try:
+            lines = map(json.loads, path.read_bytes().splitlines())
+            return {
+                tuple(map(line.pop, ("dataset", "fold", "gamma", "delta"))): line for line in lines
+            }
+        except (ValueError, KeyError, AttributeError, TypeError) as error:
+            raise UserError(
+                f"{path}: each line must be a JSON object with dataset, fold, gamma and delta "
+                f"({describe(error)})."
+            ) from None
+
+    def _cells(self, table: Table, positions: Sequence[int]) -> FloatArray:
         columns = []
-        for column in _label_positions(table, folds):
+        for column in positions:
             words = pd.Series(table.words(column)).str.lower().map(_TRUTHS).to_numpy(float)
             values = np.where(np.isnan(words), table.values(column), words)
             if self.threshold is None:
@@ -68,27 +135,26 @@ class OutsidePredictions:
     def _scored(
         self, dataset: str, folds: Folds, fold: int, loss: TverskyLoss, cells: FloatArray
     ) -> Success:
-        labels = (cells == 1 if self.threshold is None else cells > self.threshold).astype(np.uint8)
+        passes = np.greater_equal if self.inclusive else np.greater
+        labels = passes(cells, 0.5 if self.threshold is None else self.threshold).astype(np.uint8)
         truth = folds.tested.Y[folds.tests[fold]]
         scores = criteria(truth, labels, gamma=loss.gamma, delta=loss.delta)
         content = hashlib.sha256(cells.tobytes()).hexdigest()
-        key = digest(folds.checksum(fold), self.name, content, self.threshold, vars(loss))[:32]
+        rule = self.threshold, self.inclusive
+        key = digest(folds.checksum(fold), self.name, content, rule, vars(loss))[:32]
         entry = Entry(dataset, fold, self.name, loss, key)
         return Success(entry, scores, labels, None if self.threshold is None else cells, {}, {})
 
 
-def _label_positions(table: Table, folds: Folds) -> list[int]:
+def _label_positions(table: Table, folds: Folds, others: Collection[str]) -> list[int]:
+    """The label columns, in the dataset's order. The rest must be ``others`` or a scenario's."""
     wanted = label_columns(folds.dataset)
     written = {spreadsheet_text(name): name for name in wanted} | {name: name for name in wanted}
-    for key in ("row", "fold"):
-        if key not in table.names:
-            raise UserError(
-                f"{table.path}: the column {key!r} is missing. Copy it from the exported folds.csv."
-            )
     found = {written.get(name, name): column for column, name in enumerate(table.names)}
     lacking = [name for name in wanted if name not in found]
+    allowed = {*wanted, *others, *Scenario._fields}
     for name, column in found.items():
-        if name not in (*wanted, "row", "fold", "gamma", "delta"):
+        if name not in allowed:
             raise UserError(
                 f"{table.place(column)}: {folds.dataset.name} has no such label."
                 f"{suggestion(name, lacking)} Use the names in the exported labels.csv."
@@ -102,10 +168,14 @@ def _label_positions(table: Table, folds: Folds) -> list[int]:
 
 
 def _lines_by_scenario(
-    table: Table, scenarios: Sequence[Scenario]
+    table: Table, scenarios: Sequence[Scenario], besides: Collection[str] = ()
 ) -> Iterator[tuple[Scenario, IntArray]]:
-    """Without the columns gamma and delta, every line serves every scenario."""
-    columns = [table.names.index(key) for key in Scenario._fields if key in table.names]
+    """Without the columns gamma and delta, every line serves every scenario.
+
+    ``besides`` names the features, which may be called so too.
+    """
+    keys = [key for key in Scenario._fields if key in table.names and key not in besides]
+    columns = list(map(table.names.index, keys))
     if len(columns) == 1:
         raise UserError(f"{table.place(columns[0])}: give both gamma and delta, or neither.")
     for column in columns:

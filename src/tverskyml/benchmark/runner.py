@@ -67,6 +67,8 @@ def run(study: Study, store: Store, *, command: str, say: Callable[[str], None])
         "failures": ledger.failures,
         "notes": [*study.notes, *reuse.edits_during_run(ledger.stored)],
     }
+    if study.records:
+        record["records"] = list(study.records)
     results = with_criteria(
         ledger.results(record), measured(study.criteria), ledger.report_criterion
     )
@@ -78,6 +80,9 @@ def run(study: Study, store: Store, *, command: str, say: Callable[[str], None])
 def _joined(results: PlainResults, rivals: PlainResults, study: Study) -> PlainResults:
     """With the rivals' rows, on this study's datasets, scenarios and criteria."""
     rivals = part(rivals, study.data, None, study.scenarios)
+    present = set(rivals.scores["method"])
+    if kept := [name for name, m in rivals.methods.items() if name in present or not m.partial]:
+        rivals = part(rivals, None, kept, None)
     # A rival whose predictions are not at hand is marked as lacking the criterion.
     rivals = with_criteria(rivals, measured(study.criteria))
     failures = [each | {"traceback": None} for each in rivals.provenance["failures"]]

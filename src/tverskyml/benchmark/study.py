@@ -3,13 +3,10 @@
 from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import groupby
 from typing import Any
 
 from tverskyml._util.digest import derive_seed, digest
-from tverskyml._util.errors import UserError
-from tverskyml._util.words import listing
 from tverskyml.benchmark.launchers.launcher import Launcher
 from tverskyml.benchmark.methods import Method
 from tverskyml.benchmark.outside import OutsidePredictions
@@ -17,11 +14,9 @@ from tverskyml.benchmark.tasks import Entry, Task
 from tverskyml.datasets.folds import Folds
 from tverskyml.loss import TverskyLoss
 from tverskyml.metrics import Criterion
-from tverskyml.results.compatibility import check_datasets
 from tverskyml.results.plain import PlainResults
+from tverskyml.results.records import Record
 from tverskyml.results.schema import Scenario, View
-
-AGAINST = "this run and the one that it is against"
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +26,7 @@ class Study:
     Attributes:
         criteria: those wanted besides the paper's 11.
         rivals: earlier results on the same folds, which join these.
+        records: the recorded studies that those, or some of the methods, came from.
         label_scores: keep each label's score, even if no criterion needs it.
         timeout: the seconds that a method may take on a fold.
         missing: why each dataset that was asked for is not in ``data``.
@@ -44,6 +40,7 @@ class Study:
     launcher: Launcher
     criteria: tuple[Criterion, ...] = ()
     rivals: PlainResults | None = None
+    records: tuple[Record, ...] = ()
     seed: int = 0
     label_scores: bool = False
     timeout: float | None = None
@@ -55,20 +52,13 @@ class Study:
 
     def __post_init__(self) -> None:
         """Refuse now what would otherwise be refused only after the work."""
-        if self.rivals is not None:
-            if unknown := [name for name in self.data if name not in self.rivals.datasets]:
-                raise UserError(
-                    f"the run that this one is against has no dataset {unknown[0]!r}. Choose from "
-                    f"{listing(self.rivals.datasets)}."
-                )
-            check_datasets(self.facts, self.rivals.datasets, AGAINST)
         for method in self.methods:
             if isinstance(method, OutsidePredictions):
                 deque(method.outcomes(self.data, self.scenarios), maxlen=0)
 
-    @cached_property
+    @property
     def facts(self) -> dict[str, dict[str, Any]]:
-        return {name: folds.facts() for name, folds in self.data.items()}
+        return {name: folds.facts for name, folds in self.data.items()}
 
     @property
     def fitted(self) -> list[Method]:

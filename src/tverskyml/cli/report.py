@@ -7,9 +7,9 @@ from tverskyml._util.errors import UserError
 from tverskyml.api import load_results, viewed_as
 from tverskyml.report.files import for_terminal, write_report
 from tverskyml.reproduction.sections import full_report
-from tverskyml.results.folder import find_folder
 from tverskyml.results.merging import chosen
 from tverskyml.results.plain import PlainResults
+from tverskyml.results.records import find_folder
 
 
 def report(arguments: Namespace) -> int:

@@ -22,7 +22,11 @@ say = partial(print, flush=True)
 
 def run(arguments: Namespace) -> int:
     plans = from_words(
-        arguments.overrides, arguments.config_dir, repeat=arguments.repeat, sweep=arguments.multirun
+        arguments.overrides,
+        arguments.config_dir,
+        repeat=arguments.repeat,
+        sweep=arguments.multirun,
+        command=arguments.typed,
     )
     if arguments.show or arguments.cfg:
         shown = [plan.settings for plan in plans]

@@ -1,7 +1,9 @@
 """Settings taken from an earlier run: to repeat it, or to run against it."""
 
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from tverskyml._util.errors import UserError
 from tverskyml._util.words import listing
@@ -10,8 +12,9 @@ from tverskyml.config.groups import Groups
 from tverskyml.config.overrides import Overrides
 from tverskyml.config.schema import Settings
 from tverskyml.datasets.files.options import OPTIONS
-from tverskyml.results.folder import find_folder, read_config, settings_of
+from tverskyml.results.folder import read_config, settings_of
 from tverskyml.results.plain import PlainResults
+from tverskyml.results.records import can_refit, edition_of, find_folder, records_in
 
 _NOT_REPEATED = ("output", "n_jobs", "launcher", "report")
 _MAY_CHANGE = (*_NOT_REPEATED, "timeout", "against")
@@ -41,12 +44,27 @@ def repeated(source: Path, overrides: Overrides, groups: Groups) -> Settings:
         )
     settings: Settings = current | earlier | {"cv": current["cv"] | earlier["cv"], "strict": True}
     files = settings.pop("dataset_files")
+    settings["against"] = in_its_edition(settings["against"], folder)
     kept = (key for key in _MAY_CHANGE if key in (*overrides.typed, *_NOT_REPEATED))
     return settings | {
         **{key: current[key] for key in kept},
         "datasets": [files.get(name, name) for name in earlier["datasets"]],
         "output": overrides.verbatim.get("output", f"results/{settings['name']}"),
     }
+
+
+def in_its_edition(against: Any, folder: Path) -> Any:
+    """``against``, in the edition that the folder has used if that is no longer the latest."""
+    for record in records_in(folder):
+        if record["name"] == against and find_folder(edition_of(record)) != find_folder(against):
+            latest = edition_of(records_in(find_folder(against))[0])
+            warnings.warn(
+                f"{folder} keeps its edition, {edition_of(record)}. For the latest, give "
+                f"against={latest}.",
+                stacklevel=2,
+            )
+            return edition_of(record)
+    return against
 
 
 def against(
@@ -65,13 +83,31 @@ def against(
     }
     if "cv" not in given:
         changed = {key: value for key, value in settings["cv"].items() if f"cv.{key}" in given}
-        inherited["cv"] = settings["cv"] | theirs.get("cv", {}) | changed
+        is_recut = "folds" in changed and theirs.get("cv", {}).get("kind") == "holdout"
+        inherited["cv"] = settings["cv"] | ({} if is_recut else theirs.get("cv", {})) | changed
     if "methods" not in given:
         control = settings["control"] if "control" in given else rivals.view.control
         inherited |= {"methods": [], "method_configs": {}, "control": control}
     settings = settings | inherited
+    if settings["refit"]:
+        settings |= _with_rivals_as_methods(settings, rivals)
     files = theirs["dataset_files"]
     settings["datasets"] = [files.get(name, name) for name in settings["datasets"]]
     if files and any(Path(source).suffix for source in settings["datasets"]):
         settings |= {key: theirs.get(key) for key in OPTIONS if key not in given}
     return settings
+
+
+def _with_rivals_as_methods(settings: Settings, rivals: PlainResults) -> Settings:
+    configs = {
+        name: rivals.methods[name].config for name in rivals.methods if can_refit(rivals, name)
+    }
+    if others := [name for name in rivals.methods if name not in configs]:
+        cause = f"refit=true cannot fit {listing(others)}, for which there is no estimator's config"
+        if settings["rivals"]:
+            raise UserError(f"{cause}. Leave that out of rivals.")
+        warnings.warn(f"{cause}. The others are fitted.", stacklevel=2)
+    return {
+        "methods": list(dict.fromkeys([*settings["methods"], *configs])),
+        "method_configs": configs | settings["method_configs"],
+    }

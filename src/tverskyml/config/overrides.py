@@ -75,6 +75,6 @@ def _reading(parse: Callable[[str], Any]) -> Callable[[str], Any]:
 
 _VERBATIM: dict[str, Callable[[str], Any]] = {
     **{key: _reading(o["parse"]) for key, o in OPTIONS.items() if o["parse"] not in (bool, float)},
-    **dict.fromkeys(("datasets", "methods", "criteria"), _names),
+    **dict.fromkeys(("datasets", "methods", "criteria", "rivals"), _names),
     **dict.fromkeys(("control", "criterion", "against", "output", "cv.test"), _text),
 }

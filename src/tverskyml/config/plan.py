@@ -4,6 +4,7 @@ import socket
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,21 +16,24 @@ from tverskyml._util.words import listing
 from tverskyml.benchmark.launchers.launcher import Launcher
 from tverskyml.benchmark.methods import Method
 from tverskyml.benchmark.outside import OutsidePredictions
-from tverskyml.benchmark.study import AGAINST, Study
+from tverskyml.benchmark.study import Study
 from tverskyml.config.groups import Groups
 from tverskyml.config.inputs import check_names, load_inputs
 from tverskyml.config.schema import Settings, check_distinct, check_values
 from tverskyml.config.targets import build_criterion, build_method
 from tverskyml.datasets import Dataset
+from tverskyml.datasets.folds import Folds
 from tverskyml.fingerprint.code import Code
 from tverskyml.fingerprint.criteria import measured
 from tverskyml.metrics.criterion import BUILT_IN, Criterion, as_criteria
-from tverskyml.results.compatibility import check_methods
-from tverskyml.results.folder import find_folder, read_folder
-from tverskyml.results.merging import chosen
+from tverskyml.results.compatibility import check_datasets, check_methods
+from tverskyml.results.folder import read_folder
+from tverskyml.results.merging import chosen, part
 from tverskyml.results.plain import PlainResults
+from tverskyml.results.records import find_folder, refit_advice
 from tverskyml.results.schema import DEFAULT_CRITERION, Definition, View, as_scenarios
 
+_AGAINST = "this run and the one that it is against"
 _SHOWN = ("control", "criterion", "alpha", "rope", "display_names")
 
 
@@ -41,10 +45,10 @@ class Objects:
     methods: Mapping[str, Any] = field(default_factory=dict)
     criteria: Mapping[str, Criterion] = field(default_factory=dict)
     splitter: Any = None
-    rivals: PlainResults | None = None
+    against: PlainResults | None = None
 
     def names(self) -> list[str]:
-        others = {"cv": self.splitter, "against": self.rivals}
+        others = {"cv": self.splitter, "against": self.against}
         named = [*self.datasets, *self.methods, *self.criteria]
         return named + [key for key, value in others.items() if value is not None]
 
@@ -52,7 +56,10 @@ class Objects:
 class Plan:
     """Checked settings, with their methods and criteria built."""
 
-    def __init__(self, settings: Settings, groups: Groups, objects: Objects | None = None) -> None:
+    def __init__(
+        self, settings: Settings, groups: Groups, objects: Objects | None = None, command: str = ""
+    ) -> None:
+        self._command = command
         self._objects = objects = objects or Objects()
         self._config_dir = next(iter(groups.own), None)
         check_values(settings, has_splitter=objects.splitter is not None)
@@ -62,9 +69,11 @@ class Plan:
         self.wants_report = bool(settings["report"])
         self._scenarios = as_scenarios(settings["scenarios"])
         check_distinct("scenarios", self._scenarios)
-        self._rivals = rivals_of(settings, objects)
-        if self._rivals is not None:
-            self._check_rivals(self._rivals)
+        earlier = rivals_of(settings, objects)
+        self._records = tuple(earlier.provenance.get("records", ())) if earlier else ()
+        self._rivals = None if settings["refit"] else earlier
+        if earlier is not None:
+            self._check_earlier(earlier)
         check_names(settings, self._config_dir, objects.datasets)
         self._criteria = self._build_criteria(groups)
         self._rivals_code: dict[str, Code] = {}
@@ -88,6 +97,7 @@ class Plan:
         started = time.perf_counter()
         settings, objects = self.settings, self._objects
         inputs = load_inputs(settings, self._config_dir, objects.datasets, objects.splitter)
+        self._check_folds(inputs.folds)
         view = View(
             self.name,
             criteria=tuple(each.name for each in self._criteria),
@@ -103,6 +113,7 @@ class Plan:
             launcher=self._launcher,
             criteria=self._criteria,
             rivals=self._rivals,
+            records=self._records,
             seed=settings["seed"],
             label_scores=settings["label_scores"],
             timeout=settings["timeout"],
@@ -148,7 +159,7 @@ class Plan:
             else:
                 method = build_method(name, config)
             if name in recorded:
-                check_methods({name: method.definition}, recorded, AGAINST)
+                check_methods({name: method.definition}, recorded, _AGAINST)
                 if isinstance(method, Method):
                     self._rivals_code[name] = method.code
                     continue
@@ -175,9 +186,9 @@ class Plan:
         for name, definition in self._rivals.methods.items() if self._rivals else ():
             code = self._rivals_code.get(name)  # which tells where the user's files lie
             record = {
-                part: version
-                for part, version in (definition.versions or {}).items()
-                if code or not part.startswith("./")
+                source: version
+                for source, version in (definition.versions or {}).items()
+                if code or not source.startswith("./")
             }
             if changes := (code or Code()).changes(record, as_loaded=False):
                 methods_by_change[listing(changes, 3)].append(name)
@@ -187,30 +198,56 @@ class Plan:
                 f"({change}). They are used as they are."
             )
 
-    def _check_rivals(self, rivals: PlainResults) -> None:
+    def _check_earlier(self, rivals: PlainResults) -> None:
         settings, objects = self.settings, self._objects
         if (
-            objects.rivals is None
+            objects.against is None
             and find_folder(settings["against"]).resolve() == self.output.resolve()
         ):
             raise UserError("output is the folder that the run is against. Choose another output.")
-        try:
-            chosen("scenario", self._scenarios, rivals.scenarios)
-        except UserError as error:
-            raise UserError(f"against={settings['against']}: {error}") from None
+        if self._rivals is not None:
+            with self._advising_refit(self._rivals, f"against={settings['against']}: "):
+                chosen("scenario", self._scenarios, rivals.scenarios)
         for name in settings["datasets"]:
             was_in_memory = name in rivals.config.get("objects", ())
             if was_in_memory and name not in objects.datasets and rivals.datasets[name]["own"]:
                 raise UserError(f"the earlier run had {name!r} in memory. Pass it in datasets.")
 
+    def _check_folds(self, data: Mapping[str, Folds]) -> None:
+        if (rivals := self._rivals) is None:
+            return
+        with self._advising_refit(rivals):
+            if unknown := [name for name in data if name not in rivals.datasets]:
+                raise UserError(
+                    f"the run that this one is against has no dataset {unknown[0]!r}. Choose from "
+                    f"{listing(rivals.datasets)}."
+                )
+            facts = {name: folds.facts for name, folds in data.items()}
+            check_datasets(facts, rivals.datasets, _AGAINST)
+
+    @contextmanager
+    def _advising_refit(self, rivals: PlainResults, place: str = "") -> Iterator[None]:
+        try:
+            yield
+        except UserError as error:
+            advice = refit_advice(rivals, rivals.methods, self._command)
+            raise UserError(f"{place}{error}{advice}") from None
+
 
 def rivals_of(settings: Settings, objects: Objects) -> PlainResults | None:
-    if objects.rivals is not None or settings["against"] is None:
-        return objects.rivals
+    """The earlier results, with only the methods that ``rivals`` chooses."""
+    earlier, source = objects.against, settings["against"]
+    if earlier is None and source is not None:
+        try:
+            earlier = read_folder(find_folder(str(source)))
+        except UserError as error:
+            raise UserError(f"against={error}") from None
+    if earlier is None or settings["rivals"] is None:
+        return earlier
     try:
-        return read_folder(find_folder(str(settings["against"])))
+        return part(earlier, None, settings["rivals"], None)
     except UserError as error:
-        raise UserError(f"against={error}") from None
+        raise UserError(f"rivals: {error}") from None
 
 
 def _is_settled(recorded: Definition, config: Mapping[str, Any] | None) -> bool:

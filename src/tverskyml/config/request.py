@@ -8,7 +8,7 @@ from typing import Any
 
 from tverskyml._util.errors import UserError
 from tverskyml.config.compose import compose_settings
-from tverskyml.config.earlier import against, repeated
+from tverskyml.config.earlier import against, in_its_edition, repeated
 from tverskyml.config.groups import Groups
 from tverskyml.config.overrides import Overrides, sort_overrides
 from tverskyml.config.plan import Objects, Plan, rivals_of
@@ -26,6 +26,7 @@ def from_words(
     *,
     repeat: Path | None = None,
     sweep: bool = False,
+    command: str = "",
 ) -> list[Plan]:
     groups = Groups(config_dir)
 
@@ -35,7 +36,7 @@ def from_words(
         return _settings(sort_overrides(words), groups, Objects())
 
     studies = expand(words, compose) if sweep else [compose(words)]
-    return [Plan(each, groups).with_methods() for each in studies]
+    return [Plan(each, groups, command=command).with_methods() for each in studies]
 
 
 def for_export(words: Sequence[str], config_dir: Path | None, repeat: Path | None) -> Plan:
@@ -60,6 +61,7 @@ def from_python(
     scenarios: Any,
     criteria: Any,
     cv: Any,
+    earlier: Any,
     rivals: Any,
     **values: Any,
 ) -> Plan:
@@ -93,11 +95,13 @@ def from_python(
         if not (is_splitter or hasattr(cv, "__iter__")) or isinstance(cv, str):
             raise UserError(f"cv must be a number of folds or a splitter, but found {cv!r}.")
         objects = replace(objects, splitter=cv if is_splitter else list(cv))
-    if isinstance(rivals, PlainResults):
-        objects = replace(objects, rivals=rivals)
-        rivals = rivals.view.name
+    if isinstance(earlier, PlainResults):
+        objects = replace(objects, against=earlier)
+        earlier = earlier.view.name
+    if earlier is not None:
+        overrides.set("against", str(earlier))
     if rivals is not None:
-        overrides.set("against", str(rivals))
+        overrides.set("rivals", [rivals] if isinstance(rivals, str) else list(rivals))
 
     groups = Groups(config_dir)
     settings = _settings(overrides, groups, objects, sources)
@@ -110,6 +114,9 @@ def _settings(
     overrides: Overrides, groups: Groups, objects: Objects, sources: Mapping[str, Any] | None = None
 ) -> Settings:
     settings = compose_settings(overrides, groups, sources)
+    if objects.against is None:
+        output = Path(str(settings["output"])).expanduser()
+        settings["against"] = in_its_edition(settings["against"], output)
     rivals = rivals_of(settings, objects)
     return settings if rivals is None else against(settings, rivals, overrides.typed, groups)
 

@@ -53,7 +53,7 @@ class SplitSchema:
     folds: int = _whole(2)
     repeats: int = _whole(1)
     prefer_dataset_folds: bool = _switch()
-    train_rows: Any = _sizes()
+    train_rows: Any = _sizes()  # noqa: RUF009  it makes a field
     test_rows: int = _whole(1)
     test: Any = MISSING
 
@@ -76,6 +76,8 @@ class StudySchema:
     method_configs: dict[Any, Any] = MISSING
     scenarios: Any = MISSING
     against: Any = MISSING
+    rivals: Any = MISSING
+    refit: bool = _switch()
     criteria: list[Any] = MISSING
     criterion_configs: dict[Any, Any] = MISSING
     rank_loss: bool = _switch()
@@ -139,6 +141,9 @@ def check_values(settings: Settings, *, has_splitter: bool) -> None:
             raise wrong_value(key, settings[key], wanted)
     for key in ("datasets", "methods"):
         check_distinct(key, settings[key])
+    for key in ("rivals", "refit"):
+        if settings[key] and settings["against"] is None:
+            raise UserError(f"{key} needs a study to run against, such as against=leaderboard.")
     if cv.get("kind") == "fixed" and not cv["test"]:
         raise wrong_value("cv.test", cv["test"], "the file to test on")
     if cv.get("kind") == "fixed" and len(settings["datasets"]) > 1:

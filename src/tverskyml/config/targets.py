@@ -8,10 +8,13 @@ from typing import Any
 from hydra.utils import get_object, instantiate
 
 from tverskyml._util.errors import UserError, describe, root_cause
+from tverskyml._util.words import listing
 from tverskyml.benchmark.methods import Method
 from tverskyml.benchmark.outside import OutsidePredictions
 from tverskyml.metrics import Criterion
 from tverskyml.results.schema import Definition
+
+_OUTSIDE_KEYS = ("predictions", "threshold", "inclusive", "partial")
 
 
 def build_method(name: str, config: Mapping[str, Any]) -> Method | OutsidePredictions:
@@ -24,8 +27,11 @@ def build_method(name: str, config: Mapping[str, Any]) -> Method | OutsidePredic
             "predictions: a folder of predictions made elsewhere."
         )
     threshold = config.get("threshold")
-    if unknown := config.keys() - {"predictions", "threshold"}:
-        raise UserError(f"method {name!r} takes predictions and threshold, not {min(unknown)!r}.")
+    if unknown := config.keys() - {*_OUTSIDE_KEYS}:
+        raise UserError(f"method {name!r} takes {listing(_OUTSIDE_KEYS)}, not {min(unknown)!r}.")
+    inclusive, is_partial = (config.get(key, False) for key in ("inclusive", "partial"))
+    if not (isinstance(inclusive, bool) and isinstance(is_partial, bool)):
+        raise UserError(f"method {name!r}: inclusive and partial must be true or false.")
     if not (threshold is None or (isinstance(threshold, int | float) and 0 <= threshold <= 1)):
         raise UserError(f"method {name!r}: threshold must be from 0 to 1, not {threshold!r}.")
     folder = Path(str(config["predictions"])).expanduser()
@@ -34,7 +40,8 @@ def build_method(name: str, config: Mapping[str, Any]) -> Method | OutsidePredic
             f"method {name!r}: there is no folder {folder}. A relative path starts from the "
             "current folder."
         )
-    return OutsidePredictions(name, folder, threshold, Definition(config))
+    definition = Definition(config, partial=is_partial or None)
+    return OutsidePredictions(name, folder, threshold, definition, inclusive)
 
 
 def build_criterion(name: str, config: Mapping[str, Any]) -> Criterion:

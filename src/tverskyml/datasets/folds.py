@@ -4,6 +4,7 @@ import copy
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -38,17 +39,18 @@ class Folds:
 
     def split(self, fold: int) -> tuple[Dataset, Dataset]:
         """The training and test sets."""
-        return self.dataset.take(self._train(fold)), self.tested.take(self.tests[fold])
+        return self.dataset.take(self.train(fold)), self.tested.take(self.tests[fold])
 
     def train_counts(self, fold: int) -> tuple[IntArray, int]:
         """How many training rows have each label, and how many rows there are."""
-        rows = self._train(fold)
+        rows = self.train(fold)
         return self.dataset.Y[rows].sum(axis=0, dtype=np.int64), len(rows)
 
     def checksum(self, fold: int) -> str:
-        rows = self._train(fold).tolist(), self.tests[fold].tolist()
+        rows = self.train(fold).tolist(), self.tests[fold].tolist()
         return digest(self.dataset.checksum, self.tested.checksum, rows)
 
+    @cached_property
     def facts(self) -> dict[str, Any]:
         checksum = digest([self.checksum(fold) for fold in range(len(self.tests))])
         split = {**self.recipe, "checksum": checksum}
@@ -58,7 +60,7 @@ class Folds:
             facts["test_to_train"] = sum(map(len, self.tests)) / sum(map(len, self.trains))
         return facts
 
-    def _train(self, fold: int) -> IntArray:
+    def train(self, fold: int) -> IntArray:
         if self.trains is not None:
             return self.trains[fold]
         return np.delete(np.arange(self.dataset.n_rows), self.tests[fold])

@@ -1,10 +1,11 @@
 """Everything that a report holds, gathered once from one set of results."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from tverskyml._util.words import listing
+from tverskyml.analysis.entrant import entrant_in
 from tverskyml.analysis.standings import Standings
 from tverskyml.metrics.criterion import PAPER_CRITERIA
 from tverskyml.report import figures, summary_tables
@@ -12,6 +13,7 @@ from tverskyml.report.criterion_tables import deviation_table, mean_table, rank_
 from tverskyml.report.findings import findings, notices
 from tverskyml.report.names import phrase
 from tverskyml.report.plot import Looks, Plot
+from tverskyml.report.standing import standing_findings, standing_tables
 from tverskyml.report.sweeps import sweep_plots
 from tverskyml.report.table import ReportTable
 from tverskyml.report.times import cost_plots, time_table
@@ -49,7 +51,10 @@ class Section:
 
 @dataclass(frozen=True)
 class Report:
-    """``printed`` are the tables for a terminal. The findings open the first section."""
+    """``printed`` are the tables for a terminal. The findings open the first section.
+
+    ``for_paper`` are the few exhibits that are also written to a folder of their own.
+    """
 
     standings: Standings
     notices: Sequence[str]
@@ -57,6 +62,7 @@ class Report:
     printed: Sequence[ReportTable]
     sections: Sequence[Section]
     introduction: str = ""
+    for_paper: Sequence[Exhibit] = ()
 
     def exhibits(self) -> Iterator[Exhibit]:
         for section in self.sections:
@@ -68,7 +74,11 @@ def gather(standings: Standings, looks: Looks) -> Report:
     datasets = Section("Datasets", [Group([summary_tables.dataset_table(standings.results)])])
     if not standings.datasets:
         return Report(standings, notices(standings), [], [], [datasets])
-    everyone = standings.by(DEFAULT_CRITERION)
+    if entrant := entrant_in(standings):
+        order = (standings.sign * standings.ranked(None).mean()).sort_values(kind="stable").index
+        others = (method for method in standings.entered_methods if method not in order)
+        standings = replace(standings, entered_methods=(*order, *others))
+    everyone, costs = standings.by(DEFAULT_CRITERION), cost_plots(standings, looks)
     summary = summary_tables.summary_table(standings)
     rivals = [summary_tables.head_to_head_table(standings)] if len(standings.methods) > 1 else []
     opening = [
@@ -76,15 +86,33 @@ def gather(standings: Standings, looks: Looks) -> Report:
         Group(summary_tables.decision_tables(everyone), "folded"),
     ]
     sections = [
-        Section("Findings", opening),
-        *_leaderboard(standings, looks),
+        *_leaderboard(standings, costs),
         *_figures(standings, looks),
         _tables(standings),
         _robustness(standings),
         Section("Time", [Group([time_table(everyone)])]),
         datasets,
     ]
-    return Report(standings, notices(standings), findings(standings), [summary], sections)
+    if entrant is None:
+        sections.insert(0, Section("Findings", opening))
+        return Report(standings, notices(standings), findings(standings), [summary], sections)
+
+    tables, field = standing_tables(entrant), entrant.field
+    plots = [figures.difference_diagram(field, None, looks)] if len(field.datasets) > 1 else []
+    answer = Section("Standing", [Group([*tables, *plots])], f"Where {field.control} stands")
+    sections = [
+        answer,
+        Section("Scenarios", [*findings(standings, whole=False), *opening]),
+        *sections,
+    ]
+    return Report(
+        standings,
+        notices(standings),
+        standing_findings(entrant),
+        [each for each in tables if each.name != "by_dataset"],
+        sections,
+        for_paper=[*tables, summary, *plots, *costs[:1]],
+    )
 
 
 def _requested(standings: Standings) -> list[Standings]:
@@ -94,11 +122,11 @@ def _requested(standings: Standings) -> list[Standings]:
     return [each for each in map(standings.by, filter(standings.has, names)) if each.datasets]
 
 
-def _leaderboard(standings: Standings, looks: Looks) -> list[Section]:
+def _leaderboard(standings: Standings, costs: Sequence[Plot]) -> list[Section]:
     if len(standings.methods) < 2:
         return []
     board, chances = summary_tables.leaderboard_table, summary_tables.chance_tables(standings)
-    overall: list[Exhibit] = [board(standings), *cost_plots(standings, looks), *chances]
+    overall: list[Exhibit] = [board(standings), *costs, *chances]
     each = [board(by, scenario) for by in _requested(standings) for scenario in standings.scenarios]
     return [Section("Leaderboard", [Group(overall), Group(each, "folded")])]
 

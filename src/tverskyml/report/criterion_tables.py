@@ -130,7 +130,8 @@ def _methods(standings: Standings, by: Sequence[Standings]) -> list[str]:
 
 def _marked(standings: Standings, methods: Sequence[str], cells: Sequence[Cell]) -> list[Cell]:
     pairs = zip(methods, cells, strict=True)
-    return [LACKING if method in standings.lacking else cell for method, cell in pairs]
+    absent = dict.fromkeys(standings.aside, BLANK) | dict.fromkeys(standings.lacking, LACKING)
+    return [absent.get(method, cell) if cell.value is None else cell for method, cell in pairs]
 
 
 def _over(by: Sequence[Standings]) -> str:

@@ -80,8 +80,8 @@ def radar(standings: Standings, scenario: Scenario, look: Looks) -> Plot:
         return finish(figure, stem("radar", scenario), f"Ranks at (γ, δ) = {scenario}", caption)
 
 
-def difference_diagram(standings: Standings, scenario: Scenario, look: Looks) -> Plot:
-    """Demšar's diagram of the ranks."""
+def difference_diagram(standings: Standings, scenario: Scenario | None, look: Looks) -> Plot:
+    """Demšar's diagram of the ranks, in one scenario or with all pooled."""
     found = standings.comparison(scenario)
     methods, worst = standings.methods, len(standings.methods)
     # Methods go by position, and the library reads the matrix as p-values.
@@ -126,6 +126,8 @@ def difference_diagram(standings: Standings, scenario: Scenario, look: Looks) ->
         if standings.criterion != DEFAULT_CRITERION:
             subject += f"_{standings.criterion}"
             title += f" in {phrase(standings.criterion)}"
+        if scenario is None:
+            return finish(figure, subject, f"{title}, with the scenarios pooled", caption)
         return finish(figure, stem(subject, scenario), f"{title} at (γ, δ) = {scenario}", caption)
 
 

@@ -12,14 +12,16 @@ from markupsafe import Markup
 
 from tverskyml._util.errors import UserError
 from tverskyml._util.words import counted, listing, printable
-from tverskyml.report.contents import Report
+from tverskyml.report.contents import Exhibit, Report
 from tverskyml.report.formats import to_csv, to_markdown, to_text
 from tverskyml.report.latex import to_latex
 from tverskyml.report.plot import Plot
 from tverskyml.results.folder import settings_of
 from tverskyml.results.ownership import REPORT_MANIFEST, replace_files
+from tverskyml.results.records import Record, bibtex
 
 _PAGE = "report.html"
+_FOR_PAPER, _TYPESET = "for_paper", (".tex", ".pdf")
 
 
 def write_report(report: Report, output: Path) -> Path:
@@ -36,11 +38,12 @@ def write_report(report: Report, output: Path) -> Path:
 
 
 def for_terminal(report: Report, page: Path) -> str:
+    for_paper = f"For a paper: {page.parent / _FOR_PAPER}" if report.for_paper else ""
     paragraphs = [
         *map(printable, report.notices),
         *(f"{table.title}\n{to_text(table)}" for table in report.printed),
         "\n".join(f"- {printable(finding)}" for finding in report.findings),
-        f"Report: {page}",
+        "\n".join(filter(None, [_editions(report), for_paper, f"Report: {page}"])),
     ]
     return "\n\n".join(filter(None, paragraphs))
 
@@ -62,13 +65,30 @@ def render(package: str, template: str, /, **values: Any) -> Markup:
 
 def _files(report: Report) -> Iterator[tuple[str, bytes]]:
     for exhibit in report.exhibits():
-        if isinstance(exhibit, Plot):
-            yield f"figures/{exhibit.name}.pdf", exhibit.pdf
-            yield f"figures/{exhibit.name}.png", exhibit.png
-        else:
-            for suffix, convert in {"csv": to_csv, "md": to_markdown, "tex": to_latex}.items():
-                yield f"tables/{exhibit.name}.{suffix}", convert(exhibit).encode()
+        yield from _forms(exhibit, "figures" if isinstance(exhibit, Plot) else "tables")
+    for exhibit in report.for_paper:
+        yield from (file for file in _forms(exhibit, _FOR_PAPER) if file[0].endswith(_TYPESET))
+    if report.for_paper and (records := _records(report)):
+        yield f"{_FOR_PAPER}/references.bib", bibtex(records).encode()
     yield _PAGE, _page(report).encode()
+
+
+def _forms(exhibit: Exhibit, folder: str) -> Iterator[tuple[str, bytes]]:
+    if isinstance(exhibit, Plot):
+        yield f"{folder}/{exhibit.name}.pdf", exhibit.pdf
+        yield f"{folder}/{exhibit.name}.png", exhibit.png
+    else:
+        for suffix, convert in {"csv": to_csv, "md": to_markdown, "tex": to_latex}.items():
+            yield f"{folder}/{exhibit.name}.{suffix}", convert(exhibit).encode()
+
+
+def _records(report: Report) -> list[Record]:
+    return list(report.standings.results.provenance.get("records", ()))
+
+
+def _editions(report: Report) -> str:
+    names = [f"{each['name']}, edition {each['edition']}" for each in _records(report)]
+    return f"This uses the record {'; and '.join(names)}." if names else ""
 
 
 def _page(report: Report) -> str:
@@ -85,4 +105,5 @@ def _page(report: Report) -> str:
         for facts in run.datasets.values()
     )
     values = {"run": run, "failures": failures, "splits": splits, "config_text": config_text}
+    values |= {"editions": _editions(report), "bibtex": bibtex(_records(report))}
     return render("tverskyml.report", "report.html", **vars(report) | values)

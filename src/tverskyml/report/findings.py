@@ -7,6 +7,7 @@ from tverskyml.metrics.criterion import PAPER_CRITERIA
 from tverskyml.report.names import phrase
 from tverskyml.report.summary_tables import best_rival, record
 from tverskyml.report.table import value_text
+from tverskyml.results.records import recorded_methods, refit_advice
 from tverskyml.results.schema import DEFAULT_CRITERION, Scenario
 
 _GAPS_NAMED = 6
@@ -37,10 +38,12 @@ def notices(standings: Standings) -> list[str]:
     return [*found, *run.provenance.get("notes", ())]
 
 
-def findings(standings: Standings) -> list[str]:
+def findings(standings: Standings, *, whole: bool = True) -> list[str]:
+    """``whole`` puts a sentence on the whole study before those on each scenario."""
     found = []
     if len(standings.methods) > 1:
-        found += [_overall(standings), *(_scenario(standings, s) for s in standings.scenarios)]
+        found += [_overall(standings)] if whole else []
+        found += [_scenario(standings, scenario) for scenario in standings.scenarios]
     everyone = standings.by(DEFAULT_CRITERION)
     found += _decisions(everyone)
     has_families = everyone.one_per_family is not everyone
@@ -75,7 +78,7 @@ def _gap_notice(standings: Standings) -> str:
     cause = f"The run recorded {counted(len(failures), 'failure') if failures else 'no failure'}."
     left_out = [
         *(f"(γ, δ) = {s}" for s in run.scenarios if s not in standings.scenarios),
-        *(method for method in run.methods if method not in standings.methods),
+        *(method for method in run.methods if method not in (*standings.methods, *standings.aside)),
         *(dataset for dataset in run.datasets if dataset not in standings.datasets),
     ]
     effect = f"Ranks, tests and means leave out {listing(left_out)}."
@@ -95,11 +98,18 @@ def _lacking_notices(standings: Standings) -> list[str]:
     for name, measure in run.criteria.items():
         if name not in PAPER_CRITERIA and (methods := standings.by(name).lacking):
             groups.setdefault((methods, measure.needs), []).append(name)
+
+    def advice(methods: tuple[str, ...], criteria: list[str]) -> str:
+        """Only for a criterion that was asked for, of methods that came from a record."""
+        is_asked = {run.view.criterion, *run.view.criteria} & {*criteria}
+        recorded = [method for method in methods if is_asked and method in recorded_methods(run)]
+        return refit_advice(run, recorded, str(run.provenance.get("command")))
+
     needs = {"labels": "stored predictions", "scores": "a stored score for each label"}
     found = [
         f"{listing(methods)} {'lacks' if len(methods) == 1 else 'lack'} {listing(names)}, which "
         f"{'needs' if len(names) == 1 else 'need'} {needs[need]}. The ranks there leave "
-        f"{'it' if len(methods) == 1 else 'them'} out."
+        f"{'it' if len(methods) == 1 else 'them'} out.{advice(methods, names)}"
         for (methods, need), names in groups.items()
     ]
     return found + [f"On some folds of {method}: {error}" for method, error in sorted(failed)[:3]]

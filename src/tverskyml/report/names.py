@@ -62,6 +62,10 @@ def displayed(results: PlainResults) -> PlainResults:
     """The results with each method under its display name."""
     names = display_names(results)
     failures = [f | {"method": names.get(f["method"])} for f in results.provenance["failures"]]
+    records = [
+        {**each, "methods": list(map(names.get, each["methods"]))}
+        for each in results.provenance.get("records", ())
+    ]
     return replace(
         results,
         scores=results.scores.assign(method=results.scores["method"].map(names)),
@@ -69,7 +73,7 @@ def displayed(results: PlainResults) -> PlainResults:
         view=replace(
             results.view, control=names.get(str(results.view.control), results.view.control)
         ),
-        provenance={**results.provenance, "failures": failures},
+        provenance={**results.provenance, "failures": failures, "records": records},
     )
 
 

@@ -31,6 +31,7 @@ _DATASET_FACTS = {
     "Cardinality": ("cardinality", ".3f"),
     "Density": ("density", ".3f"),
     "Distinct sets": ("distinct_label_sets", ","),
+    "Duplicate rows": ("duplicate_rows", ".0%"),
 }
 
 
@@ -44,7 +45,7 @@ def dataset_table(results: PlainResults) -> ReportTable:
         columns.append(Column.of_numbers(heading, values, style))
     caption = (
         "N rows, d features after preprocessing and L labels. Cardinality is the mean number of "
-        "labels a row, and density that over L."
+        "labels a row, and density that over L. A duplicate row has the features of an earlier one."
     )
     return ReportTable("datasets", "The datasets", caption, columns)
 

@@ -1,5 +1,7 @@
 """What each method cost, and on which machine."""
 
+from collections import defaultdict
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -36,20 +38,37 @@ def time_table(standings: Standings) -> ReportTable:
     return ReportTable("time", "Time per method", caption, columns)
 
 
+def comparable_seconds(standings: Standings) -> pd.Series:
+    """The total of each method that was timed on the control's machine."""
+    return _seconds(standings)["Total"].drop(_timed_elsewhere(standings)).dropna()
+
+
 def cost_plots(standings: Standings, looks: Looks) -> list[Plot]:
+    """A plot for each machine that timed several methods, and the control's first."""
+    total, run = _seconds(standings)["Total"], standings.results
+    by_machine = defaultdict(list)
+    for method in dict.fromkeys([standings.control, *standings.methods]):
+        if total[method] > 0 and len(run.machines(method)) == 1:
+            by_machine[_machines(run, method)].append(method)
+    groups = [(machine, methods) for machine, methods in by_machine.items() if len(methods) > 1]
+    return [
+        _cost_plot(standings, methods, looks, f"cost_{at + 1}" if at else "cost", machine)
+        for at, (machine, methods) in enumerate(groups)
+    ]
+
+
+def _cost_plot(
+    standings: Standings, methods: list[str], looks: Looks, name: str, machine: str
+) -> Plot:
     """The criterion against time, with each method numbered by its place."""
-    total = _seconds(standings)["Total"]
-    means = standings.cells().mean().sort_values(ascending=not standings.greater_is_better)
-    methods = [method for method in means.index if total[method] > 0]
-    if len(methods) < 2:
-        return []
-    away = _timed_elsewhere(standings)
+    total, means = _seconds(standings)["Total"], standings.cells().mean()
+    methods = sorted(methods, key=lambda method: standings.sign * means[method])
     with canvas(5.6, 3.6) as figure:
         axes = figure.subplots()
         entries = []
         for place, method in enumerate(methods, start=1):
             (marker,) = axes.plot(total[method], means[method], linestyle="", **looks[method])
-            entries.append((marker, f"{place} {label(method)}{'†' * (method in away)}"))
+            entries.append((marker, f"{place} {label(method)}"))
         # In the order of their values, the methods that are faster than all before them.
         times = total[methods].to_numpy()
         front = np.array(methods)[times == np.minimum.accumulate(times)]
@@ -64,9 +83,11 @@ def cost_plots(standings: Standings, looks: Looks) -> list[Plot]:
         caption = (
             "Means over datasets and scenarios, and seconds for one fold of every dataset. The "
             "line joins the methods that no other beats on both."
-        ) + " † Timed on a different machine." * bool(away)
+        )
         title = f"{phrase(standings.criterion, capital=True)} against time"
-        return [finish(figure, "cost", title, caption)]
+        if len(methods) < len(standings.methods):
+            caption += f" It holds only the methods that were timed on one machine: {machine}."
+        return finish(figure, name, title, caption)
 
 
 def _seconds(standings: Standings) -> pd.DataFrame:

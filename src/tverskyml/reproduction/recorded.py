@@ -10,9 +10,10 @@ from tverskyml.analysis.standings import Standings, analyse
 from tverskyml.metrics.criterion import PAPER_CRITERIA
 from tverskyml.reproduction.claims import NOT_TESTED, judge
 from tverskyml.results.compatibility import check_datasets, method_difference
-from tverskyml.results.folder import read_folder, recorded_studies
+from tverskyml.results.folder import read_folder
 from tverskyml.results.merging import part
 from tverskyml.results.plain import PlainResults
+from tverskyml.results.records import recorded_studies
 from tverskyml.results.schema import DEFAULT_CRITERION, KEY, Scenario
 
 _ROUNDING = 1e-12

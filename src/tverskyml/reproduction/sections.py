@@ -30,7 +30,7 @@ def full_report(results: PlainResults) -> Report:
     standings = analyse(results).by(DEFAULT_CRITERION)
     if standings.datasets and bears_on_paper(results):
         report = _with_paper(report, standings, looks)
-    if standings.datasets and results.view.name == "slides":
+    if standings.datasets and results.view.name == "slides" and not report.for_paper:
         report = _with_slides(report, standings, looks)
     return numbered(report, in_titles=bears_on_paper(results))
 
@@ -55,13 +55,17 @@ def _with_paper(report: Report, standings: Standings, looks: Looks) -> Report:
     middle = [replace(s, parts=[*s.parts, chord]) if s.link == "Figures" else s for s in middle]
     claimed = Section("Claims", [claims, table], "The paper’s claims")
     # A study with another control is about that method first.
-    if standings.control == "proposed":
+    if report.for_paper:
+        claimed = replace(claimed, parts=[_INTRODUCTION, *tally(verdicts), *claimed.parts])
+        middle, findings = [*middle, claimed], list(report.findings)
+    elif standings.control == "proposed":
         middle, findings = [claimed, *middle], [*tally(verdicts), *report.findings]
     else:
         middle, findings = [*middle, claimed], [*report.findings, *tally(verdicts)]
     departed = Section("Departures", [differences], "Departures from the paper")
     sections = [first, *middle, departed, last]
-    return replace(report, sections=sections, findings=findings, introduction=_INTRODUCTION)
+    introduction = "" if report.for_paper else _INTRODUCTION
+    return replace(report, sections=sections, findings=findings, introduction=introduction)
 
 
 def _with_slides(report: Report, standings: Standings, looks: Looks) -> Report:

@@ -12,11 +12,11 @@ import pandas as pd
 import yaml
 
 from tverskyml._compat import folders
-from tverskyml._util.errors import UserError, suggestion
-from tverskyml._util.files import RECORDED_DIR, atomic_write
-from tverskyml._util.words import listing
+from tverskyml._util.errors import UserError
+from tverskyml._util.files import atomic_write
 from tverskyml.results.ownership import remove_report, written_failures
 from tverskyml.results.plain import PlainResults
+from tverskyml.results.records import records_in
 from tverskyml.results.schema import (
     DECISIONS,
     DEFAULT_CRITERION,
@@ -32,22 +32,7 @@ from tverskyml.results.schema import (
 from tverskyml.results.scores_file import REPEAT, read_keys, read_scores, rows_of, tidy, to_csv
 from tverskyml.results.store import InStore, Reference, Store
 
-
-def recorded_studies() -> list[str]:
-    return sorted(path.parent.name for path in RECORDED_DIR.glob("*/scores.csv"))
-
-
-def find_folder(source: str | Path) -> Path:
-    """A result folder's path, or that of the recorded study with this name."""
-    folder, recorded = Path(source).expanduser(), recorded_studies()
-    if str(source) in recorded and not (folder / "scores.csv").exists():
-        return RECORDED_DIR / source
-    if not folder.is_dir():
-        raise UserError(
-            f"{source}: no such folder.{suggestion(str(source), recorded)} Give the output folder "
-            f"of a run, or a recorded study: {listing(recorded)}."
-        )
-    return folder
+_CHOICES = "recorded_choices.csv"
 
 
 def read_folder(folder: Path) -> PlainResults:
@@ -86,6 +71,11 @@ def read_folder(folder: Path) -> PlainResults:
         raise UserError(f"{folder / 'scores.csv'}: it holds no scores. {REPEAT}")
     scores = tidy(scores, datasets, methods, scenarios, criteria)
     results = PlainResults(scores, datasets, methods, scenarios, criteria, view, config, provenance)
+    if records := records_in(folder):
+        provenance["records"] = records
+    if (folder / _CHOICES).exists():
+        choices = {row: line["chosen"] for row, line in _lines(folder / _CHOICES, results)}
+        results = replace(results, recorded_choices=choices)
     if not (folder / "tasks").is_dir():
         return results
     find = folders.references if version == 1 else _references
@@ -106,11 +96,13 @@ def write_folder(store: Store, results: PlainResults) -> PlainResults:
     contents = {
         "provenance.json": json.dumps(_provenance(results), indent=2, ensure_ascii=False) + "\n",
         "scores.csv": to_csv(results.scores),
-        "tasks.csv": to_csv(results.tasks.assign(chosen=lambda t: t["chosen"].map(json.dumps))),
+        "tasks.csv": _with_json(results.tasks),
         "config.yaml": yaml.safe_dump(
             settings_of(results), sort_keys=False, allow_unicode=True, default_flow_style=None
         ),
     }
+    if len(choices := replace(results, references={}).chosen):
+        contents[_CHOICES] = _with_json(choices)
     # All are written before any is renamed, so a full disk leaves the old ones. A crash between
     # the renames leaves no provenance.json, which is renamed last, and so no readable mixture.
     with ExitStack() as renames:
@@ -119,7 +111,8 @@ def write_folder(store: Store, results: PlainResults) -> PlainResults:
             file.write(text.encode(errors="backslashreplace"))
             file.flush()
         remove_report(folder)
-        (folder / "provenance.json").unlink(missing_ok=True)
+        for name in ("provenance.json", _CHOICES):
+            (folder / name).unlink(missing_ok=True)
     current = {folder / str(each.get("traceback")) for each in results.provenance["failures"]}
     for path in written_failures(folder) - current:
         path.unlink()
@@ -189,15 +182,26 @@ def _gather_tasks(store: Store, references: Mapping[RowKey, Reference]) -> dict[
 
 
 def _references(folder: Path, results: PlainResults) -> dict[RowKey, Reference]:
-    def read(path: Path) -> dict[RowKey, Reference]:
+    store, path = Store(folder), folder / "tasks.csv"
+    lines = _lines(path, results, "task") if path.exists() else []
+    found = {row: InStore(store, line["task"], line["chosen"]) for row, line in lines}
+    return {row: found[row] for row in rows_of(results.scores) if row in found}
+
+
+def _lines(path: Path, results: PlainResults, *more: str) -> list[tuple[RowKey, dict[str, Any]]]:
+    """Of a table that says what each row of scores has ``chosen``."""
+
+    def read(path: Path) -> list[tuple[RowKey, dict[str, Any]]]:
         text = _read_text_table(path)
         rows = rows_of(read_keys(text, results.datasets, results.methods)[KEY])
-        tasks = zip(rows, text["task"].tolist(), text["chosen"].tolist(), strict=True)
-        return {row: InStore(store, key, json.loads(chosen)) for row, key, chosen in tasks}
+        lines = text[list(more)].assign(chosen=text["chosen"].map(json.loads))
+        return list(zip(rows, lines.to_dict("records"), strict=True))
 
-    store = Store(folder)
-    found = _parsed(folder / "tasks.csv", read) if (folder / "tasks.csv").exists() else {}
-    return {row: found[row] for row in rows_of(results.scores) if row in found}
+    return _parsed(path, read)
+
+
+def _with_json(table: pd.DataFrame) -> str:
+    return to_csv(table.assign(chosen=table["chosen"].map(json.dumps)))
 
 
 def _read_text_table(path: Path) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from tverskyml._util.errors import UserError, suggestion
 from tverskyml._util.words import listing
 from tverskyml.results import compatibility
 from tverskyml.results.plain import PlainResults
+from tverskyml.results.records import Record, edition_of
 from tverskyml.results.schema import KEY, Definition, Scenario
 from tverskyml.results.scores_file import rows_of, scenario_of, tidy
 
@@ -43,8 +44,8 @@ def part(
     methods = chosen("method", methods, results.methods)
     scenarios = chosen("scenario", scenarios, results.scenarios)
     scores, provenance = results.scores, dict(results.provenance)
-    kept = scores["dataset"].isin(datasets) & scores["method"].isin(methods)
-    scores = scores[kept & scenario_of(scores).isin(scenarios)]
+    is_kept = scores["dataset"].isin(datasets) & scores["method"].isin(methods)
+    scores = scores[is_kept & scenario_of(scores).isin(scenarios)]
     scores = tidy(scores, datasets, methods, scenarios, results.criteria)
     provenance["failures"] = [
         each
@@ -55,9 +56,16 @@ def part(
     ]
     if len(datasets) < len(results.datasets):
         provenance["missing_datasets"] = {}
+    if records := provenance.get("records"):
+        provenance["records"] = [
+            {**each, "methods": kept}
+            for each in records
+            if (kept := [name for name in each["methods"] if name in methods])
+        ]
     config = dict(results.config)
     if len(methods) < len(results.methods) and config.get("against"):
-        config["against"] = None  # or a repeat would bring every rival back
+        # Or a repeat would bring every rival back.
+        config |= {"against": None, "rivals": None, "refit": False}
     control, references = results.view.control, results.references
     return replace(
         results,
@@ -79,7 +87,14 @@ def union(first: _R, second: PlainResults) -> _R:
     compatibility.check_methods(first.methods, second.methods, runs)
     compatibility.check_criteria(first.criteria, second.criteria, runs)
     shared = [name for name in first.criteria if name in second.criteria]
-    compatibility.check_scores(first.scores, second.scores, shared, runs)
+    records = _records(first, second)
+    try:
+        compatibility.check_scores(first.scores, second.scores, shared, runs)
+    except UserError as error:
+        if len({each["name"] for each in records.values()}) == len(records):
+            raise
+        editions = listing(sorted(records))
+        raise UserError(f"{error} They use {editions}: name one edition for both.") from None
 
     datasets = _joined(first.datasets, second.datasets)
     methods = _timed_methods(first, second)
@@ -107,6 +122,8 @@ def union(first: _R, second: PlainResults) -> _R:
             *second.provenance.get("merged", ()),
         ],
     }
+    if records:
+        provenance["records"] = list(records.values())
     requested = tuple(dict.fromkeys([*first.view.criteria, *second.view.criteria]))
     return replace(
         first,
@@ -119,11 +136,21 @@ def union(first: _R, second: PlainResults) -> _R:
         config=_agreed(first.config, second.config),
         provenance=provenance,
         references=_joined(first.references, second.references),
+        recorded_choices=_joined(first.recorded_choices, second.recorded_choices),
     )
 
 
 def _joined(first: Mapping[Any, _T], second: Mapping[Any, _T]) -> dict[Any, _T]:
     return {**first, **second, **first}
+
+
+def _records(first: PlainResults, second: PlainResults) -> dict[str, Record]:
+    """By edition, each with the methods that either run has from it."""
+    found: dict[str, Record] = {}
+    for each in (*first.provenance.get("records", ()), *second.provenance.get("records", ())):
+        methods = [*found.get(edition_of(each), each)["methods"], *each["methods"]]
+        found[edition_of(each)] = {**each, "methods": list(dict.fromkeys(methods))}
+    return found
 
 
 def _notes(first: PlainResults, second: PlainResults) -> Iterator[str]:

@@ -97,7 +97,7 @@ def replace_files(folder: Path, files: Mapping[str, bytes], manifest: str) -> No
 def remove_report(folder: Path) -> None:
     if (folder / REPORT_MANIFEST).exists():
         replace_files(folder, {}, REPORT_MANIFEST)
-        for name in ("tables", "figures"):
+        for name in ("tables", "figures", "for_paper"):
             with suppress(OSError):  # unless it is empty
                 (folder / name).rmdir()
 

@@ -24,6 +24,7 @@ class PlainResults:
     config: Mapping[str, Any]
     provenance: Mapping[str, Any]
     references: Mapping[RowKey, Reference] = field(default_factory=dict)
+    recorded_choices: Mapping[RowKey, Mapping[str, Any]] = field(default_factory=dict)
 
     @property
     def tasks(self) -> pd.DataFrame:
@@ -31,6 +32,13 @@ class PlainResults:
         traced = ((row, self.references.get(row)) for row in rows_of(self.scores))
         rows = [(*row, each.key, each.chosen) for row, each in traced if each and each.key]
         return pd.DataFrame(rows, columns=[*KEY, "task", "chosen"])
+
+    @property
+    def chosen(self) -> pd.DataFrame:
+        """A frame with the parameters that each row of scores has ``chosen``, if it chose any."""
+        found = {**self.recorded_choices, **{row: r.chosen for row, r in self.references.items()}}
+        rows = [(*row, found[row]) for row in rows_of(self.scores) if found.get(row)]
+        return pd.DataFrame(rows, columns=[*KEY, "chosen"])
 
     def machines(self, method: str) -> list[Mapping[str, Any]]:
         """The hardware on which a method was timed."""

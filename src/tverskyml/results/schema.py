@@ -79,6 +79,7 @@ class Definition:
         versions: the code that its scores came from, as in fingerprint/code.py.
         variant_of, varied: in a sweep, the method that it varies, and its value for each key.
         machines: where it was timed, if that is not the results' own hardware alone.
+        partial: whether it was meant to leave out some datasets or folds, which are then no gaps.
     """
 
     config: Mapping[str, Any] | None = None
@@ -88,6 +89,7 @@ class Definition:
     varied: Mapping[str, Any] = field(default_factory=dict)
     machines: list[Mapping[str, Any]] | None = None
     versions: Mapping[str, str] | None = None
+    partial: bool | None = None
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from tverskyml._util.errors import UserError, suggestion
 from tverskyml._util.files import CONF_DIR
 from tverskyml.datasets.catalog import cache
 from tverskyml.datasets.catalog.download import DownloadError
-from tverskyml.datasets.catalog.preprocessing import check_settings, preprocess
+from tverskyml.datasets.catalog.matlab import read_bags
+from tverskyml.datasets.catalog.preprocessing import check_settings, from_bags, preprocess
 from tverskyml.datasets.catalog.rda import read_rda
 from tverskyml.datasets.catalog.sources import embedded_table, obtain
 from tverskyml.datasets.catalog.synthetic import generate
@@ -104,7 +105,7 @@ def _recipe(name: str, entry: Entry, settings: Mapping[str, Any]) -> list[Any]:
     if "read" not in entry:
         for key in entry.keys() & {"label_names", "drop_rows"}:
             raise UserError(f"{name}: `{key}` needs `read`, with `labels` under it.")
-        return [checksums, entry.get("labels"), settings]
+        return [checksums, entry.get("labels", entry.get("bags")), settings]
     if entry.keys() & {"labels", "preprocessing"}:
         raise UserError(f"{name}: `read` takes the place of `labels` and `preprocessing`.")
     check_options(name, entry["read"], label_names := entry.get("label_names", {}))
@@ -129,6 +130,9 @@ def _build(name: str, entry: Entry, settings: Mapping[str, Any]) -> Dataset:
         if "read" in entry:
             extras = entry.get("label_names", {}), entry.get("drop_rows", [])
             return read_tables(files, entry["read"], *extras)
+        if "bags" in entry:
+            bags, Y = read_bags(paths[0], entry["bags"])
+            return from_bags(paths[0], bags, Y, [f"y{i + 1}" for i in range(Y.shape[1])], settings)
         label_file = next((path for path in paths if ".xml" in path.suffixes), None)
         tables = [
             read_rda(path) if path.suffix == ".rda" else read_table(path, lambda names: ())

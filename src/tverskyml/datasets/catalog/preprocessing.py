@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -59,15 +60,10 @@ def preprocess(table: Table, labels: Labels | None, settings: Mapping[str, Any])
         steps.append(f"A label is relevant where its regression target is above {threshold}.")
 
     if table.bag is not None:
-        if "mds_dimensions" not in settings:
-            raise UserError(f"{table.path}: multi-instance data needs the setting mds_dimensions.")
-        X = classical_mds(hausdorff_distances(_bags(table, table.bag)), settings["mds_dimensions"])
-        names = tuple(f"mds{axis + 1}" for axis in range(X.shape[1]))
-        dataset = Dataset(X, Y, names, tuple(targets.values()))
-        steps.append(
-            f"Bags become {len(names)} coordinates by classical multidimensional scaling "
-            "of their Hausdorff distances."
+        dataset = from_bags(
+            table.path, _bags(table, table.bag), Y, list(targets.values()), settings
         )
+        steps += dataset.info["preprocessing"]
     else:
         columns = [i for i in range(len(table.names)) if i not in targets and i not in dropped]
         if minimum := settings.get("min_document_frequency"):
@@ -87,6 +83,20 @@ def preprocess(table: Table, labels: Labels | None, settings: Mapping[str, Any])
         if len(dataset.feature_names) > len(names):
             steps.append("Nominal features with more than two values become binary indicators.")
     return replace(dataset, X=_compact(dataset.X), info={"preprocessing": steps})
+
+
+def from_bags(
+    path: Path, bags: list[FloatArray], Y: Matrix, labels: list[str], settings: Mapping[str, Any]
+) -> Dataset:
+    if "mds_dimensions" not in settings:
+        raise UserError(f"{path}: multi-instance data needs the setting mds_dimensions.")
+    X = classical_mds(hausdorff_distances(bags), settings["mds_dimensions"])
+    names = tuple(f"mds{axis + 1}" for axis in range(X.shape[1]))
+    step = (
+        f"Bags become {len(names)} coordinates by classical multidimensional scaling "
+        "of their Hausdorff distances."
+    )
+    return Dataset(X, Y, names, tuple(labels), info={"preprocessing": [step]})
 
 
 def _with_indicators(dataset: Dataset, categories: Mapping[int, tuple[str, ...]]) -> Dataset:
