@@ -127,8 +127,7 @@ class FineTunedEncoder(_OnTexts):
 
     def _fit_marginals(self, X: RawRows, Y: BoolArray) -> tuple[FloatArray, BoolArray]:
         tagger = _fitted_tagger(X, Y, True, self.random_state)
-        assert tagger._views
-        self._network = tagger._views.fine_tuning
+        self._network = tagger.estimator_._posterior.labels.viewers[-1]
         self._tuned = {**_named(tagger.encoder_), "steps": self._network._steps_taken}
         logits, truth = self._network._held_out
         return expit(logits), truth > 0.5
