@@ -6,9 +6,10 @@ credit: >-
   J.-S. Wu, S.-J. Huang, Z.-H. Zhou, "Genome-wide protein function prediction through
   multi-instance multi-label learning", IEEE/ACM TCBB 11(5), 2014.
 licence: The repository's notice allows scientific use only.
-in_paper: inferred
+in_paper: 'no'
 in_paper_evidence: >-
-  The paper cites this article for its two protein sets, and our copy does not say which two.
+  Perhaps in the paper, which cites this article for its two protein sets. Our copy does not say
+  which two.
 files:
   - path: haloarcula/MIMLprotein_test.mat
     url: https://raw.githubusercontent.com/xyh2016/MIML-DML/912bd62bcd357116833c5de1e2ec1bfe37739129/MIMLprotein_test.mat

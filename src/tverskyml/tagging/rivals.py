@@ -137,12 +137,12 @@ class FineTunedEncoder(_OnTexts):
 
 
 class FastText(_OnTexts, Ranker):
-    """fastText with its one-versus-all loss, and no pretrained vectors."""
+    """fastText with its one-versus-all loss, and no pretrained vectors. Its threads race."""
 
     _LIBRARY = "fasttext"
     _GRID = tuple(
-        {"epoch": epochs, **pieces}
-        for epochs in (25, 100)
+        {"updates": updates, **pieces}  # few rows need far more epochs than many do
+        for updates in (40_000, 160_000)
         for pieces in ({"wordNgrams": 1}, {"wordNgrams": 2}, {"minn": 4, "maxn": 5})
     )
 
@@ -160,8 +160,10 @@ class FastText(_OnTexts, Ranker):
                 for row in np.random.default_rng(seed).permutation(len(Y)):
                     print(*(f"__label__{i}" for i in np.flatnonzero(marks[row])), X[row], file=file)
             usual = {"loss": "ova", "lr": 0.5, "dim": 50, "bucket": 200_000, "verbose": 0}
+            settings["epoch"] = max(5, settings.pop("updates") // len(Y))
             train = optional(self._LIBRARY).train_supervised
-            model = train(str(path), thread=1, seed=seed, **usual, **settings)
+            # Each thread initialises a tenth of the weights, so fewer would leave garbage in them.
+            model = train(str(path), thread=12, seed=seed, **usual, **settings)
 
         def rank(texts: Any) -> FloatArray:
             scores = np.zeros((len(texts), marks.shape[1]))

@@ -94,7 +94,9 @@ class LinearSvmThreshold(_TermRanker):
     """scikit-learn's ``LinearSVC`` for each label. A score is a squashed margin."""
 
     _GRID = tuple(
-        {"C": C, "class_weight": weight} for weight in (None, "balanced") for C in (0.1, 0.3, 1, 3)
+        {"C": C, "class_weight": weight}
+        for weight in (None, "balanced")
+        for C in (0.1, 0.3, 1, 3, 10)
     )
 
     def _train(self, X: Matrix, Y: BoolArray, seed: int, **settings: Any) -> Ranking:
