@@ -148,3 +148,12 @@ def test_bad_input_is_refused(table, options, message):
 def test_importing_the_statistics_does_not_import_matplotlib():
     code = "import sys, tverskyml.analysis; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_tied_datasets_do_not_count_toward_enough_for_significance():
+    table = pd.DataFrame({"a": np.zeros(12), "b": [1.0] * 5 + [0.0] * 7})
+    found = compare(table, control="a")
+    assert not found.can_reject
+    assert "12 datasets, with 7 or more tied in each pair, are too few" in found.notes[-1]
+    table.loc[5, "b"] = 1
+    assert compare(table, control="a").beats == ("b",)

@@ -1,5 +1,6 @@
 """Folds go out with `export`, and predictions come back as a method."""
 
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 from sklearn.neighbors import KNeighborsClassifier
 
 from tverskyml import load_results
+from tverskyml._util.arrays import dense
 from tverskyml.cli import main
 from tverskyml.datasets import read_dataset
 
@@ -134,3 +136,66 @@ def test_sparse_data_is_exported_as_svmlight_and_sparse_arff(lab):
     again = read_dataset("folds/words/data.arff")
     assert (again.X != original.X).nnz == 0
     assert (again.Y == original.Y).all()
+
+
+def test_each_folds_arff_files_hold_its_rows_even_if_a_label_is_named_like_a_feature(lab):
+    songs = pd.read_csv("songs.csv")[["tempo", "pitch"]].assign(
+        tags=np.resize(["tempo", "ab;cd"], 41)
+    )
+    songs.to_csv("songs.csv", index=False)
+    words = "labels=tags", "cv=holdout", "cv.train_rows=[5,100]", "output=folds"
+    assert main(["export", DATA[0], *words]) == 0
+    trained, tested = exported("training"), exported("folds")
+    assert trained["fold"].value_counts().to_dict() == {0: 5, 1: 28}
+    assert trained["row"].nunique() + tested["row"].nunique() == 41
+    assert not trained["row"].isin(tested["row"]).any()
+    for part, table in {"train": trained, "test": tested}.items():
+        for fold, rows in table.groupby("fold")["row"]:
+            data, header = arff.loadarff(f"folds/songs/fold_{fold}/{part}.arff")
+            assert header.names() == ["ab", "cd", "tempo", "feature:tempo", "pitch"]
+            np.testing.assert_array_equal(data["feature:tempo"], songs["tempo"][rows])
+            np.testing.assert_array_equal(data["tempo"] == b"1", songs["tags"][rows] == "tempo")
+
+
+def test_text_with_many_labels_is_exported_as_sparse_arff(lab, monkeypatch):
+    pd.read_csv("songs.csv").assign(kind=np.resize(["it's", "b, c"], 41)).to_csv(
+        "songs.csv", index=False
+    )
+    assert main(["export", *DATA, "output=dense"]) == 0
+    monkeypatch.setattr("tverskyml.benchmark.export.are_many_labels", lambda count: True)
+    assert main(["export", *DATA, "output=folds"]) == 0
+    assert Path("folds/songs/data.arff").read_text().endswith("}\n")
+    first, second = (read_dataset(f"{each}/songs/data.arff") for each in ("dense", "folds"))
+    np.testing.assert_array_equal(dense(first.X), dense(second.X))
+    np.testing.assert_array_equal(first.Y, second.Y)
+
+
+def test_a_file_for_each_fold_may_be_the_test_file_with_predicted_labels(lab, theirs, capsys):
+    Path("theirs/songs").mkdir()
+    for fold in range(3):
+        shutil.copy(f"folds/songs/fold_{fold}/test.arff", f"theirs/songs/fold_{fold}.arff")
+    assert lab.run("methods=[theirs]") == 2
+    assert "fold_3.arff or fold_3.csv, but holds neither" in capsys.readouterr().err
+    assert lab.run("methods=[theirs]", "method_configs.theirs.partial=true") == 0
+    assert set(lab.scores()["fold"]) == {0, 1, 2}
+
+    truth = exported("labels")[exported("folds")["fold"] == 3][LABELS]
+    truth[1:].to_csv("theirs/songs/fold_3.csv", index=False)
+    assert lab.run("methods=[theirs]") == 2
+    assert "it has 9 rows, but the fold tests 10" in capsys.readouterr().err
+    truth.to_csv("theirs/songs/fold_3.csv", index=False)
+    line = '{"dataset": "songs", "fold": 3, "gamma": 2, "delta": 1, "depth": 7}'
+    Path("theirs/chosen.jsonl").write_text(line)
+    assert lab.run("methods=[theirs]") == 0
+    assert lab.scores()["hamming"].tolist() == [0] * 8
+    assert load_results("out").chosen.values.tolist() == [
+        ["songs", 3, 2, 1, "theirs", {"depth": 7}]
+    ]
+
+
+@pytest.mark.parametrize("inclusive", [False, True])
+def test_a_probability_at_the_threshold_counts_only_if_inclusive(lab, theirs, inclusive):
+    theirs.assign(**dict.fromkeys(LABELS, 0.5)).to_csv("theirs/songs.csv", index=False)
+    assert lab.run("methods=[theirs]", f"method_configs.theirs.inclusive={inclusive}") == 0
+    found = load_results("out").predictions("songs", "theirs", gamma=1, delta=1)
+    assert (found.labels == inclusive).all()

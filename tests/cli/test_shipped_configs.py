@@ -22,6 +22,11 @@ def choices(group):
     return sorted(path.stem for path in CONF_DIR.glob(f"{group}/*.yaml"))
 
 
+@pytest.fixture(autouse=True)
+def without_optional_libraries(monkeypatch):
+    monkeypatch.setattr("tverskyml.estimators.rivals.one_threshold.optional", lambda module: None)
+
+
 @pytest.mark.parametrize("base", choices("base"))
 def test_every_method_builds_on_every_base(base):
     (plan,) = from_words([f"base={base}", f"methods=[{','.join(choices('method'))}]"])

@@ -27,6 +27,7 @@ THRESHOLD_RIVALS = [
     rivals.ChainEnsemble,
     rivals.RakelEnsemble,
     rivals.MLkNN,
+    rivals.KernelThreshold,
 ]
 
 

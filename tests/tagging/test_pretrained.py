@@ -16,7 +16,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from tverskyml import Tagger, TextEncoder
+from tverskyml import Tagger, TextEncoder, run_study
 from tverskyml._util.errors import UserError
 from tverskyml.cli import main
 from tverskyml.features.text_encoder import Pretrained
@@ -245,3 +245,21 @@ def test_fine_tuning_joins_shortlists_and_is_saved(monkeypatch, capsys):
     assert "fitting the fine-tuned network, on all rows" in capsys.readouterr().err
     assert tagger.predict_tags(NEW) == NEW_TAGS
     assert_allclose(load_model(Path("m.model")).predict_proba(NEW), tagger.predict_proba(NEW))
+
+
+def test_the_text_tracks_methods_share_one_network_and_its_training(embedded, monkeypatch):
+    from tverskyml.features import fine_tuning
+
+    monkeypatch.setenv("TVERSKYML_VECTOR_CACHE", "off")
+    monkeypatch.setattr(fine_tuning, "_PASSES", (3, 3))
+    fits, fit = [], fine_tuning.FineTuning.fit
+    monkeypatch.setattr(fine_tuning.FineTuning, "fit", lambda *a: fits.append(a) or fit(*a))
+    pd.DataFrame({"text": TEXTS, "tags": [tag for (tag,) in TAGS]}).to_csv("t.csv", index=False)
+    methods = ["exact_encoder", "exact_fine_tuned", "encoder_logistic", "encoder_fine_tuned"]
+    words = ["labels=tags", "text=[text]", "cv=holdout", "cv.test_rows=6"]
+    results = run_study(["t.csv"], methods, scenarios=[(1, 1), (1, 2)], overrides=words)
+    assert len(results.scores) == 8
+    assert results.scores["ex_tversky"].max() < 0.4
+    assert len(fits) == 1
+    assert sorted(embedded) == sorted(TEXTS)
+    assert {each["encoder"] for each in results.chosen["chosen"]} == {NAME}

@@ -44,7 +44,10 @@ def repeated(source: Path, overrides: Overrides, groups: Groups) -> Settings:
         )
     settings: Settings = current | earlier | {"cv": current["cv"] | earlier["cv"], "strict": True}
     files = settings.pop("dataset_files")
-    settings["against"] = in_its_edition(settings["against"], folder)
+    if "against" not in overrides.typed:
+        settings["against"] = in_its_edition(settings["against"], folder)
+    elif current["against"] is None:  # its rivals are among its methods, and are then fitted
+        settings |= {"rivals": None, "refit": False}
     kept = (key for key in _MAY_CHANGE if key in (*overrides.typed, *_NOT_REPEATED))
     return settings | {
         **{key: current[key] for key in kept},

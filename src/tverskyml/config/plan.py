@@ -2,7 +2,6 @@
 
 import socket
 import time
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -182,7 +181,7 @@ class Plan:
 
     def _notes_on_rivals(self) -> Iterator[str]:
         """A rival's scores are reused whatever code they came from, but not in silence."""
-        methods_by_change = defaultdict(list)
+        changes: dict[str, list[str]] = {}
         for name, definition in self._rivals.methods.items() if self._rivals else ():
             code = self._rivals_code.get(name)  # which tells where the user's files lie
             record = {
@@ -190,12 +189,13 @@ class Plan:
                 for source, version in (definition.versions or {}).items()
                 if code or not source.startswith("./")
             }
-            if changes := (code or Code()).changes(record, as_loaded=False):
-                methods_by_change[listing(changes, 3)].append(name)
-        for change, names in methods_by_change.items():
+            if found := (code or Code()).changes(record, as_loaded=False):
+                changes[name] = found
+        if changes:
+            causes = dict.fromkeys(cause for found in changes.values() for cause in found)
             yield (
-                f"The recorded scores of {listing(names, 4)} came from other code than is here now "
-                f"({change}). They are used as they are."
+                f"The recorded scores of {listing(changes, 4)} came from other code than is here now "
+                f"({listing(causes, 3)}). They are used as they are."
             )
 
     def _check_earlier(self, rivals: PlainResults) -> None:

@@ -84,11 +84,11 @@ def union(first: _R, second: PlainResults) -> _R:
     """Where both have a row, a name or a view, the first's is kept."""
     runs = "the two runs"
     compatibility.check_datasets(first.datasets, second.datasets, runs)
-    compatibility.check_methods(first.methods, second.methods, runs)
     compatibility.check_criteria(first.criteria, second.criteria, runs)
     shared = [name for name in first.criteria if name in second.criteria]
     records = _records(first, second)
     try:
+        compatibility.check_methods(first.methods, second.methods, runs)
         compatibility.check_scores(first.scores, second.scores, shared, runs)
     except UserError as error:
         if len({each["name"] for each in records.values()}) == len(records):

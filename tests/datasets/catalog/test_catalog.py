@@ -11,7 +11,7 @@ from tverskyml.datasets import load_dataset
 from tverskyml.datasets.catalog.entries import EMBEDDED, DatasetUnavailable, catalog
 
 ENTRIES = catalog()
-ONLY_IN_THE_MIRROR = ("haloarcula", "makupalat", "stackoverflow_titles")
+ONLY_IN_THE_MIRROR = ("makupalat", "stackoverflow_titles")
 
 
 @pytest.mark.parametrize("name", ENTRIES)
@@ -46,6 +46,8 @@ def test_configs_have_the_checksums_and_sizes_of_the_mirrors_catalog(mirror, lis
         entry = ENTRIES[record["name"]]
         if "read" in entry:
             record["n_features"] = 1  # the text, which the mirror does not count
+        if "bags" in entry:
+            record["n_features"] = 216  # of an instance, which the mirror gives only in words
         assert entry["expected"] == {key: record[key] for key in entry["expected"]}
         for ours, theirs in zip(entry["files"], record["files"], strict=True):
             assert theirs["path"] in (ours["path"], ours["path"] + ".gz")
