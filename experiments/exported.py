@@ -56,7 +56,7 @@ def predict(peer: Peer, folder: Path, output: Path, only_folds: Iterable[int] | 
                 losses = {way: loss(truth, each, gamma, delta) for way, each in trials.items()}
                 best, scenario = min(losses, key=losses.get), {"gamma": gamma, "delta": delta}
                 cells = pd.DataFrame(final[best].astype(np.uint8), columns=labels.columns)
-                tables.append(cells.assign(**scenario))
+                tables.append(cells.assign(row=test, **scenario))
                 place = {"dataset": folder.name, "fold": fold, **scenario}
                 print(json.dumps({**place, **tuned, "rule": best}), file=chosen)
         path.parent.mkdir(exist_ok=True)

@@ -1,14 +1,16 @@
 """Put finished runs into a recorded study, in place of its rows for those methods and datasets.
 
-python experiments/record.py NAME FOLDER [FOLDER ...] [--amend]
+python experiments/record.py NAME FOLDER [FOLDER ...] [--amend] [--partial METHOD ...]
 
 That makes a new edition, and keeps the last in editions/. --amend changes the latest edition
-instead, which is only for one that has not been released.
+instead, which is only for one that has not been released. --partial names methods that are
+meant to lack some datasets.
 """
 
 import argparse
 import shutil
 import tempfile
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from functools import reduce
@@ -38,16 +40,19 @@ def updated(earlier: Results, new: Results) -> Results:
     return replace(new.select(datasets=datasets, methods=order), view=earlier.view)
 
 
-def as_record(results: Results, name: str, edition: int) -> Results:
+def as_record(results: Results, name: str, edition: int, partial: Sequence[str]) -> Results:
     """The wheel ships it, so it holds no tasks and no more digits than a rank needs."""
     counts = results.scores["method"].value_counts()
+    short = counts.index[counts < counts.max()]
+    if stray := [m for m in short if not (m in partial or results.methods[m].partial)]:
+        raise SystemExit(f"Rows are missing for {stray}. Run them, or name them in --partial.")
     further = [criterion for criterion in results.criteria if criterion not in PAPER_CRITERIA]
     record = {"name": name, "edition": edition, "year": date.today().year}
     return replace(
         results,
         scores=results.scores.round(dict.fromkeys(further, 10)),
         methods={
-            method: replace(definition, partial=bool(counts[method] < counts.max()) or None)
+            method: replace(definition, partial=method in short or None)
             for method, definition in results.methods.items()
         },
         view=replace(results.view, name=name, criteria=()),
@@ -58,20 +63,21 @@ def as_record(results: Results, name: str, edition: int) -> Results:
     )
 
 
-def main(name: str, folders: list[str], amend: bool) -> None:
+def main(name: str, folders: list[str], amend: bool, partial: Sequence[str] = ()) -> None:
     home, edition = RECORDED / name, 1
     results = reduce(Results.merge, map(load_results, folders))
     if (home / "scores.csv").exists():
         earlier = load_results(home)
         results, last = updated(earlier, results), earlier.provenance["records"][0]["edition"]
         edition = last if amend else last + 1
-        if not amend:
-            (archive := home / "editions" / str(last)).mkdir(parents=True)
-            for file in filter(Path.exists, map(home.joinpath, FILES)):
-                shutil.copy(file, archive)
+    results = as_record(results, name, edition, partial)
+    if edition > 1 and not amend:
+        (archive := home / "editions" / str(edition - 1)).mkdir(parents=True)
+        for file in filter(Path.exists, map(home.joinpath, FILES)):
+            shutil.copy(file, archive)
     exhibits = [path.relative_to(home) for path in home.glob("*/*") if path.is_file()]
     with tempfile.TemporaryDirectory() as scratch:
-        as_record(results, name, edition).save(scratch)
+        results.save(scratch)
         if exhibits:
             load_results(scratch).report(scratch)
         home.mkdir(exist_ok=True)
@@ -85,4 +91,5 @@ if __name__ == "__main__":
     parser.add_argument("name")
     parser.add_argument("folders", nargs="+")
     parser.add_argument("--amend", action="store_true")
+    parser.add_argument("--partial", nargs="+", default=[], metavar="METHOD")
     main(**vars(parser.parse_args()))

@@ -12,6 +12,7 @@ from tverskyml.analysis.standings import analyse
 from tverskyml.estimators.rivals import BestConstant
 from tverskyml.fingerprint.parameters import plain
 from tverskyml.report.findings import notices
+from tverskyml.report.names import displayed
 from tverskyml.report.standing import standing_findings, standing_tables
 
 METHODS = ["mine", "mine_b", "mine_c", "strong", "weak", "constant"]
@@ -90,3 +91,22 @@ def test_sizes_of_training_set_are_no_repeats(results):
     np.testing.assert_allclose(entrant_in(analyse(results)).by_size.loc[METHODS], expected)
     assert results.compare(pool=True).n_datasets == 10
     assert results.select(datasets=["set0"]).compare(pool=True).p_values.empty
+
+
+def test_display_names_do_not_turn_our_variants_into_rivals(make_run):
+    run = make_run(
+        methods=["exact", "exact_b", "constant"], control="exact", display_names={"exact": "Ours"}
+    )
+    results = changed(load_results(run), "constant", parameters=plain(BestConstant()))
+    assert entrant_in(analyse(displayed(results))).own == ("Ours", "exact_b")
+
+
+def test_few_datasets_get_uncorrected_p_values_and_the_reason(results):
+    few = results.select(datasets=list(results.datasets)[:6])
+    entrant, means = entrant_in(analyse(few)), by_dataset(few)
+    assert any("a test against 1 rival," in text for text in standing_findings(entrant))
+    columns = {column.heading: column.cells for column in standing_tables(entrant)[0].columns}
+    found = {
+        m.text: p.value for m, p in zip(columns["Method"], columns["p uncorrected"], strict=True)
+    }
+    assert found["weak"] == pytest.approx(stats.wilcoxon(means["mine"], means["weak"])[1])

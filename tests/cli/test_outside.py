@@ -183,6 +183,9 @@ def test_a_file_for_each_fold_may_be_the_test_file_with_predicted_labels(lab, th
     truth[1:].to_csv("theirs/songs/fold_3.csv", index=False)
     assert lab.run("methods=[theirs]") == 2
     assert "it has 9 rows, but the fold tests 10" in capsys.readouterr().err
+    truth.join(exported("features")["tempo"])[::-1].to_csv("theirs/songs/fold_3.csv", index=False)
+    assert lab.run("methods=[theirs]") == 2
+    assert "line 2, column 'tempo': this is not the fold's row" in capsys.readouterr().err
     truth.to_csv("theirs/songs/fold_3.csv", index=False)
     line = '{"dataset": "songs", "fold": 3, "gamma": 2, "delta": 1, "depth": 7}'
     Path("theirs/chosen.jsonl").write_text(line)

@@ -140,7 +140,7 @@ def test_a_refusal_gives_a_command_that_works(lab, record, capsys, change):
 
 def test_what_needs_the_rivals_predictions_names_refit(record):
     board = load_results("board")
-    with pytest.raises(UserError, match=r"against=board@1 refit=true 'rivals=\[br\]'"):
+    with pytest.raises(UserError, match=r"against=board@1 'rivals=\[br\]' refit=true"):
         board.by_label("songs", "br", gamma=1, delta=1)
     with pytest.raises(UserError, match="refit=True"):
         board.rescore([Criterion("size", lambda truth, labels: labels.mean())])
@@ -159,3 +159,17 @@ def test_what_needs_the_rivals_predictions_names_refit(record):
 def test_mistakes_are_named(lab, capsys, words, message):
     assert main(["run", *words]) == 2
     assert message in capsys.readouterr().err
+
+
+def test_a_refit_takes_other_sizes_and_disowns_a_changed_rival(lab, record):
+    words = "rivals=[br,constant]", "methods=[br]", "base=logistic", "cv.train_rows=[9]"
+    assert mine("refit=true", *words) == 0
+    provenance = lab.provenance("mine")
+    assert provenance["datasets"]["songs"]["split"]["train_rows"] == [9]
+    assert [(r["methods"], r["refitted"]) for r in provenance["records"]] == [(["constant"], True)]
+
+
+def test_a_users_method_keeps_a_name_that_is_now_built_in(lab):
+    shutil.copy("conf/method/first.yaml", "conf/method/fasttext.yaml")
+    assert lab.run("methods=[fasttext]") == 0
+    assert load_results("out").methods["fasttext"].config["_target_"].startswith("probes.")

@@ -84,9 +84,14 @@ def entrant_in(standings: Standings) -> Entrant | None:
     new = [method for method in standings.methods if method not in recorded]
     if not (baseline(standings) or (recorded and new)):
         return None
-    control = standings.control
-    ours = [method for method in standings.methods if method.startswith(_OURS)]
-    own = new if recorded and control in new else ours if control in ours else [control]
+    run, control = standings.results, standings.control
+
+    def family(method: str) -> str:
+        name = run.methods[method].variant_of or run.real_name(method)
+        return _OURS if name.startswith(_OURS) else name
+
+    akin = [method for method in standings.methods if family(method) == family(control)]
+    own = new if recorded and control in new else akin
     return Entrant(standings, tuple(own)) if len(own) < len(standings.methods) else None
 
 

@@ -4,19 +4,21 @@ import hashlib
 import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tverskyml._util.arrays import FloatArray, IntArray
+from tverskyml._util.arrays import FloatArray, IntArray, dense
 from tverskyml._util.digest import digest
 from tverskyml._util.errors import UserError, describe, suggestion
 from tverskyml._util.files import spreadsheet_text
 from tverskyml._util.words import counted, listing
 from tverskyml.benchmark.export import label_columns
 from tverskyml.benchmark.tasks import Entry, Success
+from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.files.formats import read_table
 from tverskyml.datasets.files.table import Table
 from tverskyml.datasets.folds import Folds
@@ -26,6 +28,7 @@ from tverskyml.results.schema import Definition, Scenario
 
 _Found = Iterator[tuple[int, Scenario, FloatArray]]  # a fold, a scenario and its cells
 
+_CHECKED = 20  # features, which are enough to tell rows apart
 _TRUTHS = {"true": 1.0, "false": 0.0}
 
 
@@ -93,7 +96,11 @@ class OutsidePredictions:
                 )
             table = read_table(present[0], lambda names: ())
             features = folds.dataset.feature_names
-            others = {*features, *(name for name in table.names if name.startswith("feature:"))}
+            others = {
+                "row",
+                *features,
+                *(name for name in table.names if name.startswith("feature:")),
+            }
             cells = self._cells(table, _label_positions(table, folds, others))
             for scenario, lines in _lines_by_scenario(table, scenarios, besides=features):
                 if len(lines) != len(rows):
@@ -101,6 +108,7 @@ class OutsidePredictions:
                         f"{table.path}: it has {counted(len(lines), 'row')}, but the fold tests "
                         f"{len(rows)}. Export the folds with the same cv and seed as this run."
                     )
+                _check_rows(table, lines, folds.tested, rows)
                 yield fold, scenario, cells[lines]
 
     def _choices(self) -> dict[tuple[Any, ...], Mapping[str, Any]]:
@@ -165,6 +173,24 @@ def _label_positions(table: Table, folds: Folds, others: Collection[str]) -> lis
             "needs one."
         )
     return [found[name] for name in wanted]
+
+
+def _check_rows(table: Table, lines: IntArray, dataset: Dataset, rows: IntArray) -> None:
+    """By the column ``row`` or the features that a fold's file holds. Without them, on trust."""
+    columns = {name: at for at, name in enumerate(table.names) if name not in dataset.label_names}
+    numeric = (
+        (name, at)
+        for at, name in enumerate(dataset.feature_names)
+        if name in columns and at not in dataset.nominal and at not in dataset.categories
+    )
+    due = {name: dense(dataset.X[rows][:, [at]])[:, 0] for name, at in islice(numeric, _CHECKED)}
+    for name, values in ({"row": rows} | due).items():
+        if name in columns:
+            is_wrong = np.zeros(len(table.lines), bool)
+            found = table.values(columns[name])[lines]
+            is_wrong[lines] = ~np.isclose(found, values, 1e-9, 1e-6, equal_nan=True)  # WEKA rounds
+            rule = "this is not the fold's row. Keep the order of test.arff, from this cv and seed"
+            table.refuse(is_wrong, columns[name], rule)
 
 
 def _lines_by_scenario(

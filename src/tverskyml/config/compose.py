@@ -14,6 +14,7 @@ from tverskyml.config.overrides import Overrides
 from tverskyml.config.schema import Settings
 
 _GROUPS = ("experiment", "base", "cv", "launcher")
+HOLDOUT_KEYS = {"cv.train_rows", "cv.test_rows"}
 
 
 def compose_settings(
@@ -28,7 +29,8 @@ def compose_settings(
         if (group := key.partition("@")[0]) in _GROUPS:
             groups.check(group, name)
     with one_line_errors():
-        config = groups.compose("config.yaml", overrides.hydra)
+        is_holdout = "cv" not in overrides.typed and overrides.typed.keys() & HOLDOUT_KEYS
+        config = groups.compose("config.yaml", ["cv=holdout"] * bool(is_holdout) + overrides.hydra)
         if "cv.test" in overrides.typed and "test" not in config.cv:
             raise UserError("cv.test names the file to test on, so it needs cv=fixed.")
         OmegaConf.set_struct(config, False)
@@ -69,7 +71,7 @@ def _method_configs(config: DictConfig, sources: Mapping[str, Any], groups: Grou
     for name, source in sources.items():
         change = changes.get(name, {})
         if "_target_" in change or (
-            "predictions" in change and name not in groups.choices("method")
+            "predictions" in change and name not in groups.choices("method", own=True)
         ):
             configs[name] = change
         elif source is not None:

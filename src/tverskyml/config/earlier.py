@@ -7,7 +7,7 @@ from typing import Any
 
 from tverskyml._util.errors import UserError
 from tverskyml._util.words import listing
-from tverskyml.config.compose import compose_settings
+from tverskyml.config.compose import HOLDOUT_KEYS, compose_settings
 from tverskyml.config.groups import Groups
 from tverskyml.config.overrides import Overrides
 from tverskyml.config.schema import Settings
@@ -86,7 +86,9 @@ def against(
     }
     if "cv" not in given:
         changed = {key: value for key, value in settings["cv"].items() if f"cv.{key}" in given}
-        is_recut = "folds" in changed and theirs.get("cv", {}).get("kind") == "holdout"
+        # A key that their kind of split lacks asks for another kind.
+        was_holdout = theirs.get("cv", {}).get("kind") == "holdout"
+        is_recut = changed and was_holdout != bool(given & HOLDOUT_KEYS)
         inherited["cv"] = settings["cv"] | ({} if is_recut else theirs.get("cv", {})) | changed
     if "methods" not in given:
         control = settings["control"] if "control" in given else rivals.view.control

@@ -22,6 +22,10 @@ from omegaconf.errors import (
 from tverskyml._util.errors import UserError, suggestion
 from tverskyml._util.files import CONF_DIR
 from tverskyml.config.schema import unknown_key, wrong_value
+from tverskyml.reproduction.paper import PAPER_METHODS
+
+# A user's file wins in these, or each method or dataset that we add could break a project.
+_REPLACEABLE = ("method", "dataset")
 
 
 class Groups:
@@ -29,7 +33,7 @@ class Groups:
 
     def __init__(self, config_dir: Path | None = None) -> None:
         self.own = [] if config_dir is None else [_opened(config_dir)]
-        self.folders = [CONF_DIR, *self.own]
+        self.folders = [*self.own, CONF_DIR]
 
     def choices(self, group: str, *, own: bool = False) -> list[str]:
         folders = self.own if own else self.folders
@@ -64,7 +68,8 @@ class Groups:
         return OmegaConf.to_container(config)
 
     def _home(self, name: str) -> Path:
-        return next(folder for folder in self.folders if (folder / name).exists())
+        folders = self.folders if "/" in name else [CONF_DIR]
+        return next(folder for folder in folders if (folder / name).exists())
 
 
 @contextmanager
@@ -103,10 +108,9 @@ def _opened(config_dir: Path) -> Path:
     if not config_dir.is_dir():
         raise UserError(f"--config-dir: there is no folder {config_dir}.")
     for path in sorted(config_dir.glob("*/*.yaml")):
-        if (CONF_DIR / path.relative_to(config_dir)).exists():
-            raise UserError(
-                f"{path} has the name of a built-in config, which would win. Rename it."
-            )
+        may_replace = path.parent.name in _REPLACEABLE and path.stem not in PAPER_METHODS
+        if (CONF_DIR / path.relative_to(config_dir)).exists() and not may_replace:
+            raise UserError(f"{path} has the name of a built-in config. Rename it.")
     folder = config_dir.resolve()
     homes = map(str, (folder / "method", folder / "criterion", folder))
     sys.path += [path for path in homes if path not in sys.path]

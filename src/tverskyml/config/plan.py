@@ -29,7 +29,7 @@ from tverskyml.results.compatibility import check_datasets, check_methods
 from tverskyml.results.folder import read_folder
 from tverskyml.results.merging import chosen, part
 from tverskyml.results.plain import PlainResults
-from tverskyml.results.records import find_folder, refit_advice
+from tverskyml.results.records import Record, find_folder, refit_advice
 from tverskyml.results.schema import DEFAULT_CRITERION, Definition, View, as_scenarios
 
 _AGAINST = "this run and the one that it is against"
@@ -69,7 +69,7 @@ class Plan:
         self._scenarios = as_scenarios(settings["scenarios"])
         check_distinct("scenarios", self._scenarios)
         earlier = rivals_of(settings, objects)
-        self._records = tuple(earlier.provenance.get("records", ())) if earlier else ()
+        self._records = _records_used(earlier, settings) if earlier else ()
         self._rivals = None if settings["refit"] else earlier
         if earlier is not None:
             self._check_earlier(earlier)
@@ -248,6 +248,17 @@ def rivals_of(settings: Settings, objects: Objects) -> PlainResults | None:
         return part(earlier, None, settings["rivals"], None)
     except UserError as error:
         raise UserError(f"rivals: {error}") from None
+
+
+def _records_used(earlier: PlainResults, settings: Settings) -> tuple[Record, ...]:
+    """In a refit, a method that the user has changed is no longer the record's."""
+    if not settings["refit"]:
+        return tuple(earlier.provenance.get("records", ()))
+    configs = settings["method_configs"]
+    recorded = earlier.methods.items()
+    same = [name for name, each in recorded if each.config and each.config == configs.get(name)]
+    records = part(earlier, None, same, None).provenance.get("records", ()) if same else ()
+    return tuple({**each, "refitted": True} for each in records)
 
 
 def _is_settled(recorded: Definition, config: Mapping[str, Any] | None) -> bool:

@@ -16,7 +16,7 @@ from tverskyml.report.plot import Looks, Plot
 from tverskyml.report.standing import standing_findings, standing_tables
 from tverskyml.report.sweeps import sweep_plots
 from tverskyml.report.table import ReportTable
-from tverskyml.report.times import cost_plots, time_table
+from tverskyml.report.times import comparable_seconds, cost_plots, time_table
 from tverskyml.results.schema import DEFAULT_CRITERION
 
 Exhibit = ReportTable | Plot
@@ -74,10 +74,13 @@ def gather(standings: Standings, looks: Looks) -> Report:
     datasets = Section("Datasets", [Group([summary_tables.dataset_table(standings.results)])])
     if not standings.datasets:
         return Report(standings, notices(standings), [], [], [datasets])
+    warnings = notices(standings)
     if entrant := entrant_in(standings):
         order = (standings.sign * standings.ranked(None).mean()).sort_values(kind="stable").index
         others = (method for method in standings.entered_methods if method not in order)
-        standings = replace(standings, entered_methods=(*order, *others))
+        standings = replace(
+            standings, entered_methods=(*order, *others), wanted_control=standings.control
+        )
     everyone, costs = standings.by(DEFAULT_CRITERION), cost_plots(standings, looks)
     summary = summary_tables.summary_table(standings)
     rivals = [summary_tables.head_to_head_table(standings)] if len(standings.methods) > 1 else []
@@ -95,10 +98,11 @@ def gather(standings: Standings, looks: Looks) -> Report:
     ]
     if entrant is None:
         sections.insert(0, Section("Findings", opening))
-        return Report(standings, notices(standings), findings(standings), [summary], sections)
+        return Report(standings, warnings, findings(standings), [summary], sections)
 
     tables, field = standing_tables(entrant), entrant.field
     plots = [figures.difference_diagram(field, None, looks)] if len(field.datasets) > 1 else []
+    own_costs = costs[:1] if len(comparable_seconds(standings)) > 1 else []
     answer = Section("Standing", [Group([*tables, *plots])], f"Where {field.control} stands")
     sections = [
         answer,
@@ -107,11 +111,11 @@ def gather(standings: Standings, looks: Looks) -> Report:
     ]
     return Report(
         standings,
-        notices(standings),
+        warnings,
         standing_findings(entrant),
         [each for each in tables if each.name != "by_dataset"],
         sections,
-        for_paper=[*tables, summary, *plots, *costs[:1]],
+        for_paper=[*tables, summary, *plots, *own_costs],
     )
 
 

@@ -87,8 +87,11 @@ def _records(report: Report) -> list[Record]:
 
 
 def _editions(report: Report) -> str:
-    names = [f"{each['name']}, edition {each['edition']}" for each in _records(report)]
-    return f"This uses the record {'; and '.join(names)}." if names else ""
+    return " ".join(
+        f"This {'refits rivals from' if each.get('refitted') else 'uses'} the record "
+        f"{each['name']}, edition {each['edition']}."
+        for each in _records(report)
+    )
 
 
 def _page(report: Report) -> str:

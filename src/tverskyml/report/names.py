@@ -73,7 +73,12 @@ def displayed(results: PlainResults) -> PlainResults:
         view=replace(
             results.view, control=names.get(str(results.view.control), results.view.control)
         ),
-        provenance={**results.provenance, "failures": failures, "records": records},
+        provenance={
+            **results.provenance,
+            "failures": failures,
+            "records": records,
+            "real_names": {shown: name for name, shown in names.items()},
+        },
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tverskyml._util.words import counted, listing
 from tverskyml.analysis.entrant import Entrant, baseline, unbeaten
 from tverskyml.analysis.standings import Standings, training_sizes
+from tverskyml.analysis.statistics import Comparison
 from tverskyml.report.findings import significance
 from tverskyml.report.names import extent, phrase
 from tverskyml.report.table import (
@@ -13,6 +14,7 @@ from tverskyml.report.table import (
     Column,
     ReportTable,
     contest,
+    p_cell,
     rank_cells,
     value_text,
     verdict_caption,
@@ -30,7 +32,7 @@ def standing_findings(entrant: Entrant) -> list[str]:
     return [
         _place(entrant),
         *_sizes(entrant),
-        *([tested] if found.can_reject else found.notes[-1:]),
+        *([tested] if found.can_reject else _untestable(found)),
         _defeats(entrant),
         _cost(field),
         *_baseline(entrant.standings),
@@ -43,6 +45,18 @@ def standing_tables(entrant: Entrant) -> list[ReportTable]:
     if len(entrant.own) > 1:
         tables.append(_ranking(entrant.variants, "own_methods", f"{control} and its variants"))
     return [*tables, *_by_size(entrant), *_meetings(entrant), _by_dataset(entrant)]
+
+
+def _untestable(found: Comparison) -> list[str]:
+    """Holm's correction for many rivals can rule out what a few datasets could show for one."""
+    most_rivals = int(found.alpha * 2 ** (found.n_datasets - 1))
+    if not 0 < most_rivals < len(found.record):
+        return list(found.notes[-1:])
+    return [
+        f"On {found.n_datasets} datasets no difference can be significant after the correction for "
+        f"{len(found.record)} rivals, so the table also gives p uncorrected. They allow a test "
+        f"against {counted(most_rivals, 'rival')}, chosen beforehand with rivals=[…]."
+    ]
 
 
 def _place(entrant: Entrant) -> str:
@@ -93,7 +107,7 @@ def _defeats(entrant: Entrant) -> str:
 def _cost(field: Standings) -> str:
     seconds, control = comparable_seconds(field), field.control
     if control not in seconds:
-        return "Its predictions were made elsewhere, so its cost is not known."
+        return "Its cost is not known, as it was not timed on any one machine."
     text = f"It takes {seconds[control]:,.1f} s to fit and predict one fold of every dataset."
     if (rivals := seconds.drop(control)).empty:
         return f"{text} No rival was timed on the same machine; refit=true would time them here."
@@ -126,8 +140,17 @@ def _ranking(standings: Standings, name: str, title: str) -> ReportTable:
         Column.of_numbers("tied", record["ties"], ".0f", control),
         Column.of_numbers("lost", record["losses"], ".0f", control),
         Column("p", [verdict_cell(found, method) for method in order], control),
-        Column.of_numbers("Seconds", comparable_seconds(standings).reindex(order), ",.1f"),
     ]
+    if found.n_datasets > 1 and not found.can_reject:
+        pairs = (standings.among({control, m}, control, standings.datasets) for m in order)
+        alone = [
+            p_cell(pair.comparison(None).p_values.get(m), 0)
+            for pair, m in zip(pairs, order, strict=True)
+        ]
+        columns.append(Column("p uncorrected", alone, control))
+    columns.append(
+        Column.of_numbers("Seconds", comparable_seconds(standings).reindex(order), ",.1f")
+    )
     caption = (
         f"{phrase(standings.criterion, capital=True)} over {extent(standings)}, each counted once "
         f"by its mean over {counted(len(standings.scenarios), 'scenario')}. Change is that of "

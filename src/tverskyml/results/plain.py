@@ -40,6 +40,10 @@ class PlainResults:
         rows = [(*row, found[row]) for row in rows_of(self.scores) if found.get(row)]
         return pd.DataFrame(rows, columns=[*KEY, "chosen"])
 
+    def real_name(self, method: str) -> str:
+        """A method's name in configs and commands, where a report shows another."""
+        return str(self.provenance.get("real_names", {}).get(method, method))
+
     def machines(self, method: str) -> list[Mapping[str, Any]]:
         """The hardware on which a method was timed."""
         elsewhere = self.methods[method].machines

@@ -102,10 +102,12 @@ def refit_advice(results: PlainResults, methods: Iterable[str], command: str = "
     # Where the user has asked for a refit already, the lack has another cause.
     if results.config.get("refit") or not (best := sorted(able, key=losses.__getitem__)[:2]):
         return ""
-    if not command.startswith("tverskyml run"):
+    names = list(map(results.real_name, best))
+    in_python = "" if command.startswith("tverskyml run") else f"refit=True and rivals={names}"
+    if in_python or "--repeat" in command:
         records = results.provenance.get("records", ())
-        source = edition_of(records[0]) if records else "FOLDER"
-        python = f"In Python, run_study takes refit=True and rivals={best}."
-        return f"{refit_advice(results, best, f'tverskyml run against={source}')} {python}"
-    rivals = "" if "rivals=" in command else f" 'rivals=[{','.join(best)}]'"
-    return f" To fit rivals of your choice here, run `{command} refit=true{rivals}`."
+        command = f"tverskyml run against={edition_of(records[0]) if records else 'FOLDER'}"
+    if "rivals=" not in command:
+        command += f" 'rivals=[{','.join(names)}]'"
+    advice = f" To fit rivals of your choice here, run `{command} refit=true`."
+    return f"{advice} In Python, run_study takes {in_python}." if in_python else advice

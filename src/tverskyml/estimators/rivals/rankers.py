@@ -4,6 +4,7 @@ import math
 import tempfile
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from sklearn.svm import LinearSVC
 from sklearn.utils import check_random_state
 from sklearn.utils.extmath import row_norms
 
-from tverskyml._util.arrays import BoolArray, IntArray, Matrix, row_blocks
+from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix, row_blocks
 from tverskyml._util.entries import pruned
 from tverskyml.estimators.base import inner_folds
 from tverskyml.estimators.rivals.libraries import optional
@@ -107,15 +108,12 @@ class LinearSvmThreshold(_TermRanker):
                 svm = LinearSVC(dual=True, tol=0.01, random_state=seed, **settings).fit(X, y)
                 weights, intercepts[label] = svm.coef_, svm.intercept_[0]
             slopes.append(sparse.csr_array(weights * (abs(weights) > _LEAST_WEIGHT), dtype="f4"))
-        by_term = sparse.csr_array(sparse.vstack(slopes).T)
+        return partial(_squashed_margins, sparse.csr_array(sparse.vstack(slopes).T), intercepts)
 
-        def rank(X: Matrix) -> Matrix:
-            margins = (
-                (rows @ by_term).toarray() + intercepts for rows in row_blocks(X, Y.shape[1])
-            )
-            return sparse.vstack([pruned(expit(2 * each), _TOP) for each in margins], "csr")
 
-        return rank
+def _squashed_margins(slopes: Matrix, intercepts: FloatArray, X: Matrix) -> Matrix:
+    margins = ((rows @ slopes).toarray() + intercepts for rows in row_blocks(X, len(intercepts)))
+    return sparse.vstack([pruned(expit(2 * each), _TOP) for each in margins], "csr")
 
 
 class Omikuji(_TermRanker):
