@@ -12,23 +12,19 @@ from tverskyml import load_results
 from tverskyml.report.plot import assign_looks, canvas, finish
 from tverskyml.reproduction.paper import KNOWN_METHODS
 
-TIE = 1e-12  # rounding only
-
-
-def rivals_in(losses: pd.DataFrame) -> pd.DataFrame:
-    return losses.loc[:, ~losses.columns.str.startswith("exact")]
+SMALL = 1100  # rows
+SHOWN = 12  # methods
 
 
 def standing(losses: pd.DataFrame) -> dict[str, Any]:
-    rivals = rivals_in(losses)
-    behind = losses["exact"] - rivals.min(axis=1)
+    rivals, own = losses.loc[:, ~losses.columns.str.startswith("exact")], losses["exact"].mean()
     return {
-        "loss": losses["exact"].mean(),
+        "n_datasets": len(losses),
+        "loss": own,
         "best_rival": rivals.mean().idxmin(),
         "rival_loss": rivals.mean().min(),
-        "lead": 1 - losses["exact"].mean() / rivals.mean().min(),
-        "won_or_tied": (behind <= TIE).mean(),
-        "worst_cell": behind.max(),
+        "lead": 1 - own / rivals.mean().min(),
+        "lead_over_best_for_each": 1 - own / rivals.min(axis=1).mean(),
     }
 
 
@@ -48,21 +44,17 @@ def draw(losses: pd.DataFrame) -> bytes:
             axes.get_yticklabels()[place].set_weight(weight)
         axes.margins(x=0.16)
         axes.grid(axis="y", linewidth=0.5)
-        n_datasets = losses.index.get_level_values("dataset").nunique()
-        axes.set_xlabel(f"Mean Tversky loss on {n_datasets} datasets (lower is better)")
+        axes.set_xlabel(f"Mean Tversky loss on {len(losses)} datasets (lower is better)")
         return finish(figure, "", "", "").png
 
 
 if __name__ == "__main__":
-    scores = load_results("leaderboard").scores
-    losses = scores.pivot_table("ex_tversky", ["dataset", "gamma", "delta"], "method")
-    is_design = losses.index.get_level_values("dataset").isin([*DESIGN, "ohsumed"])
-    groups = {"design": losses[is_design], "other": losses[~is_design], "all": losses}
+    results = load_results("leaderboard")
+    losses = results.scores.pivot_table("ex_tversky", "dataset", "method").dropna(axis=1)
+    is_design = losses.index.isin([*DESIGN, "ohsumed"])
+    is_small = [results.datasets[name]["n_samples"] < SMALL for name in losses.index]
+    groups = {"all": losses, "design": losses[is_design], "other": losses[~is_design]}
+    groups["small"] = losses[is_small]
     rows = ({"datasets": name, **standing(part)} for name, part in groups.items())
     save(pd.DataFrame(rows), "standing")
-
-    rivals = rivals_in(losses)
-    behind = losses["exact"] - rivals.min(axis=1)
-    cells = pd.DataFrame({"rival": rivals.idxmin(axis=1), "behind": behind})
-    save(cells[behind > TIE].sort_values("behind").reset_index(), "lost_cells")
-    (OUTPUT / "leaderboard.png").write_bytes(draw(losses))
+    (OUTPUT / "leaderboard.png").write_bytes(draw(losses[losses.mean().nsmallest(SHOWN).index]))

@@ -16,6 +16,7 @@ _RUN_EXAMPLES = """\
   tverskyml run base=logistic cv=stratified cv.folds=5 seed=1 n_jobs=2 output=my_study
   tverskyml run 'datasets=[songs.csv]' 'labels=[happy,sad]' id_column=title
   tverskyml run --config-dir my_conf against=paper 'methods=[mine]' criterion=ma_f1
+  tverskyml run --config-dir my_conf against=text 'methods=[mine]' refit=true 'rivals=[constant]'
   tverskyml run -m experiment=quick 'methods=[br]' base=naive_bayes,logistic
   tverskyml run launcher=dask launcher.address=tcp://HOST:8786
 """

@@ -194,8 +194,8 @@ class Plan:
         if changes:
             causes = dict.fromkeys(cause for found in changes.values() for cause in found)
             yield (
-                f"The recorded scores of {listing(changes, 4)} came from other code than is here now "
-                f"({listing(causes, 3)}). They are used as they are."
+                f"The recorded scores of {listing(changes, 4)} came from other code than is here "
+                f"now ({listing(causes, 3)}). They are used as they are."
             )
 
     def _check_earlier(self, rivals: PlainResults) -> None:
