@@ -46,6 +46,14 @@ method_configs:
   exact_neural:
     _target_: tverskyml.estimators.rivals.DecodedRival
     rival: {_target_: tverskyml.estimators.rivals.NeuralThreshold}
+  constant: {_target_: tverskyml.estimators.rivals.BestConstant}
+  logistic_decoded: {_target_: tverskyml.estimators.rivals.DecodedLogistic}
+  kernel_threshold: {_target_: tverskyml.estimators.rivals.KernelThreshold}
+  average_threshold: {_target_: tverskyml.estimators.rivals.AverageThreshold}
+  exact_average:
+    _target_: tverskyml.estimators.rivals.DecodedRival
+    rival: {_target_: tverskyml.estimators.rivals.AverageThreshold}
+  dacaf: {predictions: results/dacaf, partial: true}
 scenarios:
 - [1, 1]
 - [10, 10]
@@ -53,23 +61,13 @@ scenarios:
 - [1, 10]
 - [0.5, 0.5]
 against: null
+rivals: null
+refit: false
 criterion_configs: {}
 rank_loss: false
 label_scores: false
 seed: 0
 strict: false
-labels: null
-id_column: null
-group_column: null
-categorical: null
-text: null
-ignore: null
-columns: null
-encoding: null
-separator: null
-decimal: null
-tag_separator: null
-date_order: null
 report: false
 criterion: ex_tversky
 alpha: 0.05
@@ -79,11 +77,35 @@ n_jobs: 1
 timeout: null
 base: {_target_: tverskyml.WekaNaiveBayes}
 cv: {kind: kfold, folds: 3, repeats: 1, prefer_dataset_folds: true}
-launcher: {kind: local}
+launcher: {kind: local, backend: null}
+labels: null
+id_column: null
+group_column: null
+weight_column: null
+text: null
+categorical: null
+ignore: null
+find_kinds: null
+tag_separator: null
+tag_names: null
+columns: null
+unknown_labels: null
+blank_is_no: null
+label_threshold: null
+merge_rows: null
+keep_rows: null
+encoding: null
+separator: null
+decimal: null
+date_order: null
+missing: null
+min_count: null
 dataset_files: {}
+output: results/leaderboard
 control: exact
 criteria: []
 methods: [exact, proposed, dembczynski, jansche, pillai, ssvm, br, proposed_logistic,
   dembczynski_logistic, jansche_logistic, logistic_threshold, forest_threshold, lightgbm_threshold,
   neural_threshold, forest_powerset, chain_ensemble, rakel_ensemble, mlknn, boomer,
-  exact_forest, exact_neural]
+  exact_forest, exact_neural, constant, logistic_decoded, kernel_threshold, average_threshold,
+  exact_average, dacaf]
