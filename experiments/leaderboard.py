@@ -29,7 +29,7 @@ def standing(losses: pd.DataFrame) -> dict[str, Any]:
 
 
 def draw(losses: pd.DataFrame) -> bytes:
-    means = losses.mean().sort_values(ascending=False)
+    means = losses.mean().nsmallest(SHOWN)[::-1]
     looks = assign_looks(list(losses), KNOWN_METHODS)
     with canvas(5.2, 0.6 + 0.19 * len(means)) as figure:
         axes = figure.subplots()
@@ -57,4 +57,4 @@ if __name__ == "__main__":
     groups["small"] = losses[is_small]
     rows = ({"datasets": name, **standing(part)} for name, part in groups.items())
     save(pd.DataFrame(rows), "standing")
-    (OUTPUT / "leaderboard.png").write_bytes(draw(losses[losses.mean().nsmallest(SHOWN).index]))
+    (OUTPUT / "leaderboard.png").write_bytes(draw(losses))

@@ -47,6 +47,7 @@ def as_record(results: Results, name: str, edition: int, partial: Sequence[str])
     if stray := [m for m in short if not (m in partial or results.methods[m].partial)]:
         raise SystemExit(f"Rows are missing for {stray}. Run them, or name them in --partial.")
     further = [criterion for criterion in results.criteria if criterion not in PAPER_CRITERIA]
+    print(*results.provenance.get("notes", ()), sep="\n")  # they are for whoever records it
     record = {"name": name, "edition": edition, "year": date.today().year}
     return replace(
         results,
@@ -57,7 +58,11 @@ def as_record(results: Results, name: str, edition: int, partial: Sequence[str])
         },
         view=replace(results.view, name=name, criteria=()),
         config={**results.config, "output": f"results/{name}"},
-        provenance={**results.provenance, "records": [record | {"methods": [*results.methods]}]},
+        provenance={
+            **results.provenance,
+            "notes": [],
+            "records": [record | {"methods": [*results.methods]}],
+        },
         recorded_choices=dict(zip(rows_of(results.chosen), results.chosen["chosen"], strict=True)),
         references={},
     )

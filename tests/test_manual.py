@@ -13,8 +13,10 @@ import pytest
 
 from tverskyml import load_results
 from tverskyml.cli import main
+from tverskyml.results.records import recorded_studies
 
 ROOT = Path(__file__).parents[1]
+RECORDED = ROOT / "results/recorded"
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -101,8 +103,8 @@ def test_readme_commands_run(words, tmp_path, monkeypatch):
     scripts = Path(sys.executable).parent
     for name in ("songs.csv", "new.csv"):
         (tmp_path / name).write_text("tempo,happy,sad\n60,0,1\n70,0,1\n120,1,0\n130,1,0\n")
-    (tmp_path / "results").mkdir()
-    (tmp_path / "results" / "recorded").symlink_to(ROOT / "results" / "recorded")
+    (tmp_path / "results/recorded").mkdir(parents=True)
+    (tmp_path / "results/recorded/paper").symlink_to(RECORDED / "paper")  # the rest are built below
     if words[0] == "make":
         shorter = "datasets=[sf2] cv.folds=2 scenarios=[[1,1]] n_jobs=1"
         words = [*words, "-f", ROOT / "Makefile", f"BIN={scripts}", "READY=", f"ARGS={shorter}"]
@@ -113,9 +115,7 @@ def test_readme_commands_run(words, tmp_path, monkeypatch):
     if "report" in words:
         tables = tmp_path / "results/reports/paper/tables"
         assert len(list(tables.glob("table_*.tex"))) == 17
-        for recorded in (ROOT / "results/recorded").glob("*/tables/*"):
-            rebuilt = tmp_path / "results/reports" / recorded.relative_to(ROOT / "results/recorded")
-            assert rebuilt.read_bytes() == recorded.read_bytes()
+        assert_recorded_tables("paper", tables)
     elif "against=leaderboard" in words:
         board = (tmp_path / "results/against_leaderboard/tables/leaderboard.md").read_text("utf-8")
         assert all(
@@ -127,22 +127,35 @@ def test_readme_commands_run(words, tmp_path, monkeypatch):
         ).exists()
 
 
-def test_the_readmes_figures_are_the_recorded_ones():
-    scores = pd.read_csv(ROOT / "results/recorded/leaderboard/scores.csv")
-    cells = scores.pivot_table("ex_tversky", ["dataset", "gamma", "delta"], "method")
-    assert cells.notna().all(axis=None)
-    ours, rivals = cells["exact"], cells.filter(regex="^(?!exact)")
-    best, behind = rivals.mean().idxmin(), ours - rivals.min(axis=1)
-    readme = " ".join((ROOT / "README.md").read_text("utf-8").split())
-    for figure in (
-        f"TverskyClassifier has {ours.mean():.3f}, and the best rival {rivals[best].mean():.3f}",
-        f"{1 - ours.mean() / rivals[best].mean():.1%} below that of `{best}`",
-        f"the strongest of {rivals.shape[1]} rivals",
-        f"{scores['dataset'].nunique()} datasets",
-        f"wins or ties {(behind <= 1e-12).mean():.0%} of cells",
-        f"loses by {behind.max():.3f} at worst",
-    ):
-        assert figure in readme
+def assert_recorded_tables(name, folder):
+    for recorded in RECORDED.glob(f"{name}/tables/*"):
+        assert (folder / recorded.name).read_bytes() == recorded.read_bytes()
+
+
+@pytest.mark.parametrize("name", sorted({*recorded_studies()} - {"paper"}))
+def test_a_records_tables_are_what_its_scores_give(name, tmp_path, monkeypatch):
+    monkeypatch.setattr("tverskyml.report.contents._figures", lambda *arguments: [])  # for speed
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *arguments, **keywords: None)
+    load_results(name).report(tmp_path)
+    assert_recorded_tables(name, tmp_path / "tables")
+
+
+def lead(track, ours, query="fold >= 0"):
+    """In words, by pandas alone. A method that lacks a dataset is left out."""
+    scores = pd.read_csv(RECORDED / track / "scores.csv").query(query)
+    losses = scores.pivot_table("ex_tversky", "dataset", "method").dropna(axis=1)
+    own, rivals = losses[ours].mean(), losses.filter(regex="^(?!exact)")
+    single, each = 1 - own / rivals.mean().min(), 1 - own / rivals.min(axis=1).mean()
+    return f"| {own:.3f} | {rivals.mean().min():.3f}, `{rivals.mean().idxmin()}` | {single:.1%} | {each:.1%} |"
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/leaderboard.md"])
+def test_the_headline_figures_are_the_recorded_ones(page):
+    text = (ROOT / page).read_text("utf-8")
+    assert lead("leaderboard", "exact") in text
+    assert lead("text", "exact_encoder", "fold == 0") in text
+    assert lead("text", "exact_encoder", "fold == 1") in text
+    assert lead("many_labels", "exact_tagger") in text
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,14 +1,17 @@
 """A method's fingerprint changes with all that decides its results, and with nothing else."""
 
+import py_compile
+import runpy
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
 from tverskyml.benchmark.methods import Method
 from tverskyml.config.targets import build_method
-from tverskyml.fingerprint.sources import reach
+from tverskyml.fingerprint.sources import file_digest, reach
 
 
 def test_own_fitting_modules_count_but_not_the_readers_or_the_report():
@@ -140,3 +143,11 @@ def test_parameters_count_but_an_earlier_fit_does_not(learnable):
         )
     )
     assert fresh == fitted != other
+
+
+def test_compiling_a_kernel_is_no_edit_of_its_file(tmp_path):
+    path = tmp_path / "doubling.py"
+    path.write_text("import numba\n@numba.njit\ndef double(a):\n    return a * 2 + 1\n")
+    py_compile.compile(path)
+    runpy.run_path(str(path))["double"](np.ones(2))
+    assert file_digest(path, as_loaded=True) == file_digest(path, as_loaded=False)
