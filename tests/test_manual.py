@@ -146,7 +146,8 @@ def lead(track, ours, query="fold >= 0"):
     losses = scores.pivot_table("ex_tversky", "dataset", "method").dropna(axis=1)
     own, rivals = losses[ours].mean(), losses.filter(regex="^(?!exact)")
     single, each = 1 - own / rivals.mean().min(), 1 - own / rivals.min(axis=1).mean()
-    return f"| {own:.3f} | {rivals.mean().min():.3f}, `{rivals.mean().idxmin()}` | {single:.1%} | {each:.1%} |"
+    rival = f"{rivals.mean().min():.3f}, `{rivals.mean().idxmin()}`"
+    return f"| {own:.3f} | {rival} | {single:.1%} | {each:.1%} |"
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/leaderboard.md"])

@@ -92,5 +92,9 @@ def test_help_lists_the_groups_and_their_choices(lab, capsys):
     with pytest.raises(SystemExit):
         main(["run", "--config-dir", "conf", "--help"])
     text = " ".join(capsys.readouterr().out.split())
-    for words in ("cv: fixed, kfold, stratified", "first, second", "launcher: dask, local"):
+    for words in (
+        "cv: fixed, holdout, kfold, stratified",
+        "first, second",
+        "launcher: dask, local",
+    ):
         assert words in text

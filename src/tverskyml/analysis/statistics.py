@@ -125,9 +125,8 @@ def compare(
     signed = [_signed_ranks(margins[:, i], noise) for i in range(len(tested))]
     wilcoxon_p = pd.Series(_holm([_signed_rank_p(s) for s in signed]), index=tested)
     lead = np.array([s.sum() for s in signed]) * (wilcoxon_p.to_numpy() <= alpha)
-    # The test drops ties, and its least p-value is that of a pair's other datasets all agreeing.
-    n_untied = int((margins != 0).sum(axis=0).max(initial=0))
-    can_reject = testable and len(rivals) * 2.0 ** (1 - n_untied) <= alpha
+    n_untied = int((margins != 0).sum(axis=0).max(initial=0))  # the test drops ties
+    can_reject = testable and len(rivals) <= most_rivals(n_untied, alpha)
 
     signs = {"wins": margins > 0, "ties": margins == 0, "losses": margins < 0}
     return Comparison(
@@ -146,6 +145,11 @@ def compare(
         can_reject=can_reject,
         notes=_notes(n_datasets, n_methods, n_untied, can_reject),
     )
+
+
+def most_rivals(n_datasets: int, alpha: float) -> int:
+    """With more, Holm's correction would undo even a win on every dataset."""
+    return int(alpha * 2.0 ** min(n_datasets - 1, 100))
 
 
 def over_folds(found: Comparison, margins: pd.DataFrame, test_to_train: float) -> Comparison:

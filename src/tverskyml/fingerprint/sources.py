@@ -211,10 +211,12 @@ def _note(path: Path | None, code: CodeType | None = None) -> None:
 
 
 def _watch(event: str, arguments: tuple[Any, ...]) -> None:
-    if event == "exec" and getattr(code := arguments[0], "co_name", "") == "<module>":
-        # To compile a kernel, numba runs pieces of it under the name of the kernel's file.
-        if top_level(str(sys._getframe(1).f_globals.get("__name__"))) != "numba":
-            _note(plain_path(code.co_filename), code)
+    if event != "exec" or getattr(code := arguments[0], "co_name", "") != "<module>":
+        return
+    # To compile a kernel, numba runs pieces of it under the name of the kernel's file.
+    caller = sys._getframe().f_back
+    if caller is None or top_level(str(caller.f_globals.get("__name__"))) != "numba":
+        _note(plain_path(code.co_filename), code)
 
 
 for _module in list(sys.modules.values()):

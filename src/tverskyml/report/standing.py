@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tverskyml._util.words import counted, listing
 from tverskyml.analysis.entrant import Entrant, baseline, unbeaten
 from tverskyml.analysis.standings import Standings, training_sizes
-from tverskyml.analysis.statistics import Comparison
+from tverskyml.analysis.statistics import Comparison, most_rivals
 from tverskyml.report.findings import significance
 from tverskyml.report.names import extent, phrase
 from tverskyml.report.table import (
@@ -49,13 +49,13 @@ def standing_tables(entrant: Entrant) -> list[ReportTable]:
 
 def _untestable(found: Comparison) -> list[str]:
     """Holm's correction for many rivals can rule out what a few datasets could show for one."""
-    most_rivals = int(found.alpha * 2 ** (found.n_datasets - 1))
-    if not 0 < most_rivals < len(found.record):
+    room = most_rivals(found.n_datasets, found.alpha)
+    if not 0 < room < len(found.record):
         return list(found.notes[-1:])
     return [
         f"On {found.n_datasets} datasets no difference can be significant after the correction for "
         f"{len(found.record)} rivals, so the table also gives p uncorrected. They allow a test "
-        f"against {counted(most_rivals, 'rival')}, chosen beforehand with rivals=[…]."
+        f"against {counted(room, 'rival')}, chosen beforehand with rivals=[…]."
     ]
 
 

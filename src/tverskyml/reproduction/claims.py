@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from tverskyml._util.words import listing
 from tverskyml.analysis.standings import Standings
-from tverskyml.analysis.statistics import Comparison
+from tverskyml.analysis.statistics import Comparison, most_rivals
 from tverskyml.report.findings import significance
 from tverskyml.report.names import criterion_name, extent
 from tverskyml.report.table import p_text
@@ -126,8 +126,9 @@ def _obstacle(standings: Standings, claim: Claim) -> str:
         return f"The run lacks (γ, δ) = {listing(absent)}."
     if not standings.datasets:
         return "No dataset has the scores of all six methods."
-    found = standings.comparison(claim.scenarios[0])
-    if claim.needs_tests and not (found.n_datasets > 1 and found.can_reject):
+    # Ties count here, since some claims are that methods do not differ.
+    room = most_rivals(len(standings.datasets), standings.results.view.alpha)
+    if claim.needs_tests and room < len(standings.methods) - 1:
         return f"With {extent(standings)} no difference can be significant."
     return ""
 
