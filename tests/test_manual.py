@@ -140,22 +140,22 @@ def test_a_records_tables_are_what_its_scores_give(name, tmp_path, monkeypatch):
     assert_recorded_tables(name, tmp_path / "tables")
 
 
-def lead(track, ours, query="fold >= 0"):
-    """In words, by pandas alone. A method that lacks a dataset is left out."""
+def lead(track, ours, query="method != 'dacaf'"):
+    """A row of the table, by pandas alone, on the datasets that all these methods have."""
     scores = pd.read_csv(RECORDED / track / "scores.csv").query(query)
-    losses = scores.pivot_table("ex_tversky", "dataset", "method").dropna(axis=1)
+    losses = scores.pivot_table("ex_tversky", "dataset", "method").dropna()
     own, rivals = losses[ours].mean(), losses.filter(regex="^(?!exact)")
     single, each = 1 - own / rivals.mean().min(), 1 - own / rivals.min(axis=1).mean()
     rival = f"{rivals.mean().min():.3f}, `{rivals.mean().idxmin()}`"
-    return f"| {own:.3f} | {rival} | {single:.1%} | {each:.1%} |"
+    return f"| {len(losses)} | `{ours}` | {own:.3f} | {rival} | {single:.1%} | {each:.1%} |"
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/leaderboard.md"])
 def test_the_headline_figures_are_the_recorded_ones(page):
     text = (ROOT / page).read_text("utf-8")
     assert lead("leaderboard", "exact") in text
-    assert lead("text", "exact_encoder", "fold == 0") in text
-    assert lead("text", "exact_encoder", "fold == 1") in text
+    assert lead("text", "exact_fine_tuned", "fold == 0") in text
+    assert lead("text", "exact_fine_tuned", "fold == 1") in text
     assert lead("many_labels", "exact_tagger") in text
 
 

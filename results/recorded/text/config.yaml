@@ -1,14 +1,14 @@
 name: text
-output: results/text
-datasets: [brighter_deu, brighter_esp, goemotions, hallmarks, nlupp_banking, nlupp_hotels,
-  semeval2018_ec, xed_en]
 preprocessing: {}
-methods: [exact_tagger, constant, svm_threshold, fasttext]
 method_configs:
+  exact_encoder: {_target_: tverskyml.tagging.rivals.EncoderTagger}
+  encoder_logistic: {_target_: tverskyml.tagging.rivals.EncoderLogistic}
   exact_tagger: {_target_: tverskyml.Tagger}
   constant: {_target_: tverskyml.estimators.rivals.BestConstant}
   svm_threshold: {_target_: tverskyml.estimators.rivals.LinearSvmThreshold}
   fasttext: {_target_: tverskyml.tagging.rivals.FastText}
+  exact_fine_tuned: {_target_: tverskyml.tagging.rivals.EncoderTagger, fine_tune: true}
+  encoder_fine_tuned: {_target_: tverskyml.tagging.rivals.FineTunedEncoder}
 scenarios:
 - [1, 1]
 - [10, 10]
@@ -23,9 +23,7 @@ criterion_configs: {}
 rank_loss: false
 label_scores: false
 seed: 0
-strict: false
 report: false
-control: exact_tagger
 criterion: ex_tversky
 alpha: 0.05
 rope: 0.01
@@ -61,3 +59,10 @@ date_order: null
 missing: null
 min_count: null
 dataset_files: {}
+strict: true
+datasets: [brighter_deu, hallmarks, brighter_esp, goemotions, nlupp_banking, nlupp_hotels,
+  semeval2018_ec, xed_en]
+methods: [exact_encoder, encoder_logistic, exact_tagger, constant, svm_threshold,
+  fasttext, exact_fine_tuned, encoder_fine_tuned]
+output: results/text
+control: exact_encoder
