@@ -12,6 +12,8 @@ from tverskyml.config.groups import Groups
 from tverskyml.config.overrides import sort_overrides
 from tverskyml.config.request import from_words
 from tverskyml.datasets.catalog.entries import catalog
+from tverskyml.estimators import rivals
+from tverskyml.tagging.rivals import FastText
 
 
 def compose_config(words, config_dir=None):
@@ -24,7 +26,8 @@ def choices(group):
 
 @pytest.fixture(autouse=True)
 def without_optional_libraries(monkeypatch):
-    monkeypatch.setattr("tverskyml.estimators.rivals.one_threshold.optional", lambda module: None)
+    for rival in (rivals.Omikuji, rivals.NapkinXC, FastText):
+        monkeypatch.setattr(rival, "_library", staticmethod(lambda: None))
 
 
 @pytest.mark.parametrize("base", choices("base"))

@@ -114,6 +114,6 @@ def test_the_linear_svm_is_scikit_learns(terms, monkeypatch):
 
 @pytest.mark.parametrize("rival", [rivals.Omikuji, rivals.NapkinXC])
 def test_label_trees_learn_plain_words(rival, terms):
-    pytest.importorskip(rival._LIBRARY, reason="the extra `peers` is missing")
+    pytest.importorskip(rival.__name__.lower(), reason="the extra `peers` is missing")
     X, Y = terms
     assert (rival(random_state=0).fit(X[:150], Y[:150]).predict(X[150:]) != Y[150:]).mean() < 0.05

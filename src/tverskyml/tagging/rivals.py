@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator
 from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix, dense
 from tverskyml._util.errors import UserError
 from tverskyml.datasets.raw_rows import RawRows
-from tverskyml.estimators.rivals.libraries import optional
+from tverskyml.estimators.rivals.libraries import from_extra
 from tverskyml.estimators.rivals.linear import LogisticThreshold
 from tverskyml.estimators.rivals.one_threshold import OneThreshold
 from tverskyml.estimators.rivals.rankers import Ranker, Ranking
@@ -139,12 +139,17 @@ class FineTunedEncoder(_OnTexts):
 class FastText(_OnTexts, Ranker):
     """fastText with its one-versus-all loss, and no pretrained vectors. Its threads race."""
 
-    _LIBRARY = "fasttext"
     _GRID = tuple(
         {"updates": updates, **pieces}  # few rows need far more epochs than many do
         for updates in (40_000, 160_000)
         for pieces in ({"wordNgrams": 1}, {"wordNgrams": 2}, {"minn": 4, "maxn": 5})
     )
+
+    @staticmethod
+    def _library() -> Any:
+        with from_extra("peers"):
+            import fasttext
+        return fasttext
 
     def _fit_marginals(self, X: RawRows, Y: BoolArray) -> tuple[Matrix, BoolArray]:
         return super()._fit_marginals(_tokens(X), Y)
@@ -161,7 +166,7 @@ class FastText(_OnTexts, Ranker):
                     print(*(f"__label__{i}" for i in np.flatnonzero(marks[row])), X[row], file=file)
             usual = {"loss": "ova", "lr": 0.5, "dim": 50, "bucket": 200_000, "verbose": 0}
             settings["epoch"] = max(5, settings.pop("updates") // len(Y))
-            train = optional(self._LIBRARY).train_supervised
+            train = self._library().train_supervised
             # Each thread initialises a tenth of the weights, so fewer would leave garbage in them.
             model = train(str(path), thread=12, seed=seed, **usual, **settings)
 

@@ -8,7 +8,7 @@ from sklearn.utils import check_random_state
 
 from tverskyml._util.arrays import BoolArray, FloatArray, Matrix
 from tverskyml.estimators.base import tuning_folds
-from tverskyml.estimators.rivals.libraries import optional
+from tverskyml.estimators.rivals.libraries import from_extra
 from tverskyml.estimators.rivals.one_threshold import OneThreshold
 
 _MOST_ROUNDS, _PATIENCE = 1000, 15
@@ -32,10 +32,14 @@ _SETTINGS = {
 class LightGBMThreshold(OneThreshold):
     """A booster per label. Inner folds choose its number of trees; it then sees all the rows."""
 
-    _LIBRARY = "lightgbm"
+    @staticmethod
+    def _library() -> Any:
+        with from_extra("lightgbm", " On macOS it also needs `brew install libomp`."):
+            import lightgbm
+        return lightgbm
 
     def _fit_marginals(self, X: Matrix, Y: BoolArray) -> tuple[FloatArray, BoolArray]:
-        lightgbm, rng = optional(self._LIBRARY), check_random_state(self.random_state)
+        lightgbm, rng = self._library(), check_random_state(self.random_state)
         X, folds = _for_lightgbm(X), tuning_folds(len(Y), rng)
         settings = {**_SETTINGS, "seed": rng.randint(2**31 - 1)}
         binned = lightgbm.Dataset(X, Y[:, 0], params=settings).construct()  # once for all labels

@@ -1,19 +1,18 @@
 """The optional libraries that some rivals wrap."""
 
-import importlib
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from tverskyml._util.errors import UserError
 
-_FIXES = {"lightgbm": ("lightgbm", " On macOS it also needs `brew install libomp`.")}
 
-
-def optional(module: str) -> Any:
+@contextmanager
+def from_extra(extra: str, more: str = "") -> Iterator[None]:
+    """Around an import statement, by which a study knows to record that library's version."""
     try:
-        return importlib.import_module(module)
+        yield
     except (ImportError, OSError) as error:
-        extra, more = _FIXES.get(module, ("peers", ""))
         raise UserError(
-            f"{module} cannot be imported ({error}). Install the extra: `pip install "
+            f"this method's library cannot be imported ({error}). Install the extra: `pip install "
             f"'.[{extra}]'` in tverskyml's folder.{more}"
         ) from error

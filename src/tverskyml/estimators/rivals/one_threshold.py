@@ -10,7 +10,6 @@ from scipy import sparse
 from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix
 from tverskyml._util.entries import from_entries, top_entries
 from tverskyml.estimators.base import LossAwareClassifier
-from tverskyml.estimators.rivals.libraries import optional
 
 
 class OneThreshold(LossAwareClassifier):
@@ -23,12 +22,10 @@ class OneThreshold(LossAwareClassifier):
     _MIN_LABELS = np.arange(2)
     _THRESHOLDS = np.arange(1, 100) / 100
     _MOST_LABELS = np.inf
-    _LIBRARY: str | None = None
     _tuned: Mapping[str, Any] = {}  # what else the fit has chosen
 
     def __init__(self, *, gamma: float = 1, delta: float = 1, random_state: Any = None) -> None:
-        if self._LIBRARY:
-            optional(self._LIBRARY)  # so that a study stops before its first fit
+        self._library()  # so that a study stops before its first fit
         self.gamma = gamma
         self.delta = delta
         self.random_state = random_state
@@ -45,6 +42,10 @@ class OneThreshold(LossAwareClassifier):
         """Return each label's probability, of shape (n_rows, n_labels)."""
         X = self._check(X)
         return self._marginals(X).astype(float)
+
+    @staticmethod
+    def _library() -> Any:
+        """Import the optional library that the rival wraps, if there is one."""
 
     @abstractmethod
     def _fit_marginals(self, X: Matrix, Y: BoolArray) -> tuple[Matrix, BoolArray]:

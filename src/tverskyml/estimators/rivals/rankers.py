@@ -20,7 +20,7 @@ from sklearn.utils.extmath import row_norms
 from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix, row_blocks
 from tverskyml._util.entries import pruned
 from tverskyml.estimators.base import inner_folds
-from tverskyml.estimators.rivals.libraries import optional
+from tverskyml.estimators.rivals.libraries import from_extra
 from tverskyml.estimators.rivals.one_threshold import OneThreshold
 from tverskyml.estimators.sharing import shared
 from tverskyml.loss import TverskyLoss
@@ -119,10 +119,14 @@ def _squashed_margins(slopes: Matrix, intercepts: FloatArray, X: Matrix) -> Matr
 class Omikuji(_TermRanker):
     """omikuji's three label trees, as Bonsai. It takes no seed, so its runs differ a little."""
 
-    _LIBRARY = "omikuji"
+    @staticmethod
+    def _library() -> Any:
+        with from_extra("peers"):
+            import omikuji
+        return omikuji
 
     def _train(self, X: Matrix, Y: BoolArray, seed: int, **settings: Any) -> Ranking:
-        omikuji = optional(self._LIBRARY)
+        omikuji = self._library()
         bonsai = omikuji.Model.default_hyper_param()
         bonsai.cluster_balanced, bonsai.cluster_k, bonsai.max_depth = False, 100, 3
         X, Y = _usable(X, Y)
@@ -139,11 +143,15 @@ class Omikuji(_TermRanker):
 class NapkinXC(_TermRanker):
     """An ensemble of three of napkinXC's probabilistic label trees."""
 
-    _LIBRARY = "napkinxc.models"
+    @staticmethod
+    def _library() -> Any:
+        with from_extra("peers"):
+            import napkinxc.models
+        return napkinxc.models
 
     def _train(self, X: Matrix, Y: BoolArray, seed: int, **settings: Any) -> Ranking:
         folder = tempfile.TemporaryDirectory()
-        model = optional(self._LIBRARY).PLT(folder.name, ensemble=3, threads=1, seed=seed)
+        model = self._library().PLT(folder.name, ensemble=3, threads=1, seed=seed)
         model.fit(*_usable(X, Y))
         model.folder = folder  # which must last for as long as the model does
         return lambda X: _scores(model.predict_proba(_single(X), top_k=_TOP), Y.shape[1])
