@@ -43,7 +43,7 @@ class TableViews:
             )
         kinds = wordings(train.label_names, descriptions)
         phrases = [phrase for kind in kinds for phrase in kind]
-        self.n_labels, texts = len(train.label_names), _joined(self._texts(train))
+        self.n_labels, texts = len(train.label_names), joined_texts(self._texts(train))
         found = self._learn_mentions(kinds, texts) if blended and texts else ()
         self.mentions = [each for each in found if each]
         self.embed = None if encoder is None else embedder(encoder)
@@ -78,7 +78,7 @@ class TableViews:
             yield RowView(vectors, self._vector_part(), row_keys(vectors))
         by_column = self._texts(table)
         for mentions in self.mentions:
-            yield self._mentions_view(mentions, _joined(by_column))
+            yield self._mentions_view(mentions, joined_texts(by_column))
         if self.embed is None or self.label_vectors is None:
             return
         n_rows, embedded = table.n_rows, self.embed([text for c in by_column for text in c])
@@ -87,7 +87,7 @@ class TableViews:
             yield RowView(vectors, self._vector_part(), _text_keys(texts))
             yield from self._likeness_views(self._meaning(vectors), self.label_vectors)
         if self.fine_tuning:
-            yield RowView(np.array(_joined(by_column), object), self.fine_tuning)
+            yield RowView(np.array(joined_texts(by_column), object), self.fine_tuning)
 
     def _vector_part(self) -> Any:
         return VectorRidge()
@@ -105,10 +105,7 @@ class TableViews:
         yield RowView(self._by_label(meanings @ phrases.T), Matches())
 
     def _texts(self, table: Dataset) -> list[list[str]]:
-        """Columns × rows."""
-        codes = dense(table.X[:, self.text_columns]).T
-        columns = zip(codes, self.text_columns, strict=True)
-        return [texts_of(cells, table.categories.get(column, ())) for cells, column in columns]
+        return texts_by_column(table, self.text_columns)
 
     def _meaning(self, vectors: FloatArray) -> FloatArray:
         """The encoder's own embeddings, at unit length."""
@@ -128,7 +125,13 @@ def _vector_columns(table: Dataset) -> list[IntArray]:
     return [] if is_alone else [np.array(features) for features in columns.values()]
 
 
-def _joined(by_column: list[list[str]]) -> list[str]:
+def texts_by_column(table: Dataset, columns: list[int]) -> list[list[str]]:
+    """Columns × rows."""
+    codes = zip(dense(table.X[:, columns]).T, columns, strict=True)
+    return [texts_of(cells, table.categories.get(column, ())) for cells, column in codes]
+
+
+def joined_texts(by_column: list[list[str]]) -> list[str]:
     return ["\n".join(filter(None, row)) for row in zip(*by_column, strict=True)]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit
 from sklearn.base import BaseEstimator
 
-from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix, dense
+from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix
 from tverskyml._util.errors import UserError
 from tverskyml.datasets.raw_rows import RawRows
 from tverskyml.estimators.rivals.libraries import from_extra
@@ -18,8 +18,8 @@ from tverskyml.estimators.rivals.one_threshold import OneThreshold
 from tverskyml.estimators.rivals.rankers import Ranker, Ranking
 from tverskyml.estimators.sharing import shared
 from tverskyml.features.names import WORD
-from tverskyml.features.terms import texts_of
 from tverskyml.features.text_encoder import Pretrained, TextEncoder
+from tverskyml.features.views import joined_texts, texts_by_column
 from tverskyml.tagging.tagger import Tagger
 
 ENGLISH, MULTILINGUAL = "all-MiniLM-L6-v2", "paraphrase-multilingual-MiniLM-L12-v2"
@@ -93,8 +93,7 @@ def _texts(rows: RawRows) -> Any:
     table = rows.dataset
     if not (columns := [column for column, kind in table.kinds.items() if kind == "text"]):
         raise UserError(f"{table.name} has no column of text, which this method needs.")
-    cells = (texts_of(dense(table.X[:, [at]])[:, 0], table.categories[at]) for at in columns)
-    return np.array(["\n".join(filter(None, row)) for row in zip(*cells, strict=True)], object)
+    return np.array(joined_texts(texts_by_column(table, columns)), object)
 
 
 class EncoderLogistic(_OnTexts):
