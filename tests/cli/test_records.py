@@ -169,6 +169,15 @@ def test_a_refit_takes_other_sizes_and_disowns_a_changed_rival(lab, record):
     assert [(r["methods"], r["refitted"]) for r in provenance["records"]] == [(["constant"], True)]
 
 
+def test_a_users_experiment_keeps_a_name_that_is_now_built_in(lab):
+    Path("conf/experiment").mkdir()
+    Path("conf/experiment/text.yaml").write_text("# @package _global_\nname: my_texts\nseed: 7")
+    Path("conf/config.yaml").write_text("seed: 8")
+    assert lab.run("experiment=text") == 0
+    config = load_results("out").config
+    assert (config["name"], config["seed"]) == ("my_texts", 7)
+
+
 def test_a_users_method_keeps_a_name_that_is_now_built_in(lab):
     shutil.copy("conf/method/first.yaml", "conf/method/fasttext.yaml")
     assert lab.run("methods=[fasttext]") == 0

@@ -9,7 +9,7 @@ from typing import Any
 from omegaconf import DictConfig, OmegaConf
 
 from tverskyml._util.errors import UserError
-from tverskyml.config.groups import Groups, one_line_errors
+from tverskyml.config.groups import MAIN, Groups, one_line_errors
 from tverskyml.config.overrides import Overrides
 from tverskyml.config.schema import Settings
 
@@ -30,7 +30,7 @@ def compose_settings(
             groups.check(group, name)
     with one_line_errors():
         is_holdout = "cv" not in overrides.typed and overrides.typed.keys() & HOLDOUT_KEYS
-        config = groups.compose("config.yaml", ["cv=holdout"] * bool(is_holdout) + overrides.hydra)
+        config = groups.compose(MAIN, ["cv=holdout"] * bool(is_holdout) + overrides.hydra)
         if "cv.test" in overrides.typed and "test" not in config.cv:
             raise UserError("cv.test names the file to test on, so it needs cv=fixed.")
         OmegaConf.set_struct(config, False)

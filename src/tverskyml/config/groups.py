@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 from hydra import compose, initialize_config_dir
+from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
 from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf
@@ -24,8 +25,14 @@ from tverskyml._util.files import CONF_DIR
 from tverskyml.config.schema import unknown_key, wrong_value
 from tverskyml.reproduction.paper import PAPER_METHODS
 
-# A user's file wins in these, or each method or dataset that we add could break a project.
-_REPLACEABLE = ("method", "dataset")
+# A user's file wins over ours, or each config that we add could break a project. But these would
+# take effect without being named.
+_DEFAULTS = {"experiment/paper", "base/naive_bayes", "cv/kfold", "launcher/local"}
+_DEFAULTS |= {f"method/{name}" for name in PAPER_METHODS}
+
+# Hydra prefers the folder of the first file. In its store, that file leaves the order to us.
+MAIN = "tverskyml_main"
+ConfigStore.instance().store(MAIN, OmegaConf.load(CONF_DIR / "config.yaml"))
 
 
 class Groups:
@@ -48,7 +55,7 @@ class Groups:
 
     def compose(self, name: str, words: Sequence[str] = ()) -> DictConfig:
         """Hydra looks for the first file in one folder only, and for its defaults in all."""
-        home = self._home(name)
+        home = self.folders[0] if name == MAIN else self._home(name)
         others = json.dumps(
             [str(each) for each in self.folders if each != home], ensure_ascii=False
         )
@@ -68,8 +75,7 @@ class Groups:
         return OmegaConf.to_container(config)
 
     def _home(self, name: str) -> Path:
-        folders = self.folders if "/" in name else [CONF_DIR]
-        return next(folder for folder in folders if (folder / name).exists())
+        return next(folder for folder in self.folders if (folder / name).exists())
 
 
 @contextmanager
@@ -108,8 +114,7 @@ def _opened(config_dir: Path) -> Path:
     if not config_dir.is_dir():
         raise UserError(f"--config-dir: there is no folder {config_dir}.")
     for path in sorted(config_dir.glob("*/*.yaml")):
-        may_replace = path.parent.name in _REPLACEABLE and path.stem not in PAPER_METHODS
-        if (CONF_DIR / path.relative_to(config_dir)).exists() and not may_replace:
+        if f"{path.parent.name}/{path.stem}" in _DEFAULTS:
             raise UserError(f"{path} has the name of a built-in config. Rename it.")
     folder = config_dir.resolve()
     homes = map(str, (folder / "method", folder / "criterion", folder))
