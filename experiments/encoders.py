@@ -1,6 +1,6 @@
 """What a pretrained encoder and the labels' names add to a Tagger, on eight sets of raw text.
 
-Usage: python experiments/encoders.py (frozen | tuned | cost | published) [DATASET ...]
+Usage: python experiments/encoders.py (frozen | cost | published) [DATASET ...]
        python experiments/encoders.py summary
 It needs the extra `text`, and `frozen` needs this repository's history. Each dataset's rows
 replace its earlier ones in results/measurements, so the parts can run side by side.
@@ -19,7 +19,6 @@ import numpy as np
 import pandas as pd
 from common import (
     OUTPUT,
-    SCENARIOS,
     in_each_scenario,
     in_the_release,
     load_kernels,
@@ -27,16 +26,13 @@ from common import (
     record,
     timed,
 )
-from scipy.special import expit
 from sklearn.metrics import f1_score, jaccard_score
 
 from tverskyml import Tagger, TextEncoder
 from tverskyml.datasets import load_dataset
 from tverskyml.estimators.rivals import LogisticThreshold
-from tverskyml.features.fine_tuning import FineTuning
 from tverskyml.features.terms import texts_of
 from tverskyml.features.text_encoder import Pretrained
-from tverskyml.metrics import tversky_loss
 
 DESIGN = ("nlupp_banking", "semeval2018_ec", "hallmarks", "goemotions")
 OTHERS = ("nlupp_hotels", "xed_en", "brighter_deu", "brighter_esp")
@@ -104,39 +100,6 @@ def frozen(name: str) -> Measurements:
                 about = {"size": size, "rows": len(train[0]), "split": seed}
                 for method, predict in methods.items():
                     yield about | {"method": method, "loss": mean_loss(truth, predict(train, new))}
-
-
-def tuned(name: str) -> Measurements:
-    """The network alone is the one that the Tagger trained, with a threshold from its fold."""
-    train, (new, truth) = split(name, "large", 0)
-    seen, fit = {}, FineTuning.fit
-
-    def spy(part: FineTuning, examples: Any, rng: Any) -> np.ndarray:
-        features = fit(part, examples, rng)
-        seen.update(part=part, scores=features[0], truth=examples.truth[examples.folds[0]] > 0.5)
-        return features
-
-    tagger = Tagger(encoder=TextEncoder(ENGLISH, fine_tune=True), random_state=0)
-    with mock.patch.object(FineTuning, "fit", spy):
-        seconds = timed(lambda: tagger.fit(*train))[1]
-
-    def cut(scores: np.ndarray, threshold: float, at_least_one: bool) -> np.ndarray:
-        p = expit(scores + seen["part"].offset)
-        return (p > threshold) | (at_least_one & (p == p.max(axis=1, keepdims=True)))
-
-    def loss(gamma: float, delta: float, rule: tuple[float, bool]) -> float:
-        return tversky_loss(seen["truth"], cut(seen["scores"], *rule), gamma=gamma, delta=delta)
-
-    rules = [(t, one) for t in np.linspace(0.02, 0.98, 49) for one in (False, True)]
-    scores = seen["part"].features(np.array(new, object))[0]
-    alone = [cut(scores, *min(rules, key=partial(loss, g, d))) for g, d in SCENARIOS]
-    yield {
-        "rows": len(train[0]),
-        "frozen": mean_loss(truth, tagged(ENGLISH, train, new)),
-        "network_alone": mean_loss(truth, alone),
-        "fine_tuned": mean_loss(truth, in_each_scenario(tagger, new)),
-        "fit_seconds": seconds,
-    }
 
 
 @mock.patch.dict(os.environ, TVERSKYML_VECTOR_CACHE="off")
@@ -211,7 +174,6 @@ def main(part: str, *names: str) -> None:
         return summary()
     measure, usual = {
         "frozen": (frozen, DESIGN + OTHERS),
-        "tuned": (tuned, DESIGN),
         "cost": (cost, DESIGN),
         "published": (published, PUBLISHED),
     }[part]

@@ -1,46 +1,35 @@
-"""Thousands of labels: loss and cost beside omikuji and napkinXC, and how the cost grows.
+"""Thousands of labels: what they cost, how that grows, and how near `risk` is to the loss.
 
 These are parts of bench.py. Each of our fits has a process of its own, so that its memory is known.
 """
 
-import subprocess
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
-from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from common import (
-    HERE,
-    ONE_THREAD,
     SCENARIOS,
     in_each_scenario,
     in_the_release,
     mean_loss,
-    peer_python,
     timed,
 )
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfTransformer
 from threadpoolctl import threadpool_limits
 
 from tverskyml import Tagger, TverskyClassifier
 from tverskyml._util.arrays import as_csr
-from tverskyml._util.entries import from_entries, top_entries
 from tverskyml.benchmark.provenance import peak_memory
 from tverskyml.datasets import Dataset, load_dataset
-from tverskyml.features.encoder import encode
-from tverskyml.loss import TverskyLoss
-from tverskyml.metrics import top, tversky_loss
+from tverskyml.metrics import tversky_loss
 
 Measurements = Iterator[dict[str, Any]]
-PEERS = ("omikuji", "napkinXC")
 F1 = (0.5, 0.5)
-_THRESHOLDS, _LEAST_COUNTS = np.geomspace(0.005, 0.98, 150), range(21)
 
 
 def split(name: str, n_train: int | None = None) -> tuple[Dataset, Dataset]:
@@ -51,13 +40,11 @@ def split(name: str, n_train: int | None = None) -> tuple[Dataset, Dataset]:
     return data.take(train[:n_train]), data.take(test)
 
 
-def many_labels(folder: Path) -> Measurements:
+def many_labels(_: Path) -> Measurements:
     for name in ("stackoverflow_titles", "makupalat", "delicious", "corel5k", "stackex_chess"):
         yield {"dataset": name, "method": "ours", **_apart(_ours, name)}
         if name == "stackoverflow_titles":
             yield {"dataset": name, "method": "ours, names hidden", **_apart(_ours, name, True)}
-        for peer in PEERS:
-            yield {"dataset": name, "method": peer, **_tuned_peer(folder, peer, name)}
 
 
 def many_labels_growth(_: Path) -> Measurements:
@@ -114,69 +101,15 @@ def _ours(name: str, hides_names: bool = False) -> dict[str, Any]:
     fitting = timed(partial(tagger.fit, train))[1]
     predicting, memory = timed(partial(tagger.predict, test))[1], peak_memory()
     decisions = [tagger.set_params(gamma=g, delta=d).decide(test) for g, d in (F1, *SCENARIOS)]
-    labels = [each.labels for each in decisions]
-    return _figures(train, test, labels, tagger.predict_proba(test), fitting, predicting) | {
-        "risk": np.mean([each.risk for each in decisions[1:]]),
-        "peak_gb": memory / 1e9,
-    }
-
-
-def _figures(
-    train: Dataset, test: Dataset, labels: list[Any], scores: Any, fitting: float, predicting: float
-) -> dict[str, Any]:
-    """``labels`` are for F1, and then for each of the paper's scenarios."""
-    truth, counts = as_csr(test.Y), {"train_counts": train.Y.sum(axis=0), "n_train": train.n_rows}
+    labels, truth = [each.labels for each in decisions], as_csr(test.Y)
     return {
         "f1": 1 - tversky_loss(truth, labels[0], gamma=0.5, delta=0.5),
         "loss": mean_loss(truth, labels[1:]),
-        "precision_at_1": top.precision_at(1, truth, scores),
-        "psp_at_5": top.psp_at(5, truth, scores, **counts),
         "fit_seconds": fitting,
         "predict_ms": 1000 * predicting / test.n_rows,
+        "risk": np.mean([each.risk for each in decisions[1:]]),
+        "peak_gb": memory / 1e9,
     }
-
-
-def _tuned_peer(folder: Path, peer: str, name: str) -> dict[str, Any]:
-    """A first fit tunes the rule for each loss on held-out rows. Only the second is timed."""
-    train, test = split(name)
-    X, X_test = (part.X for part in encode(train, test))
-    if not train.kinds:  # counts of words, which the peers do far better with as TF-IDF
-        X, X_test = map(TfidfTransformer().fit(X).transform, (X, X_test))
-    Y, n_held = as_csr(train.Y), min(3000, train.n_rows // 5)
-    held = _run_peer(folder, peer, X[n_held:], Y[n_held:], X[:n_held], Y[:n_held])[0]
-    scores, seconds = _run_peer(folder, peer, X, Y, X_test, as_csr(test.Y))
-
-    def sizes(values: np.ndarray, rule: tuple[float, int]) -> np.ndarray:
-        return np.maximum((values > rule[0]).sum(axis=1), rule[1])
-
-    (held_top, held_values), (columns, values) = top_entries(held, 100), top_entries(scores, 100)
-    true = Y[:n_held].toarray()
-    hits = np.pad(np.take_along_axis(true, held_top, 1), ((0, 0), (1, 0))).cumsum(axis=1, dtype=int)
-    rules = list(product(_THRESHOLDS, _LEAST_COUNTS))
-    k = np.column_stack([sizes(held_values, rule) for rule in rules])
-    tp, labels = np.take_along_axis(hits, k, 1), []
-    for scenario in (F1, *SCENARIOS):
-        losses = TverskyLoss(*scenario)(tp, k - tp, true.sum(axis=1, dtype=int)[:, None] - tp)
-        is_chosen = np.arange(100) < sizes(values, rules[losses.mean(axis=0).argmin()])[:, None]
-        labels.append(from_entries(columns, is_chosen, Y.shape[1]))
-    return _figures(train, test, labels, scores, *seconds)
-
-
-def _run_peer(folder: Path, peer: str, X: Any, Y: Any, X_test: Any, Y_test: Any) -> Any:
-    """Its scores, and its seconds to fit and to predict. Our criteria must equal napkinXC's."""
-    for name, matrix in {"X": X, "Y": Y, "X_test": X_test, "Y_test": Y_test}.items():
-        sparse.save_npz(folder / name, sparse.csr_matrix(matrix), compressed=False)
-    python = peer_python("extreme", "omikuji==0.5.2", "napkinxc==0.7.2")
-    command = [python, HERE / "peer_extreme.py", folder, peer]
-    subprocess.run(command, check=True, env=ONE_THREAD, stdout=subprocess.DEVNULL)
-    with np.load(folder / "out.npz") as output:
-        cells, seconds, theirs = output["cells"], output["seconds"], output["criteria"]
-    scores = sparse.csr_array((cells[:, 2], cells[:, :2].T.astype(int)), Y_test.shape)
-    psp_at = partial(top.psp_at, train_counts=Y.sum(axis=0), n_train=Y.shape[0])
-    metrics = top.precision_at, top.recall_at, top.ndcg_at, psp_at
-    ours = [[metric(k, Y_test, scores) for k in (1, 3, 5)] for metric in metrics]
-    np.testing.assert_allclose(ours, theirs, rtol=1e-6)
-    return scores, seconds
 
 
 def _few_titles() -> dict[str, Any]:
