@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 import os
 from itertools import product
 
@@ -35,6 +36,38 @@ def real_dataset():
                 pytest.skip(f"{name} is not in the cache or in TVERSKYML_DATA_MIRROR")
 
     return load
+
+
+_AS_DASH_C = """
+import os, sys
+os.environ.clear()
+os.environ.update(environment)
+os.dup2(os.open(output, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), 1)
+sys.argv[:] = "-c", *arguments
+sys.path[:] = "", *filter(None, [environment.get("PYTHONPATH")]), *sys.path
+sys.modules["__main__"] = main = type(sys)("__main__")
+exec(script, vars(main))
+"""
+
+
+@pytest.fixture(scope="session")
+def run_script(tmp_path_factory):
+    """Gives what `python -c` would print, but saves three seconds of importing other libraries.
+
+    Each script has a new process, in which tverskyml is not yet imported.
+    """
+    context, output = multiprocessing.get_context("forkserver"), tmp_path_factory.mktemp("script")
+    context.set_forkserver_preload(["hydra", "numba", "pandas", "sklearn.ensemble"])
+
+    def run(script, *arguments, **environment):
+        given = {"script": script, "arguments": arguments, "environment": os.environ | environment}
+        process = context.Process(target=exec, args=(_AS_DASH_C, given | {"output": output / "1"}))
+        process.start()
+        process.join()
+        assert process.exitcode == 0
+        return (output / "1").read_text()
+
+    return run
 
 
 @pytest.fixture

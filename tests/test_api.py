@@ -2,8 +2,6 @@
 
 import gc
 import os
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -129,11 +127,13 @@ for LIMIT in map(float, sys.argv[1:]):
 """
 
 
-def test_a_notebooks_class_runs_in_workers_resumes_and_is_never_stale(tmp_path):
+def test_a_notebooks_class_runs_in_workers_resumes_and_is_never_stale(
+    tmp_path, monkeypatch, run_script
+):
+    monkeypatch.chdir(tmp_path)
+
     def run(*limits):
-        command = [sys.executable, "-c", NOTEBOOK, *limits]
-        output = subprocess.check_output(command, cwd=tmp_path, text=True)
-        return [line.split() for line in output.splitlines()]
+        return [line.split() for line in run_script(NOTEBOOK, *limits).splitlines()]
 
     ((driver, loss),) = run("0.5")
     assert float(loss) == 0

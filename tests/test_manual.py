@@ -37,6 +37,13 @@ def test_python_examples_run(page, capsys):
     assert capsys.readouterr().out
 
 
+@pytest.fixture
+def no_gallery(monkeypatch):
+    """Radars take most of a report's time, and tests/report draws them."""
+    monkeypatch.setattr("tverskyml.report.contents._figures", lambda *arguments: [])
+
+
+@pytest.mark.usefixtures("no_gallery")
 def test_the_benchmark_page_runs(real_dataset, tmp_path, monkeypatch, capsys):
     real_dataset("yeast")
     monkeypatch.setenv("TVERSKYML_OFFLINE", "1")
@@ -133,8 +140,8 @@ def assert_recorded_tables(name, folder):
 
 
 @pytest.mark.parametrize("name", sorted({*recorded_studies()} - {"paper"}))
+@pytest.mark.usefixtures("no_gallery")
 def test_a_records_tables_are_what_its_scores_give(name, tmp_path, monkeypatch):
-    monkeypatch.setattr("tverskyml.report.contents._figures", lambda *arguments: [])  # for speed
     monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *arguments, **keywords: None)
     load_results(name).report(tmp_path)
     assert_recorded_tables(name, tmp_path / "tables")

@@ -40,7 +40,7 @@ class Cluster:
         self.words = "launcher=dask", f"launcher.address={self.address}", "launcher.timeout=120"
 
     def add_worker(self, **environment):
-        options = ["--nthreads", "1", "--local-directory", "."]
+        options = ["--nthreads", "1", "--no-nanny", "--local-directory", "."]
         return self._spawn(["worker", self.address, *options], **environment)
 
     def _spawn(self, words, **environment):

@@ -68,15 +68,14 @@ ROUTES = {
 
 
 @pytest.fixture
-def python(tmp_path, monkeypatch):
+def python(tmp_path, monkeypatch, run_script):
     """Runs a script in a project, and gives for each study: who was right, fits, and warnings."""
     (tmp_path / "project").mkdir()
     monkeypatch.chdir(tmp_path / "project")
     Path("mine.py").write_text(METHOD.format(top="LIMIT = 0.5", fit="pass", limit="LIMIT"))
 
     def run(script, **environment):
-        command, environment = [sys.executable, "-c", PRELUDE + script], os.environ | environment
-        printed = subprocess.check_output(command, text=True, env=environment)
+        printed = run_script(PRELUDE + script, **environment)
         return [json.loads(line) for line in printed.splitlines()]
 
     return run

@@ -11,6 +11,7 @@ import unicodedata
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
+from typing import Any
 
 from tverskyml._util.errors import UserError
 from tverskyml.cli.arguments import parse_arguments
@@ -41,14 +42,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=_SPELL_OUT)
-    if argv is None:  # the process ends with the command, and is spared half a second of tidying
-        atexit.register(gc.freeze)
     arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
-            module = "run" if arguments.command == "export" else arguments.command
-            return int(getattr(import_module(f"{__name__}.{module}"), arguments.command)(arguments))
+            return int(_command(arguments.command, is_whole_process=argv is None)(arguments))
     except UserError as error:
         message = str(error)
     except BrokenPipeError:
@@ -63,6 +61,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 128 + signal.SIGINT
     print(f"error: {message}", file=sys.stderr)
     return 2
+
+
+def _command(name: str, *, is_whole_process: bool) -> Any:
+    """Searching the imports for garbage, as they load and at the end, would cost a second."""
+    if is_whole_process:
+        gc.disable()
+    module = import_module(f"{__name__}.{'run' if name == 'export' else name}")
+    if is_whole_process:
+        gc.freeze()
+        gc.enable()
+        atexit.register(gc.freeze)
+    return getattr(module, name)
 
 
 def _spell_out(error: UnicodeError) -> tuple[str, int]:

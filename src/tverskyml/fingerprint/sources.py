@@ -54,7 +54,6 @@ LOADED: dict[Path, _Loaded] = {}
 class _Parsed(NamedTuple):
     digest: str
     imports: list[str]  # a relative one starts with dots
-    strings: set[str]
 
 
 def top_level(module: str) -> str:
@@ -118,7 +117,7 @@ def reach(
             package = name if path.stem == "__init__" else name.rpartition(".")[0]
             pending += imported_by(path, package)
             if by_strings:
-                pending += named_by(_parse(_content(path)).strings, package, path.parent)
+                pending += named_by(_strings(_content(path)), package, path.parent)
             if top_level(name) != "tverskyml" and "." in name:
                 pending.append(name.rpartition(".")[0])
     return files, seen - files.keys()
@@ -182,19 +181,34 @@ def _parse(source: bytes) -> _Parsed:
     try:
         tree = ast.parse(source)
     except (SyntaxError, ValueError):  # a compiled module, or one whose import never runs
-        return _Parsed(digest(source), [], set())
-    imports, strings = [], set()
-    for node in ast.walk(tree):
+        return _Parsed(digest(source), [])
+    imports = []
+    for node in _statements(tree):
         if isinstance(node, ast.Import):
             imports += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             parent = "." * node.level + (f"{node.module}." if node.module else "")
             imports += [parent + alias.name for alias in node.names]
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            strings.add(node.value)
         elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
             node.body = [line for line in node.body if not _is_docstring(line)]
-    return _Parsed(digest(ast.unparse(tree)), imports, strings)
+    return _Parsed(digest(ast.unparse(tree)), imports)
+
+
+@cache
+def _strings(source: bytes) -> set[str]:
+    try:
+        constants = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant)]
+    except (SyntaxError, ValueError):
+        return set()
+    return {node.value for node in constants if isinstance(node.value, str)}
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """At any depth. Walking their expressions too would slow the start of every study."""
+    yield node
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.expr):
+            yield from _statements(child)
 
 
 def _is_docstring(line: ast.stmt) -> bool:
