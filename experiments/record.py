@@ -73,7 +73,7 @@ def main(name: str, folders: list[str], amend: bool, partial: Sequence[str] = ()
     results = reduce(Results.merge, map(load_results, folders))
     if (home / "scores.csv").exists():
         earlier = load_results(home)
-        results, last = updated(earlier, results), earlier.provenance["records"][0]["edition"]
+        results, last = updated(earlier, results), earlier.records[0]["edition"]
         edition = last if amend else last + 1
     results = as_record(results, name, edition, partial)
     if edition > 1 and not amend:

@@ -170,6 +170,8 @@ class Plan:
         launcher, n_jobs = self.settings["launcher"], self.settings["n_jobs"]
         if launcher["kind"] == "local":
             return Launcher(n_jobs, launcher.get("backend"))
+        if not {"address", "timeout"} <= launcher.keys():
+            raise UserError("to run on a Dask cluster, write launcher=dask, not launcher.kind.")
         if find_spec("distributed") is None:
             raise UserError("launcher=dask needs Dask: pip install 'tverskyml[dask]'.")
         from tverskyml.benchmark.launchers.dask import DaskCluster
@@ -253,11 +255,11 @@ def rivals_of(settings: Settings, objects: Objects) -> PlainResults | None:
 def _records_used(earlier: PlainResults, settings: Settings) -> tuple[Record, ...]:
     """In a refit, a method that the user has changed is no longer the record's."""
     if not settings["refit"]:
-        return tuple(earlier.provenance.get("records", ()))
+        return earlier.records
     configs = settings["method_configs"]
     recorded = earlier.methods.items()
     same = [name for name, each in recorded if each.config and each.config == configs.get(name)]
-    records = part(earlier, None, same, None).provenance.get("records", ()) if same else ()
+    records = part(earlier, None, same, None).records if same else ()
     return tuple({**each, "refitted": True} for each in records)
 
 

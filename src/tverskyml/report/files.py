@@ -18,7 +18,7 @@ from tverskyml.report.latex import to_latex
 from tverskyml.report.plot import Plot
 from tverskyml.results.folder import settings_of
 from tverskyml.results.ownership import REPORT_MANIFEST, replace_files
-from tverskyml.results.records import Record, bibtex
+from tverskyml.results.records import bibtex
 
 _PAGE = "report.html"
 _FOR_PAPER, _TYPESET = "for_paper", (".tex", ".pdf")
@@ -68,7 +68,7 @@ def _files(report: Report) -> Iterator[tuple[str, bytes]]:
         yield from _forms(exhibit, "figures" if isinstance(exhibit, Plot) else "tables")
     for exhibit in report.for_paper:
         yield from (file for file in _forms(exhibit, _FOR_PAPER) if file[0].endswith(_TYPESET))
-    if report.for_paper and (records := _records(report)):
+    if report.for_paper and (records := report.standings.results.records):
         yield f"{_FOR_PAPER}/references.bib", bibtex(records).encode()
     yield _PAGE, _page(report).encode()
 
@@ -82,15 +82,11 @@ def _forms(exhibit: Exhibit, folder: str) -> Iterator[tuple[str, bytes]]:
             yield f"{folder}/{exhibit.name}.{suffix}", convert(exhibit).encode()
 
 
-def _records(report: Report) -> list[Record]:
-    return list(report.standings.results.provenance.get("records", ()))
-
-
 def _editions(report: Report) -> str:
     return " ".join(
         f"This {'refits rivals from' if each.get('refitted') else 'uses'} the record "
         f"{each['name']}, edition {each['edition']}."
-        for each in _records(report)
+        for each in report.standings.results.records
     )
 
 
@@ -108,5 +104,5 @@ def _page(report: Report) -> str:
         for facts in run.datasets.values()
     )
     values = {"run": run, "failures": failures, "splits": splits, "config_text": config_text}
-    values |= {"editions": _editions(report), "bibtex": bibtex(_records(report))}
+    values |= {"editions": _editions(report), "bibtex": bibtex(run.records)}
     return render("tverskyml.report", "report.html", **vars(report) | values)

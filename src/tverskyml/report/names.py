@@ -63,8 +63,7 @@ def displayed(results: PlainResults) -> PlainResults:
     names = display_names(results)
     failures = [f | {"method": names.get(f["method"])} for f in results.provenance["failures"]]
     records = [
-        {**each, "methods": list(map(names.get, each["methods"]))}
-        for each in results.provenance.get("records", ())
+        {**each, "methods": list(map(names.get, each["methods"]))} for each in results.records
     ]
     return replace(
         results,

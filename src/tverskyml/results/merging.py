@@ -147,7 +147,7 @@ def _joined(first: Mapping[Any, _T], second: Mapping[Any, _T]) -> dict[Any, _T]:
 def _records(first: PlainResults, second: PlainResults) -> dict[str, Record]:
     """By edition, each with the methods that either run has from it."""
     found: dict[str, Record] = {}
-    for each in (*first.provenance.get("records", ()), *second.provenance.get("records", ())):
+    for each in (*first.records, *second.records):
         methods = [*found.get(edition_of(each), each)["methods"], *each["methods"]]
         found[edition_of(each)] = {**each, "methods": list(dict.fromkeys(methods))}
     return found

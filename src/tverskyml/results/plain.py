@@ -40,6 +40,11 @@ class PlainResults:
         rows = [(*row, found[row]) for row in rows_of(self.scores) if found.get(row)]
         return pd.DataFrame(rows, columns=[*KEY, "chosen"])
 
+    @property
+    def records(self) -> tuple[Mapping[str, Any], ...]:
+        """The recorded studies that these results use, each with its ``name`` and ``edition``."""
+        return tuple(self.provenance.get("records", ()))
+
     def real_name(self, method: str) -> str:
         """A method's name in configs and commands, where a report shows another."""
         return str(self.provenance.get("real_names", {}).get(method, method))

@@ -84,7 +84,7 @@ def bibtex(records: Iterable[Record]) -> str:
 
 
 def recorded_methods(results: PlainResults) -> list[str]:
-    names = {name for each in results.provenance.get("records", ()) for name in each["methods"]}
+    names = {name for each in results.records for name in each["methods"]}
     return [name for name in results.methods if name in names]
 
 
@@ -105,8 +105,7 @@ def refit_advice(results: PlainResults, methods: Iterable[str], command: str = "
     names = list(map(results.real_name, best))
     in_python = "" if command.startswith("tverskyml run") else f"refit=True and rivals={names}"
     if in_python or "--repeat" in command:
-        records = results.provenance.get("records", ())
-        command = f"tverskyml run against={edition_of(records[0]) if records else 'FOLDER'}"
+        command = f"tverskyml run against={next(map(edition_of, results.records), 'FOLDER')}"
     if "rivals=" not in command:
         command += f" 'rivals=[{','.join(names)}]'"
     advice = f" To fit rivals of your choice here, run `{command} refit=true`."
