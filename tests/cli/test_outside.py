@@ -95,6 +95,15 @@ def test_faulty_predictions_are_refused_with_their_place(lab, theirs, capsys, sp
     assert not lab.fits("first")
 
 
+def test_capitals_and_a_further_column_change_no_score(lab, theirs, capsys):
+    theirs.to_csv("theirs/songs.csv", index=False)
+    expected = lab.undisturbed_scores("methods=[theirs]")
+    theirs.rename(columns=str.upper).assign(Remarks="ok").to_csv("theirs/songs.csv", index=False)
+    assert lab.run("methods=[theirs]") == 0
+    assert "Ignored: 'Remarks'" in capsys.readouterr().err
+    assert lab.scores().equals(expected)
+
+
 def test_new_predictions_under_a_rivals_name_are_refused(lab, theirs, capsys):
     words = "methods=[theirs]", "against=out", "output=later"
     theirs.to_csv("theirs/songs.csv", index=False)

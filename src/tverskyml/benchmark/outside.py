@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import warnings
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -69,7 +70,7 @@ class OutsidePredictions:
                 yield replace(success, chosen=choices.get((name, fold, *scenario), {}))
 
     def _from_one_file(self, path: Path, folds: Folds, scenarios: Sequence[Scenario]) -> _Found:
-        table = read_table(path, lambda names: ())
+        table = _read(path, folds.dataset)
         for key in ("row", "fold"):
             if key not in table.names:
                 raise UserError(
@@ -94,7 +95,7 @@ class OutsidePredictions:
                     f"method {self.name!r}: {folder} must hold either {paths[0].name} or "
                     f"{paths[1].name}, but holds {'both' if present else 'neither'}."
                 )
-            table = read_table(present[0], lambda names: ())
+            table = _read(present[0], folds.dataset)
             features = folds.dataset.feature_names
             others = {
                 "row",
@@ -154,19 +155,30 @@ class OutsidePredictions:
         return Success(entry, scores, labels, None if self.threshold is None else cells, {}, {})
 
 
+def _read(path: Path, dataset: Dataset) -> Table:
+    """With each column under the name that the export gave it, whatever its letter case."""
+    table, labels = read_table(path, lambda names: ()), label_columns(dataset)
+    known = (*dataset.feature_names, *labels, "row", "fold", *Scenario._fields)
+    exact = {spreadsheet_text(name): name for name in labels} | {name: name for name in known}
+    absent = set(known) - set(map(exact.get, table.names))
+    loose = {written.casefold(): name for written, name in exact.items() if name in absent}
+    names = (exact.get(name) or loose.pop(name.casefold(), name) for name in table.names)
+    return replace(table, names=tuple(names))
+
+
 def _label_positions(table: Table, folds: Folds, others: Collection[str]) -> list[int]:
-    """The label columns, in the dataset's order. The rest must be ``others`` or a scenario's."""
+    """The label columns, in the dataset's order. ``others`` are expected beside them."""
     wanted = label_columns(folds.dataset)
-    written = {spreadsheet_text(name): name for name in wanted} | {name: name for name in wanted}
-    found = {written.get(name, name): column for column, name in enumerate(table.names)}
+    found = {name: column for column, name in enumerate(table.names)}
     lacking = [name for name in wanted if name not in found]
-    allowed = {*wanted, *others, *Scenario._fields}
-    for name, column in found.items():
-        if name not in allowed:
+    expected = {*wanted, *others, *Scenario._fields}
+    if strays := [name for name in found if name not in expected]:
+        stray = f"{table.place(found[strays[0]])}: {folds.dataset.name} has no such label."
+        if lacking:
             raise UserError(
-                f"{table.place(column)}: {folds.dataset.name} has no such label."
-                f"{suggestion(name, lacking)} Use the names in the exported labels.csv."
+                f"{stray}{suggestion(strays[0], lacking)} Use the names in the exported labels.csv."
             )
+        warnings.warn(f"{stray} Ignored: {listing(map(repr, strays), 5)}.", stacklevel=2)
     if lacking:
         raise UserError(
             f"{table.path}: there is no column for {listing(map(repr, lacking), 5)}. Each label "
