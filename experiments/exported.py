@@ -63,11 +63,16 @@ def predict(peer: Peer, folder: Path, output: Path, only_folds: Iterable[int] | 
         pd.concat(tables).to_csv(path, index=False)
 
 
-def main(peer: Peer, most_labels: float = np.inf, only_folds: Iterable[int] | None = None) -> None:
+def main(
+    peer: Peer,
+    datasets: str = "*",
+    most_labels: float = np.inf,
+    only_folds: Iterable[int] | None = None,
+) -> None:
     """The arguments are the export's folder and the output's. A second run resumes."""
     exported, output = map(Path, sys.argv[1:])
     output.mkdir(exist_ok=True)
-    for folder in sorted(exported.iterdir(), key=lambda each: (each / "data.arff").stat().st_size):
+    for folder in sorted(exported.glob(datasets)):
         if pd.read_csv(folder / "labels.csv", index_col="row", nrows=0).shape[1] <= most_labels:
             started = time.process_time()
             predict(peer, folder, output, only_folds)
