@@ -166,6 +166,17 @@ def test_the_headline_figures_are_the_recorded_ones(page):
     assert lead("many_labels", "exact_tagger") in text
 
 
+def test_the_readmes_findings_are_the_recorded_ones():
+    text = " ".join((ROOT / "README.md").read_text("utf-8").split())
+    losses = pd.read_csv(RECORDED / "text/scores.csv").pivot_table("ex_tversky", "fold", "method")
+    few, many = 1 - losses["exact_encoder"] / losses["exact_tagger"]
+    assert f"by {few:.0%} at 300 training rows and by {many:.0%} at up to 3,000" in text
+    scores = pd.read_csv(RECORDED / "many_labels/scores.csv", index_col="method")
+    f1 = 100 * scores.query("dataset == 'stackoverflow_titles' and gamma == 0.5")["ex_f1"]
+    assert list(f1.nlargest(2).index) == ["exact_tagger", "svm_threshold"]
+    assert f"F1 is {f1['exact_tagger']:.1f}, against {f1['svm_threshold']:.1f} for the best" in text
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
