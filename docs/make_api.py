@@ -30,7 +30,15 @@ negatives, and [Methods](methods.md) explains each classifier.
 """
 FIRST = ["TverskyClassifier", "Tagger", "TverskyDecoder", "run_study", "load_results", "Results"]
 # These serve the package itself.
-INTERNAL = {"column_of", "facts", "fit_depends_on_loss", "machines", "reading"}
+INTERNAL = {
+    "column_of",
+    "facts",
+    "fit_depends_on_loss",
+    "machines",
+    "reading",
+    "real_name",
+    "records",
+}
 
 
 def page() -> str:
