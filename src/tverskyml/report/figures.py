@@ -105,6 +105,7 @@ def difference_diagram(standings: Standings, scenario: Scenario | None, look: Lo
             edge = 1 if left else worst
             beside = offset_copy(axes.transData, figure, x=-0.05 if left else 0.05)
             text.set(text=f"{name} ({rank:.2f})", x=edge, transform=beside, color="black")
+            text.set_fontweight("bold" if method == standings.control else "normal")
             elbow.set(xdata=[edge, rank, rank], color=look[method]["color"])
             axes.plot(rank, 0, zorder=4, **look[method])
         lines = max(label(method).count("\n") + 1 for method in methods)

@@ -114,16 +114,17 @@ def _machines(results: PlainResults, method: str) -> str:
 
 
 def _number_points(axes: Axes, points: FloatArray) -> None:
-    """Each number goes in the corner of its point that has the fewest marks nearby."""
+    """Each number goes on the side of its point that is furthest from any other mark."""
     axes.margins(0.08)
     axes.autoscale_view()
-    corners = np.array([(7, 5), (-7, 5), (7, -6), (-7, -6)])
+    sides = np.array([(7, 5), (-7, 5), (7, -6), (-7, -6), (9, 0), (-9, 0), (0, 8), (0, -9)])
     spots = axes.transData.transform(points) * 72 / axes.figure.dpi
     taken = list(spots)
     for place, (point, spot) in enumerate(zip(points, spots, strict=True), start=1):
-        room = np.linalg.norm((spot + corners)[:, None] - taken, axis=2)
-        corner = corners[(room < 14).sum(axis=1).argmin()]
-        taken.append(spot + corner)
+        others = np.delete(taken, place - 1, axis=0)
+        room = np.linalg.norm((spot + sides)[:, None] - others, axis=2).min(axis=1)
+        side = sides[room.clip(max=14).argmax()]
+        taken.append(spot + side)
         axes.annotate(
-            str(place), point, corner, textcoords="offset points", ha="center", va="center", size=7
+            str(place), point, side, textcoords="offset points", ha="center", va="center", size=7
         )
