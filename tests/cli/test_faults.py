@@ -130,11 +130,10 @@ def test_killed_worker_costs_no_result(lab):
     assert_frame_equal(lab.scores(), lab.undisturbed_scores())
 
 
-def test_method_that_always_kills_its_worker_fails_alone(lab):
+def test_method_that_always_kills_its_worker_fails_alone(lab, capsys):
     lab.switch_on("dies")
-    driver = lab.start("n_jobs=2")
-    output, _ = driver.communicate()
-    assert driver.returncode == 1
+    assert lab.run("n_jobs=2") == 1
+    output = capsys.readouterr().err
     assert "FAILED second on songs, fold 0: its worker died" in output
     assert "by SIGKILL, perhaps for lack of memory" in output
     assert {(f["method"], f["fold"]) for f in lab.provenance()["failures"]} == {("second", 0)}

@@ -55,7 +55,7 @@ def test_fixed_pair_scores_what_scikit_learn_scores(lab):
 
 def test_two_workers_score_as_one_does(lab):
     methods = SIX.replace("]", ",second]")
-    assert lab.start(methods, "n_jobs=2").wait() == 0
+    assert lab.run(methods, "n_jobs=2") == 0
     assert_frame_equal(lab.scores(), lab.undisturbed_scores(methods), check_exact=True)
 
 
