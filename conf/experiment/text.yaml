@@ -6,9 +6,9 @@ defaults:
 name: text
 datasets: [brighter_deu, brighter_esp, goemotions, hallmarks, nlupp_banking, nlupp_hotels, semeval2018_ec, xed_en]
 methods:
+  - exact_fine_tuned
   - exact_encoder
   - exact_tagger
-  - exact_fine_tuned
   - constant
   - svm_threshold
   - fasttext
@@ -21,7 +21,7 @@ criteria: [
   mi_f1, mi_jaccard, mi_precision, mi_recall,
   ma_auc, mi_auc, average_precision, one_error, coverage, rank_loss,
 ]
-control: exact_encoder
+control: exact_fine_tuned
 cv:
   train_rows: [300, 3000]
   test_rows: 2000

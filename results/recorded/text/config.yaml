@@ -18,12 +18,13 @@ scenarios:
 against: null
 rivals: null
 refit: false
-criteria: []
 criterion_configs: {}
 rank_loss: false
 label_scores: false
 seed: 0
+strict: true
 report: false
+control: exact_fine_tuned
 criterion: ex_tversky
 alpha: 0.05
 rope: 0.01
@@ -59,10 +60,9 @@ date_order: null
 missing: null
 min_count: null
 dataset_files: {}
-strict: true
+output: results/text
+criteria: []
 datasets: [brighter_deu, hallmarks, brighter_esp, goemotions, nlupp_banking, nlupp_hotels,
   semeval2018_ec, xed_en]
 methods: [exact_encoder, encoder_logistic, exact_tagger, constant, svm_threshold,
   fasttext, exact_fine_tuned, encoder_fine_tuned]
-output: results/text
-control: exact_encoder
