@@ -9,6 +9,7 @@ method_configs:
   fasttext: {_target_: tverskyml.tagging.rivals.FastText}
   exact_fine_tuned: {_target_: tverskyml.tagging.rivals.EncoderTagger, fine_tune: true}
   encoder_fine_tuned: {_target_: tverskyml.tagging.rivals.FineTunedEncoder}
+  setfit: {predictions: results/setfit, partial: true}
 scenarios:
 - [1, 1]
 - [10, 10]
@@ -22,9 +23,7 @@ criterion_configs: {}
 rank_loss: false
 label_scores: false
 seed: 0
-strict: true
 report: false
-control: exact_fine_tuned
 criterion: ex_tversky
 alpha: 0.05
 rope: 0.01
@@ -61,8 +60,9 @@ missing: null
 min_count: null
 dataset_files: {}
 output: results/text
+control: exact_fine_tuned
 criteria: []
 datasets: [brighter_deu, hallmarks, brighter_esp, goemotions, nlupp_banking, nlupp_hotels,
   semeval2018_ec, xed_en]
 methods: [exact_encoder, encoder_logistic, exact_tagger, constant, svm_threshold,
-  fasttext, exact_fine_tuned, encoder_fine_tuned]
+  fasttext, exact_fine_tuned, encoder_fine_tuned, setfit]
