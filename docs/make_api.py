@@ -31,6 +31,7 @@ negatives, and [Methods](methods.md) explains each classifier.
 FIRST = ["TverskyClassifier", "Tagger", "TverskyDecoder", "run_study", "load_results", "Results"]
 # These serve the package itself.
 INTERNAL = {
+    "best_params_",
     "column_of",
     "facts",
     "fit_depends_on_loss",

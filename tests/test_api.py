@@ -25,9 +25,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from tverskyml import load_results, run_study
+from tverskyml import IndependentTverskyClassifier, load_results, run_study
 from tverskyml._util.errors import UserError
 from tverskyml.cli import main
+from tverskyml.estimators.logistic import TunedLogistic
 from tverskyml.metrics import Criterion
 
 SECONDS = ["fit_seconds", "predict_seconds"]
@@ -172,6 +173,14 @@ def test_each_row_leads_to_its_task_and_to_what_a_search_chose(study, learnable,
     assert tasks.query("method == 'search'")["chosen"].tolist() == expected
     assert all(next(iter(chosen)).endswith("n_neighbors") for chosen in tasks["chosen"])
     assert all((tmp_path / "tasks" / f"{key}.npz").exists() for key in tasks["task"])
+
+
+def test_a_method_on_the_logistic_base_gives_the_penalty_of_its_labels(study, learnable):
+    X, Y = learnable
+    base = TunedLogistic(random_state=0)
+    methods = {"tuned": IndependentTverskyClassifier(base), "bayes": IndependentTverskyClassifier()}
+    expected = [{"C": base.fit(X[train], Y[train]).C_} for train, _ in FOLDS.split(X)]
+    assert study(methods).chosen["chosen"].tolist() == expected
 
 
 def test_rescoring_equals_asking_at_the_start(study):

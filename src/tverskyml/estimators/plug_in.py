@@ -11,6 +11,7 @@ from tverskyml.decoding.averages import best_thresholds, find_cuts
 from tverskyml.decoding.linear import decode_sizes
 from tverskyml.estimators.base import LossAwareClassifier, MultiLabelClassifier, inner_folds
 from tverskyml.estimators.estimates import Joint, Marginals, base_model, has_probabilities
+from tverskyml.estimators.logistic import TunedLogistic
 from tverskyml.estimators.sharing import shared
 from tverskyml.loss import TverskyLoss
 
@@ -22,6 +23,12 @@ class PlugInClassifier(LossAwareClassifier):
         self.estimator = estimator
         self.gamma = gamma
         self.delta = delta
+
+    @property
+    def best_params_(self) -> dict[str, float]:
+        """The ``C`` of the labels' models if the base is ``logistic``, and otherwise nothing."""
+        models = self._marginals.models
+        return {"C": models.C_} if isinstance(models, TunedLogistic) else {}
 
     def predict_proba(self, X: Matrix) -> FloatArray:
         """Return each label's probability, as an array of shape (n_rows, n_labels)."""
