@@ -2,35 +2,24 @@
 
 Usage: python experiments/encoders.py (frozen | cost | published) [DATASET ...]
        python experiments/encoders.py summary
-It needs the extra `text`, and `frozen` needs this repository's history. Each dataset's rows
-replace its earlier ones in results/measurements, so the parts can run side by side.
+It needs the extra `text`. Each dataset's rows replace its earlier ones in results/measurements,
+so the parts can run side by side.
 """
 
 import os
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 from unittest import mock
 
 import numpy as np
 import pandas as pd
-from common import (
-    OUTPUT,
-    in_each_scenario,
-    in_the_release,
-    load_kernels,
-    mean_loss,
-    record,
-    timed,
-)
+from common import OUTPUT, in_each_scenario, load_kernels, mean_loss, record, timed
 from sklearn.metrics import f1_score, jaccard_score
 
 from tverskyml import Tagger, TextEncoder
 from tverskyml.datasets import load_dataset
-from tverskyml.estimators.rivals import LogisticThreshold
 from tverskyml.features.terms import texts_of
 from tverskyml.features.text_encoder import Pretrained
 
@@ -69,37 +58,20 @@ def tagged(encoder: Any, train: Part, new: list[str], named: bool = True) -> lis
     return in_each_scenario(Tagger(encoder=encoder, random_state=0).fit(texts, Y), new)
 
 
-def released(folder: str, train: Part, new: list[str]) -> list[np.ndarray]:
-    return in_the_release(Path(folder), "Tagger", *train, new)[0]
-
-
-def logistic(encoder: str, both_layers: bool, train: Part, new: list[str]) -> list[np.ndarray]:
-    """The leaderboard's rival, which tunes its penalty and its threshold on the training rows."""
-    embed = Pretrained(TextEncoder(encoder))
-    X, X_new = (
-        embed(texts)[:, : None if both_layers else embed.width] for texts in (train[0], new)
-    )
-    return in_each_scenario(LogisticThreshold(random_state=0).fit(X, train[1]), X_new)
-
-
 def frozen(name: str) -> Measurements:
     encoder = MULTILINGUAL if name.startswith("brighter") else ENGLISH
-    with TemporaryDirectory() as folder:
-        methods: dict[str, Callable[[Part, list[str]], list[np.ndarray]]] = {
-            "release": partial(released, folder),
-            "no encoder": partial(tagged, None),
-            "encoder": partial(tagged, encoder),
-            "encoder, names hidden": partial(tagged, encoder, named=False),
-            "logistic": partial(logistic, encoder, False),
-            "logistic, both layers": partial(logistic, encoder, True),
-            **({"English encoder": partial(tagged, ENGLISH)} if name == "brighter_deu" else {}),
-        }
-        for size in ("small", "large"):
-            for seed in range(N_SPLITS):
-                train, (new, truth) = split(name, size, seed)
-                about = {"size": size, "rows": len(train[0]), "split": seed}
-                for method, predict in methods.items():
-                    yield about | {"method": method, "loss": mean_loss(truth, predict(train, new))}
+    methods = {
+        "no encoder": partial(tagged, None),
+        "encoder": partial(tagged, encoder),
+        "encoder, names hidden": partial(tagged, encoder, named=False),
+        **({"English encoder": partial(tagged, ENGLISH)} if name == "brighter_deu" else {}),
+    }
+    for size in ("small", "large"):
+        for seed in range(N_SPLITS):
+            train, (new, truth) = split(name, size, seed)
+            about = {"size": size, "rows": len(train[0]), "split": seed}
+            for method, predict in methods.items():
+                yield about | {"method": method, "loss": mean_loss(truth, predict(train, new))}
 
 
 @mock.patch.dict(os.environ, TVERSKYML_VECTOR_CACHE="off")
@@ -165,7 +137,6 @@ def summary() -> None:
     for title, names in {"design": DESIGN, "others": OTHERS, "all": DESIGN + OTHERS}.items():
         means = losses[losses.index.isin(names, "dataset")].groupby("size").mean()
         means = means.drop(columns="English encoder", errors="ignore")
-        means["gain"] = 1 - means["encoder"] / means["release"]
         print(title, means.to_string(float_format="{:.3f}".format), sep="\n", end="\n\n")
 
 
