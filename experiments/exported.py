@@ -60,7 +60,8 @@ def predict(peer: Peer, folder: Path, output: Path, only_folds: Iterable[int] | 
                 place = {"dataset": folder.name, "fold": fold, **scenario}
                 print(json.dumps({**place, **tuned, "rule": best}), file=chosen)
         path.parent.mkdir(exist_ok=True)
-        pd.concat(tables).to_csv(path, index=False)
+        pd.concat(tables).to_csv(partial := path.with_suffix(".partial"), index=False)
+        partial.replace(path)  # so that a second run finds no file that was cut short
 
 
 def main(

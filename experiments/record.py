@@ -87,6 +87,7 @@ def main(name: str, folders: list[str], amend: bool, partial: Sequence[str] = ()
             load_results(scratch).report(scratch)
         home.mkdir(exist_ok=True)
         for file in (*FILES, *exhibits):
+            (home / file).unlink(missing_ok=True)
             if Path(scratch, file).exists():
                 shutil.copy(Path(scratch, file), home / file)
 
