@@ -2,7 +2,6 @@
 
 import py_compile
 import runpy
-import subprocess
 import sys
 
 import numpy as np
@@ -126,11 +125,10 @@ def test_any_edit_to_a_notebooks_class_or_to_what_it_uses_changes_the_fingerprin
     assert defined_in_a_notebook(NOTEBOOK.replace(constant, "9")) != defined_in_a_notebook(NOTEBOOK)
 
 
-def test_a_notebooks_class_keeps_its_fingerprint_in_a_new_process():
+def test_a_notebooks_class_keeps_its_fingerprint_in_a_new_process(run_script):
     script = f"# moved down\n\n{NOTEBOOK}\nfrom tverskyml.benchmark.methods import Method\n"
     script += "print(Method.from_estimator('mine', Mine()).fingerprint)"
-    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert printed.strip() == defined_in_a_notebook(NOTEBOOK)
+    assert run_script(script).strip() == defined_in_a_notebook(NOTEBOOK)
 
 
 def test_parameters_count_but_an_earlier_fit_does_not(learnable):

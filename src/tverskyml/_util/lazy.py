@@ -1,6 +1,9 @@
-"""Public names that load on first use: scikit-learn takes a second, and --help needs none of it."""
+"""A quick start: scikit-learn takes seconds to import, and --help needs none of it."""
 
-from collections.abc import Mapping
+import atexit
+import gc
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -18,3 +21,15 @@ def on_demand(package: str, homes: Mapping[str, str]) -> tuple[Any, Any]:
         return getattr(module, name) if homes[name] else module
 
     return find, lambda: list(homes)
+
+
+@contextmanager
+def lasting_imports() -> Iterator[None]:
+    """For a process of our own. Searching its imports for garbage would cost a second in all."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+        atexit.register(gc.freeze)

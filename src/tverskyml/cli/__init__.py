@@ -1,19 +1,19 @@
 """The command line. Commands are imported on demand, so that --help answers at once."""
 
-import atexit
 import codecs
 import errno
-import gc
 import io
 import signal
 import sys
 import unicodedata
 import warnings
 from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib import import_module
 from typing import Any
 
 from tverskyml._util.errors import UserError
+from tverskyml._util.lazy import lasting_imports
 from tverskyml.cli.arguments import parse_arguments
 
 _REMEDIES = {
@@ -46,7 +46,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
-            return int(_command(arguments.command, is_whole_process=argv is None)(arguments))
+            with lasting_imports() if argv is None else nullcontext():
+                command = _command(arguments.command)
+            return int(command(arguments))
     except UserError as error:
         message = str(error)
     except BrokenPipeError:
@@ -63,16 +65,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 2
 
 
-def _command(name: str, *, is_whole_process: bool) -> Any:
-    """Searching the imports for garbage, as they load and at the end, would cost a second."""
-    if is_whole_process:
-        gc.disable()
-    module = import_module(f"{__name__}.{'run' if name == 'export' else name}")
-    if is_whole_process:
-        gc.freeze()
-        gc.enable()
-        atexit.register(gc.freeze)
-    return getattr(module, name)
+def _command(name: str) -> Any:
+    return getattr(import_module(f"{__name__}.{'run' if name == 'export' else name}"), name)
 
 
 def _spell_out(error: UnicodeError) -> tuple[str, int]:

@@ -67,7 +67,7 @@ def locate(module: str) -> Path | None:
     if module in sys.modules:
         return _file_of(sys.modules[module])
     top, *rest = module.split(".")
-    roots = [Path(folder, top) for folder in sys.path]
+    roots = (Path(folder, top) for folder in sys.path)
     for root in getattr(sys.modules[top], "__path__", ()) if top in sys.modules else roots:
         stem = plain_path(Path(root, *rest))
         for path in (stem / "__init__.py", stem.with_name(f"{stem.name}.py")):
@@ -178,9 +178,7 @@ def _installed_files(root: Path) -> frozenset[str]:
 
 @cache
 def _parse(source: bytes) -> _Parsed:
-    try:
-        tree = ast.parse(source)
-    except (SyntaxError, ValueError):  # a compiled module, or one whose import never runs
+    if (tree := _tree(source)) is None:
         return _Parsed(digest(source), [])
     imports = []
     for node in _statements(tree):
@@ -196,11 +194,16 @@ def _parse(source: bytes) -> _Parsed:
 
 @cache
 def _strings(source: bytes) -> set[str]:
+    """Apart from ``_parse``, since only the user's files need this slower walk."""
+    nodes = ast.walk(tree) if (tree := _tree(source)) else ()
+    return {n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)}
+
+
+def _tree(source: bytes) -> ast.Module | None:
     try:
-        constants = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant)]
-    except (SyntaxError, ValueError):
-        return set()
-    return {node.value for node in constants if isinstance(node.value, str)}
+        return ast.parse(source)
+    except (SyntaxError, ValueError):  # a compiled module, or one whose import never runs
+        return None
 
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:

@@ -56,10 +56,10 @@ def part(
     ]
     if len(datasets) < len(results.datasets):
         provenance["missing_datasets"] = {}
-    if records := provenance.get("records"):
+    if results.records:
         provenance["records"] = [
             {**each, "methods": kept}
-            for each in records
+            for each in results.records
             if (kept := [name for name in each["methods"] if name in methods])
         ]
     config = dict(results.config)

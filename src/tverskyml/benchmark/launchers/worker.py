@@ -26,16 +26,15 @@ _ATTEMPTS = 3
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 # Before any import can print, the pipes move away from the standard streams.
 _START = """\
-import gc, os, signal, sys
+import os, signal, sys
 signal.signal(signal.SIGINT, signal.SIG_IGN)
 requests, replies = os.dup(0), os.dup(1)
 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 os.dup2(2, 1)
 sys.path[:] = sys.argv[1:]
-gc.disable()  # imports make no garbage, and searching them for it takes a tenth of the start
-from tverskyml.benchmark.launchers.serving import serve
-gc.freeze()
-gc.enable()
+from tverskyml._util.lazy import lasting_imports
+with lasting_imports():
+    from tverskyml.benchmark.launchers.serving import serve
 serve(requests, replies)
 """
 
