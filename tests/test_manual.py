@@ -123,6 +123,8 @@ def test_readme_commands_run(words, tmp_path, monkeypatch):
         tables = tmp_path / "results/reports/paper/tables"
         assert len(list(tables.glob("table_*.tex"))) == 17
         assert_recorded_tables("paper", tables)
+        figure = (tables.parent / "figures/figure_04_radar_g1_d1.pdf").read_bytes()
+        assert b"/CIDFontType2" in figure  # TrueType, as journals refuse Type 3
     elif "against=leaderboard" in words:
         board = (tmp_path / "results/against_leaderboard/tables/leaderboard.md").read_text("utf-8")
         assert all(

@@ -1,14 +1,12 @@
 """With the real all-MiniLM-L6-v2."""
 
 import json
-import os
 import pickle
 import re
 import shutil
 import socket
-import subprocess
-import sys
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -191,14 +189,18 @@ def test_a_model_that_cannot_be_had_is_named(encoder, message):
         fitted(encoder)
 
 
-def test_with_no_network_the_message_says_so(tmp_path):
-    code = f"from tverskyml.features.network import locate; locate({NAME!r}, None)"
+def test_with_no_network_the_message_says_so(tmp_path, monkeypatch):
+    import huggingface_hub as hub
+
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    hub.close_session()  # which has read the proxies
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{deaf.getsockname()[1]}", "no_proxy": "127.0.0.1"}
-        environment = {**os.environ, **hub, "HF_HUB_CACHE": str(tmp_path)}
-        done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True)
-    assert b"not in the local cache, and the hub cannot be reached" in done.stderr
+        ask = hub.HfApi(f"http://127.0.0.1:{deaf.getsockname()[1]}").resolve_revision
+        monkeypatch.setattr(hub, "resolve_revision", partial(ask, cache_dir=tmp_path))
+        with pytest.raises(UserError, match="not in the local cache, and the hub cannot be"):
+            fitted()
+    hub.close_session()
 
 
 def test_fine_tuning_is_scored_on_unseen_rows_and_saved_as_safetensors(monkeypatch, capsys):
