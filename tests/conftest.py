@@ -11,6 +11,7 @@ from hypothesis import settings
 
 from tverskyml._util.files import spreadsheet_text
 from tverskyml.metrics.criterion import PAPER_CRITERIA
+from tverskyml.report import plot
 from tverskyml.reproduction.paper import PAPER_METHODS, PAPER_SCENARIOS
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
@@ -38,34 +39,72 @@ def real_dataset():
     return load
 
 
-_AS_DASH_C = """
-import os, sys
+@pytest.fixture(autouse=True)
+def quick_fonts(monkeypatch):
+    """Embedding TrueType takes most of a figure's time. The README's commands still do it."""
+    monkeypatch.setitem(plot._STYLE, "pdf.fonttype", 3)
+
+
+_AS_PYTHON = """
+import os, runpy, signal, sys
+os.setsid()
+signal.signal(signal.SIGINT, signal.default_int_handler)
+os.chdir(cwd)
 os.environ.clear()
 os.environ.update(environment)
-os.dup2(os.open(output, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), 1)
-sys.argv[:] = "-c", *arguments
+for stream, name in (1, "stdout"), (2, "stderr"):
+    os.dup2(os.open(logs / name, os.O_WRONLY | os.O_CREAT), stream)
 sys.path[:] = "", *filter(None, [environment.get("PYTHONPATH")]), *sys.path
+flag, target, *arguments = words
+sys.argv[:] = flag, *arguments
 sys.modules["__main__"] = main = type(sys)("__main__")
-exec(script, vars(main))
+if flag == "-m":
+    runpy.run_module(target, run_name="__main__", alter_sys=True)
+else:
+    exec(target, vars(main))
 """
 
 
-@pytest.fixture(scope="session")
-def run_script(tmp_path_factory):
-    """Gives what `python -c` would print, but saves three seconds of importing other libraries.
+class Forked:
+    """`python -c` or `python -m` in a process group of its own, with the manners of a Popen.
 
-    Each script has a new process, in which tverskyml is not yet imported.
+    It is forked from a process that has imported the other libraries, but not tverskyml.
     """
-    context, output = multiprocessing.get_context("forkserver"), tmp_path_factory.mktemp("script")
-    context.set_forkserver_preload(["hydra", "numba", "pandas", "sklearn.ensemble"])
+
+    def __init__(self, logs, *words, cwd=".", **environment):
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload(["hydra", "numba", "pandas", "sklearn.ensemble"])
+        given = {"logs": logs, "words": words, "cwd": cwd, "environment": os.environ | environment}
+        self._process = context.Process(target=exec, args=(_AS_PYTHON, given))
+        self._process.start()
+        self._logs, self.pid, self.kill = logs, self._process.pid, self._process.kill
+
+    def wait(self, timeout=None):
+        self._process.join(timeout)
+        self.returncode = self._process.exitcode
+        assert self.returncode is not None, "the process has not ended"
+        return self.returncode
+
+    def communicate(self, timeout=None):
+        self.wait(timeout)
+        return [(self._logs / name).read_text() for name in ("stdout", "stderr")]
+
+
+@pytest.fixture(scope="session")
+def fork_python(tmp_path_factory):
+    """Starts a new Python, and saves it three seconds of imports."""
+    return lambda *words, **options: Forked(tmp_path_factory.mktemp("logs"), *words, **options)
+
+
+@pytest.fixture(scope="session")
+def run_script(fork_python):
+    """Gives what `python -c` would print."""
 
     def run(script, *arguments, **environment):
-        given = {"script": script, "arguments": arguments, "environment": os.environ | environment}
-        process = context.Process(target=exec, args=(_AS_DASH_C, given | {"output": output / "1"}))
-        process.start()
-        process.join()
-        assert process.exitcode == 0
-        return (output / "1").read_text()
+        process = fork_python("-c", script, *arguments, **environment)
+        printed, errors = process.communicate()
+        assert process.returncode == 0, errors
+        return printed
 
     return run
 

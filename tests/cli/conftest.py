@@ -25,26 +25,32 @@ STUDY = [
 
 
 class Lab:
-    def __init__(self, folder):
+    def __init__(self, folder, fork_python):
         self.folder = folder
+        self.fork_python = fork_python
         self.processes = []
 
     def run(self, *words):
         """The study with some changes, in this process. Returns the exit status."""
         return main([*STUDY, *words])
 
-    def start(self, *words, under=()):
-        """The study in a process group of its own, as a shell would start it."""
-        return self.spawn([*under, sys.executable, "-m", "tverskyml", *STUDY, *words])
+    def start(self, *words):
+        """The study in a process group of its own."""
+        return self.python("-m", "tverskyml", *STUDY, *words)
 
-    def spawn(self, command, **options):
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, **options}
+    def python(self, *words, **options):
+        self.processes.append(self.fork_python(*words, **options))
+        return self.processes[-1]
+
+    def start_afresh(self, *words, under=()):
+        """As a shell would start it. That is slower, but shows how Python itself ends."""
         process = subprocess.Popen(
-            command,
+            [*under, sys.executable, "-m", "tverskyml", *STUDY, *words],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
             text=True,
             start_new_session=True,
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-            **options,
         )
         self.processes.append(process)
         return process
@@ -82,7 +88,7 @@ class Lab:
 
 
 @pytest.fixture
-def lab(tmp_path, monkeypatch):
+def lab(tmp_path, monkeypatch, fork_python):
     shutil.copytree(Path(__file__).parent / "conf", tmp_path / "conf")
     rng = np.random.default_rng(0)
     songs = pd.DataFrame(rng.normal(size=(41, 3)).round(3), columns=["tempo", "pitch", "volume"])
@@ -94,11 +100,13 @@ def lab(tmp_path, monkeypatch):
     monkeypatch.setenv("TVERSKYML_OFFLINE", "1")
     monkeypatch.setenv("TVERSKYML_DATA", str(tmp_path / "cache"))
     monkeypatch.delenv("TVERSKYML_DATA_MIRROR", raising=False)
-    lab = Lab(tmp_path)
+    lab = Lab(tmp_path, fork_python)
     yield lab
     for process in lab.processes:
-        with process, suppress(ProcessLookupError):
+        process.kill()
+        with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
     for name, module in list(sys.modules.items()):
         if str(vars(module).get("__file__")).startswith(str(tmp_path)):
             del sys.modules[name]

@@ -6,8 +6,6 @@ import re
 import shutil
 import signal
 import socket
-import subprocess
-import sys
 from pathlib import Path
 
 import joblib
@@ -19,7 +17,6 @@ from tverskyml import run_study
 from tverskyml.datasets import Dataset
 
 distributed = pytest.importorskip("distributed")
-DASK = [sys.executable, "-m", "dask"]
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
@@ -44,12 +41,7 @@ class Cluster:
         return self._spawn(["worker", self.address, *options], **environment)
 
     def _spawn(self, words, **environment):
-        return self.lab.spawn(
-            [*DASK, *words, *LOOPBACK],
-            cwd=self.home,
-            env=os.environ | environment,
-            stdout=subprocess.DEVNULL,
-        )
+        return self.lab.python("-m", "dask", *words, *LOOPBACK, cwd=self.home, **environment)
 
 
 @pytest.fixture
@@ -106,9 +98,9 @@ def test_lost_scheduler_gets_a_clear_error(lab, cluster):
     driver = lab.start(*cluster.words)
     lab.wait_until(lambda: len(lab.stored()) >= 4)
     cluster.scheduler.kill()
-    output, _ = driver.communicate(timeout=60)
+    _, errors = driver.communicate(timeout=60)
     assert driver.returncode == 2
-    assert "error: lost the Dask scheduler" in output
+    assert "error: lost the Dask scheduler" in errors
 
 
 @pytest.mark.parametrize("package", ["tverskyml", "scikit-multilearn"])
@@ -170,7 +162,7 @@ def test_unreachable_scheduler_gets_a_clear_error(lab, capsys):
 
 
 def test_local_cluster_is_the_default(lab):
-    driver = lab.start("launcher=dask", "launcher.timeout=120")
+    driver = lab.start_afresh("launcher=dask", "launcher.timeout=120")
     assert driver.wait() == 0
     assert driver.pid not in lab.fits()
     assert_frame_equal(lab.scores(), lab.undisturbed_scores())

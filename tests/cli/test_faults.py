@@ -11,10 +11,10 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 
-def start_and_stall(lab, *words):
-    """A run that has stored two of its four folds, and waits in the next."""
+def start_and_stall(lab, start):
+    """A run with two workers that has stored two of its four folds, and waits in the next."""
     lab.switch_on("waits", value=2)
-    process = lab.start(*words)
+    process = start("n_jobs=2")
     lab.wait_until(lambda: len(lab.stored()) >= 4 and len(lab.fits()) > 2)
     return process
 
@@ -34,7 +34,7 @@ def snapshot():
 
 
 def test_killed_run_holds_its_folder_only_while_alive_and_resumes(lab, capsys):
-    driver = start_and_stall(lab, "n_jobs=2")
+    driver = start_and_stall(lab, lab.start)
     assert lab.run() == 2
     assert "another run is using out" in capsys.readouterr().err
 
@@ -69,7 +69,7 @@ def test_kill_between_the_final_renames_leaves_no_mixture(lab):
 
 
 def test_ctrl_c_leaves_no_worker_and_says_how_to_resume(lab):
-    driver = start_and_stall(lab, "n_jobs=2")
+    driver = start_and_stall(lab, lab.start_afresh)
     workers = psutil.Process(driver.pid).children(recursive=True)
     os.killpg(driver.pid, signal.SIGINT)
     output, _ = driver.communicate(timeout=60)  # the tasks in flight would never end
@@ -96,7 +96,7 @@ def test_nothing_outlives_the_command_though_a_method_holds_the_gil(lab, name, w
     lab.wait_until(lambda: Path("second.helper").exists() and Path("second.helper").read_text())
     started = psutil.Process(driver.pid).children(recursive=True)
     assert int(Path("second.helper").read_text()) in {process.pid for process in started}
-    driver.send_signal(getattr(signal, name))
+    os.kill(driver.pid, getattr(signal, name))
     lab.wait_until(lambda: all_ended(started))
 
 
@@ -123,7 +123,7 @@ def test_a_crash_is_named_by_its_signal_and_shows_where_it_was(lab, capsys, back
 
 
 def test_killed_worker_costs_no_result(lab):
-    driver = start_and_stall(lab, "n_jobs=2")
+    driver = start_and_stall(lab, lab.start)
     os.kill(lab.fits()[-1], signal.SIGKILL)
     lab.switch_off("waits")
     assert driver.wait() == 0
@@ -202,7 +202,7 @@ def test_damaged_tasks_are_noticed_and_rebuilt(lab):
 
 def check_fails_cleanly(lab, under, message, *words):
     before = snapshot()
-    driver = lab.start(*words, under=under)
+    driver = lab.start_afresh(*words, under=under)
     output, _ = driver.communicate()
     assert driver.returncode == 2
     assert output.splitlines()[-1].startswith("error: out")

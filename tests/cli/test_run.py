@@ -3,6 +3,7 @@ import os
 import re
 import shutil
 import socket
+import subprocess
 import sys
 from pathlib import Path
 
@@ -182,9 +183,10 @@ def test_embedded_datasets_run_when_the_network_is_dead(lab):
         proxy = f"http://127.0.0.1:{closed.getsockname()[1]}"
         environment |= {"http_proxy": proxy, "https_proxy": proxy}
         # A new process, because urllib reads the proxy variables only once.
-        driver = lab.spawn([sys.executable, "-m", "tverskyml", *words.split()], env=environment)
-        output, _ = driver.communicate()
-    assert driver.returncode == 0
+        command = [sys.executable, "-m", "tverskyml", *words.split()]
+        output = subprocess.check_output(
+            command, env=environment, stderr=subprocess.STDOUT, text=True
+        )
     assert output.startswith("Missing")
     assert "Connection refused" in output
     assert "cannot be reached" in lab.provenance()["missing_datasets"]["emotions"]
