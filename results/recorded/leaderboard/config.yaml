@@ -103,9 +103,9 @@ min_count: null
 dataset_files: {}
 output: results/leaderboard
 control: exact
-criteria: []
 methods: [exact, proposed, dembczynski, jansche, pillai, ssvm, br, proposed_logistic,
   dembczynski_logistic, jansche_logistic, logistic_threshold, forest_threshold, lightgbm_threshold,
   neural_threshold, forest_powerset, chain_ensemble, rakel_ensemble, mlknn, boomer,
   exact_forest, exact_neural, constant, logistic_decoded, kernel_threshold, average_threshold,
   exact_average, dacaf]
+criteria: []
