@@ -11,7 +11,6 @@ from hypothesis import settings
 
 from tverskyml._util.files import spreadsheet_text
 from tverskyml.metrics.criterion import PAPER_CRITERIA
-from tverskyml.report import plot
 from tverskyml.reproduction.paper import PAPER_METHODS, PAPER_SCENARIOS
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
@@ -37,12 +36,6 @@ def real_dataset():
                 pytest.skip(f"{name} is not in the cache or in TVERSKYML_DATA_MIRROR")
 
     return load
-
-
-@pytest.fixture(autouse=True)
-def quick_fonts(monkeypatch):
-    """Embedding TrueType takes most of a figure's time. The README's commands still do it."""
-    monkeypatch.setitem(plot._STYLE, "pdf.fonttype", 3)
 
 
 _AS_PYTHON = """
