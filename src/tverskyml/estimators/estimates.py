@@ -63,6 +63,11 @@ class Joint:
             joint[:, sizes, label] = p * marginals[:, label, None]
         return joint, cardinality
 
+    def size_penalties(self) -> list[float]:
+        """The ``C`` of each model of set size that has one to choose."""
+        models = self.size_models.models if isinstance(self.size_models, _ModelPerTarget) else []
+        return [model.C_ for model in models if isinstance(model, TunedLogistic)]
+
 
 def base_model(estimator: Any, *, probabilistic: bool) -> Any:
     """The classifier that an ``estimator`` parameter stands for."""

@@ -25,8 +25,8 @@ class PlugInClassifier(LossAwareClassifier):
         self.delta = delta
 
     @property
-    def best_params_(self) -> dict[str, float]:
-        """The ``C`` of the labels' models if the base is ``logistic``, and otherwise nothing."""
+    def best_params_(self) -> dict[str, Any]:
+        """What the training rows have chosen. Of the base models, ``logistic`` chooses a ``C``."""
         models = self._marginals.models
         return {"C": models.C_} if isinstance(models, TunedLogistic) else {}
 
@@ -53,6 +53,12 @@ class LinearizedTverskyClassifier(PlugInClassifier):
         gamma: The weight of false positives. ``set_params`` changes it with no refit.
         delta: The weight of false negatives, likewise.
     """
+
+    @property
+    def best_params_(self) -> dict[str, Any]:
+        """The labels' ``C``, and the median of those that the models of set size have chosen."""
+        chosen, penalties = super().best_params_, self._joint.size_penalties()
+        return chosen | {"median_size_C": np.median(penalties)} if penalties else chosen
 
     def _fit(self, X: Matrix, Y: BoolArray) -> None:
         self._joint = shared(Joint, self._base_model(), X, Y)
@@ -142,12 +148,18 @@ class ThresholdTverskyClassifier(PlugInClassifier):
         super().__init__(estimator, gamma=gamma, delta=delta)
         self.random_state = random_state
 
+    @property
+    def best_params_(self) -> dict[str, Any]:
+        """Each label's threshold on its log-odds, for the current ``gamma`` and ``delta``."""
+        thresholds = best_thresholds(self._cuts, self._loss())
+        return super().best_params_ | {"thresholds": thresholds.tolist()}
+
     def _fit(self, X: Matrix, Y: BoolArray) -> None:
         super()._fit(X, Y)
         self._cuts = find_cuts(out_of_fold_scores(self._base_model(), X, Y, self.random_state), Y)
 
     def _predict(self, X: Matrix) -> BoolArray:
-        return shared(self._marginals.scores, X) > best_thresholds(self._cuts, self._loss())
+        return shared(self._marginals.scores, X) > self.best_params_["thresholds"]
 
 
 def out_of_fold_scores(estimator: Any, X: Matrix, Y: BoolArray, random_state: Any) -> FloatArray:

@@ -1,7 +1,7 @@
 """Rivals that are not linear: a random forest, nearest neighbours and a neural network."""
 
 import copy
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -141,9 +141,11 @@ class NeuralThreshold(OneThreshold):
         # With one column, scikit-learn would see two classes where we have one label.
         targets = np.repeat(Y, 2, axis=1) if Y.shape[1] == 1 else Y
         trials = (_train(X, targets, folds[0], penalty, rng) for penalty in _PENALTIES)
-        first, _ = min(trials, key=lambda trial: trial[1])
-        self._networks = [first] + [_train(X, targets, f, first.alpha, rng)[0] for f in folds[1:]]
-        self._tuned = {"penalty": first.alpha}
+        first = min(trials, key=lambda trial: trial.loss)
+        penalty = first.network.alpha
+        fits = [first, *(_train(X, targets, fold, penalty, rng) for fold in folds[1:])]
+        self._networks = [fit.network for fit in fits]
+        self._tuned = {"penalty": penalty, "median_epochs": np.median([fit.epochs for fit in fits])}
         held_out = np.empty(targets.shape)
         for network, (_, test) in zip(self._networks, folds, strict=True):
             held_out[test] = network.predict_proba(X[test])
@@ -154,10 +156,16 @@ class NeuralThreshold(OneThreshold):
         return np.mean([net.predict_proba(X) for net in self._networks], 0)[:, : self._n_labels]
 
 
+class _Trained(NamedTuple):
+    network: MLPClassifier
+    epochs: int
+    loss: float  # the log loss of the held-out rows
+
+
 def _train(
     X: Matrix, Y: BoolArray, fold: tuple[IntArray, IntArray], penalty: float, rng: Any
-) -> tuple[MLPClassifier, float]:
-    """The network at its best epoch, and its held-out log loss.
+) -> _Trained:
+    """The network at its best epoch.
 
     scikit-learn's own early stopping watches subset accuracy, which stays at 0 with many labels.
     """
@@ -168,13 +176,14 @@ def _train(
     network.intercepts_[-1][:] = logit((Y.sum(axis=0) + 0.5) / (len(Y) + 1))
     network.set_params(batch_size=min(len(Y), int(np.clip(len(Y) // 20, 32, 256))))
     least, waited = np.inf, 0
-    for _ in range(_MOST_EPOCHS):
+    for epoch in range(1, _MOST_EPOCHS + 1):
         p = network.partial_fit(X, Y).predict_proba(X_test)
         loss = -np.log(np.where(Y_test, p, 1 - p).clip(1e-7)).mean(dtype=float)
         waited = 0 if loss < least * (1 - _LEAST_GAIN) else waited + 1
         if loss < least:
-            least, best = loss, copy.deepcopy((network.coefs_, network.intercepts_))
+            least, epochs = loss, epoch
+            best = copy.deepcopy((network.coefs_, network.intercepts_))
         if waited == _PATIENCE:
             break
     network.coefs_, network.intercepts_ = best
-    return network, least
+    return _Trained(network, epochs, least)
