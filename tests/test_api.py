@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from hydra import compose, initialize_config_dir
+from numpy.testing import assert_array_equal
 from pandas.testing import assert_frame_equal
 from scipy import sparse
 from sklearn import metrics as sk
@@ -25,7 +26,14 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from tverskyml import IndependentTverskyClassifier, load_results, run_study
+from tverskyml import (
+    BinaryRelevanceClassifier,
+    IndependentTverskyClassifier,
+    LinearizedTverskyClassifier,
+    ThresholdTverskyClassifier,
+    load_results,
+    run_study,
+)
 from tverskyml._util.errors import UserError
 from tverskyml.cli import main
 from tverskyml.estimators.logistic import TunedLogistic
@@ -181,6 +189,30 @@ def test_a_method_on_the_logistic_base_gives_the_penalty_of_its_labels(study, le
     methods = {"tuned": IndependentTverskyClassifier(base), "bayes": IndependentTverskyClassifier()}
     expected = [{"C": base.fit(X[train], Y[train]).C_} for train, _ in FOLDS.split(X)]
     assert study(methods).chosen["chosen"].tolist() == expected
+
+
+def test_the_models_of_set_size_give_their_median_penalty(study, learnable):
+    X, Y = learnable
+    base = TunedLogistic(random_state=0)
+    chosen = study({"tuned": LinearizedTverskyClassifier(base)}).chosen["chosen"]
+    for found, (train, _) in zip(chosen, FOLDS.split(X), strict=True):
+        subsets = [train, *(train[carries == 1] for carries in Y[train].T)]
+        penalties = [base.fit(X[rows], Y[rows].sum(axis=1)).C_ for rows in subsets]
+        assert found["median_size_C"] == np.median(penalties)
+
+
+def test_the_listed_thresholds_give_the_predictions_even_for_a_label_never_seen(
+    study, learnable, tmp_path
+):
+    X, Y = learnable
+    Y[:, 0] = 0
+    study({"cut": ThresholdTverskyClassifier()}, output=tmp_path)
+    results = load_results(tmp_path)
+    predicted = results.predictions("toy", "cut", gamma=1, delta=1)
+    for chosen, (train, test) in zip(results.chosen["chosen"], FOLDS.split(X), strict=True):
+        log_odds = BinaryRelevanceClassifier().fit(X[train], Y[train]).decision_function(X[test])
+        assert chosen["thresholds"][0] == np.inf
+        assert_array_equal(predicted.labels[test], log_odds > chosen["thresholds"])
 
 
 def test_rescoring_equals_asking_at_the_start(study):

@@ -15,6 +15,7 @@ from sklearn.utils import get_tags
 from tverskyml import TverskyDecoder, run_study
 from tverskyml.estimators import rivals
 from tverskyml.estimators.logistic import TunedLogistic
+from tverskyml.estimators.rivals import nonlinear
 from tverskyml.estimators.rivals.linear import Chain, Powersets
 from tverskyml.estimators.scaling import Scaler
 from tverskyml.metrics import tversky_loss
@@ -155,6 +156,19 @@ def test_early_stopping_learns_xor_and_not_noise(rival):
     xor, noise = X[:, :1] * X[:, 1:] > 0, rng.random((400, 1)) < 0.5
     assert (build(rival).fit(X[:400], xor[:400]).predict(X[400:]) == xor[400:]).mean() > 0.9
     assert build(rival).fit(X[:400], noise).predict_proba(X[400:]).std() < 0.1
+
+
+def test_networks_trained_for_their_listed_epochs_are_the_same(learnable, monkeypatch):
+    X, Y = learnable
+    fold = np.arange(180), np.arange(180, 240)
+
+    def train():
+        return nonlinear._train(X, Y == 1, fold, 0.03, np.random.RandomState(0))
+
+    stopped = train()
+    for epochs, is_same in (stopped.epochs, True), (stopped.epochs - 1, False):
+        monkeypatch.setattr(nonlinear, "_MOST_EPOCHS", epochs)
+        assert (train().loss == stopped.loss) == is_same
 
 
 def test_a_missing_library_names_its_extra(monkeypatch):
