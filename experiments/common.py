@@ -30,8 +30,8 @@ ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 RELEASE = "45c6e3a"
 _IN_THE_RELEASE = """
 import joblib, sys, time, tverskyml
-name, X, Y, new, scenarios = joblib.load(sys.argv[1])
-model = getattr(tverskyml, name)(random_state=0).fit(X[:40], Y[:40])  # loads the kernels
+X, Y, new, scenarios = joblib.load(sys.argv[1])
+model = tverskyml.TverskyClassifier(random_state=0).fit(X[:40], Y[:40])  # loads the kernels
 start = time.process_time()
 model.fit(X, Y)
 seconds = time.process_time() - start
@@ -49,12 +49,12 @@ def mean_loss(truth: Any, predictions: list[Any]) -> float:
     return np.mean([tversky_loss(truth, P, gamma=g, delta=d) for P, (g, d) in pairs])
 
 
-def in_the_release(folder: Path, name: str, X: Any, Y: Any, new: Any) -> tuple[list[Any], float]:
-    """A released class's predictions in each scenario, and its fit's CPU seconds. It needs git."""
+def in_the_release(folder: Path, X: Any, Y: Any, new: Any) -> tuple[list[Any], float]:
+    """The released classifier's predictions in each scenario, and CPU seconds. It needs git."""
     if not (folder / "src").exists():
         archive = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=HERE.parent)
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-    joblib.dump((name, X, Y, new, SCENARIOS), file := folder / "exchange")
+    joblib.dump((X, Y, new, SCENARIOS), file := folder / "exchange")
     environment = {**os.environ, "PYTHONPATH": str(folder / "src")}
     subprocess.run([sys.executable, "-c", _IN_THE_RELEASE, file], env=environment, check=True)
     return joblib.load(file)

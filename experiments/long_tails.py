@@ -74,7 +74,7 @@ def hundreds_of_labels(folder: Path) -> Measurements:
         TverskyClassifier().fit(train.X[:40], train.Y[:40, :3])  # loads the kernels
         model, seconds = timed(fit)
         now = in_each_scenario(model, test.X), seconds
-        then = in_the_release(folder, "TverskyClassifier", train.X, train.Y, test.X)
+        then = in_the_release(folder, train.X, train.Y, test.X)
         for version, (predictions, seconds) in {"this": now, "0.2": then}.items():
             loss = mean_loss(test.Y, predictions)
             yield {"dataset": name, "version": version, "loss": loss, "fit_seconds": seconds}
