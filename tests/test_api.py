@@ -211,7 +211,7 @@ def test_the_listed_thresholds_give_the_predictions_even_for_a_label_never_seen(
     predicted = results.predictions("toy", "cut", gamma=1, delta=1)
     for chosen, (train, test) in zip(results.chosen["chosen"], FOLDS.split(X), strict=True):
         log_odds = BinaryRelevanceClassifier().fit(X[train], Y[train]).decision_function(X[test])
-        assert chosen["thresholds"][0] == np.inf
+        assert chosen["thresholds"][0] == 2e30
         assert_array_equal(predicted.labels[test], log_odds > chosen["thresholds"])
 
 

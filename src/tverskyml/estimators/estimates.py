@@ -16,7 +16,7 @@ from tverskyml.estimators.sharing import shared
 from tverskyml.naive_bayes import WekaNaiveBayes
 
 # Stands for infinite log-odds, so that scores can be ranked and averaged.
-_CERTAIN = 1e30
+CERTAIN = 1e30
 
 
 class Marginals:
@@ -35,7 +35,7 @@ class Marginals:
             p[:, 1] - p[:, 0] if len(classes) == 2 else np.full(len(p), _sure(classes[0]))
             for classes, p in pairs
         ]
-        return np.column_stack(log_odds).clip(-_CERTAIN, _CERTAIN)
+        return np.column_stack(log_odds).clip(-CERTAIN, CERTAIN)
 
     def probabilities(self, X: Matrix) -> FloatArray:
         return expit(shared(self.scores, X))
@@ -146,4 +146,4 @@ def _margin(model: Any, X: Matrix) -> FloatArray:
 
 
 def _sure(present: Any) -> FloatArray:
-    return np.where(present, _CERTAIN, -_CERTAIN)
+    return np.where(present, CERTAIN, -CERTAIN)

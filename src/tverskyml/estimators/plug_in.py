@@ -10,7 +10,7 @@ from tverskyml.decoding import decode_independent
 from tverskyml.decoding.averages import best_thresholds, find_cuts
 from tverskyml.decoding.linear import decode_sizes
 from tverskyml.estimators.base import LossAwareClassifier, MultiLabelClassifier, inner_folds
-from tverskyml.estimators.estimates import Joint, Marginals, base_model, has_probabilities
+from tverskyml.estimators.estimates import CERTAIN, Joint, Marginals, base_model, has_probabilities
 from tverskyml.estimators.logistic import TunedLogistic
 from tverskyml.estimators.sharing import shared
 from tverskyml.loss import TverskyLoss
@@ -151,7 +151,9 @@ class ThresholdTverskyClassifier(PlugInClassifier):
     @property
     def best_params_(self) -> dict[str, Any]:
         """Each label's threshold on its log-odds, for the current ``gamma`` and ``delta``."""
+        beyond_any_score = 2 * CERTAIN  # JSON has no infinity
         thresholds = best_thresholds(self._cuts, self._loss())
+        thresholds = thresholds.clip(-beyond_any_score, beyond_any_score)
         return super().best_params_ | {"thresholds": thresholds.tolist()}
 
     def _fit(self, X: Matrix, Y: BoolArray) -> None:
