@@ -1,3 +1,4 @@
+import gc
 import json
 import multiprocessing
 import os
@@ -20,6 +21,11 @@ settings.load_profile("repeatable")
 def pytest_collection_modifyitems(items):
     """The manual's tests are the longest. Last in line, they would leave the other cores idle."""
     items.sort(key=lambda item: item.path.name != "test_manual.py")
+
+
+def pytest_collection_finish():
+    """What is imported by now stays to the end, so searching it for garbage is wasted time."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

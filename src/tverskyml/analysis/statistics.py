@@ -223,12 +223,12 @@ def _signed_rank_p(signed_ranks: FloatArray) -> float:
     if len(signed_ranks) > _MAX_EXACT_PAIRS:
         return float(stats.wilcoxon(signed_ranks).pvalue)
     doubled = np.rint(2 * np.abs(signed_ranks)).astype(int)  # a shared rank may end in ½
-    chance = np.zeros(doubled.sum() + 1)
-    chance[0] = 1
-    for rank in doubled:
-        chance = (chance + np.roll(chance, rank)) / 2
     smaller_sum = min(doubled[signed_ranks > 0].sum(), doubled[signed_ranks < 0].sum())
-    return min(1.0, 2 * float(chance[: smaller_sum + 1].sum()))
+    ways = np.zeros(smaller_sum + 1)  # to reach each sum with some of the ranks
+    ways[0] = 1
+    for rank in doubled:
+        ways[rank:] += ways[:-rank]
+    return min(1.0, 2 * float(ways.sum()) / 2 ** len(doubled))
 
 
 def _holm(p: list[float]) -> FloatArray:
