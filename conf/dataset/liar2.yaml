@@ -19,11 +19,11 @@ read:
   labels: subject
   tag_separator: ;
   text: [statement]
-  time_column: date
-  ignore: [id, label, 'speaker*', state_info, '*_counts', context, justification]
+  time_column: date  # ignored below, so it orders the rows and is no feature
+  ignore: [id, label, date, 'speaker*', state_info, '*_counts', context, justification]
 drop_rows: [unlabelled]
 expected:
   n_samples: 4550
-  n_features: 2
+  n_features: 1
   n_labels: 172
   cardinality: 2.1789

@@ -25,9 +25,10 @@ read:
   labels: tags
   tag_separator: ;
   text: [title]
-  time_column: date
+  time_column: date  # ignored below, so it orders the rows and is no feature
+  ignore: [date]
 expected:
   n_samples: 29777
-  n_features: 2
+  n_features: 1
   n_labels: 21
   cardinality: 1.8744

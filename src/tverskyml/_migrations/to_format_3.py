@@ -19,6 +19,7 @@ _SETTINGS: dict[str, Any] = {
 }
 # By class, the attributes that came later, each with the value that keeps the old behaviour.
 _ADDED: dict[str, dict[str, Any]] = {
+    "BestConstant": {"_held_out": []},
     "Dataset": {"kinds": {}, "weights": None, "times": None, "layout": None},
     "DateParts": {"span": np.inf},
     "Indicators": {"others_are_gaps": False},

@@ -28,6 +28,7 @@ NEEDS = {
     "scores": "a stored score for each label",
     "probabilities": "a stored probability for each label",
 }
+ESTIMATE = "estimated_loss"  # a column of the scores, and a parameter of a criterion's function
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,8 @@ class Criterion:
         function: It takes two arrays of shape (n_rows, n_labels), the truth first, and returns a
             number. If it has parameters named ``gamma`` and ``delta``, they are set to the
             scenario. ``train_counts`` and ``n_train`` get each label's count in the training rows,
-            and the number of those rows.
+            and the number of those rows. ``estimated_loss`` gets what the method's own
+            ``estimate()`` said before it saw the test rows.
         needs: What the second array holds: the predicted ``"labels"``; each label's
             ``"scores"``, which may be margins; or its ``"probabilities"``, which never are.
         greater_is_better: Whether it is a score, not a loss.
@@ -81,6 +83,7 @@ def evaluate(
     output: Matrix | None,
     scenario: TverskyLoss,
     counts: LabelCounts | None = None,
+    estimate: float = np.nan,
 ) -> float:
     """Its value on the labels or scores that it needs. It is NaN if those were not kept."""
     keywords = dict(vars(scenario)) if follows_scenario(criterion) else {}
@@ -88,6 +91,10 @@ def evaluate(
         return np.nan
     if counts is not None and needs_counts(criterion):
         keywords |= counts._asdict()
+    if needs_estimate(criterion):
+        if np.isnan(estimate):
+            return np.nan
+        keywords[ESTIMATE] = estimate
     arrays = truth, output
     if criterion.name not in BUILT_IN:  # copies, in types whose differences do not wrap round
         truth, output = map(dense_unless_huge, arrays)
@@ -110,6 +117,10 @@ def follows_scenario(criterion: Criterion) -> bool:
 
 def needs_counts(criterion: Criterion) -> bool:
     return set(LabelCounts._fields) <= inspect.signature(criterion.function).parameters.keys()
+
+
+def needs_estimate(criterion: Criterion) -> bool:
+    return ESTIMATE in inspect.signature(criterion.function).parameters
 
 
 def as_criteria(items: Iterable[Any]) -> tuple[Criterion, ...]:
@@ -135,6 +146,12 @@ def as_criteria(items: Iterable[Any]) -> tuple[Criterion, ...]:
 
 def _paper(name: str, truth: Matrix, labels: Matrix, *, gamma: float, delta: float) -> float:
     return criteria(truth, labels, gamma=gamma, delta=delta)[name]
+
+
+def estimate_error(
+    truth: Matrix, labels: Matrix, *, gamma: float, delta: float, estimated_loss: float
+) -> float:
+    return abs(tversky_loss(truth, labels, gamma=gamma, delta=delta) - estimated_loss)
 
 
 def _similarity(loss: TverskyLoss, average: str, truth: Matrix, labels: Matrix) -> float:
@@ -179,6 +196,7 @@ BUILT_IN = {
             Criterion(name, partial(_over_all_labels, loss), greater_is_better=True)
             for name, loss in zip(OVER_ALL_LABELS.values(), _SIMILARITIES.values(), strict=True)
         ),
+        Criterion("estimate_error", estimate_error),
         *(Criterion(each.__name__, each, needs="probabilities") for each in (brier, log_loss, ece)),
         *(
             Criterion(name, function, needs="scores", greater_is_better=greater_is_better)

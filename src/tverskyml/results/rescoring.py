@@ -13,10 +13,12 @@ from tverskyml._util.errors import UserError
 from tverskyml._util.words import listing
 from tverskyml.metrics.criterion import (
     BUILT_IN,
+    ESTIMATE,
     Criterion,
     evaluate,
     follows_scenario,
     needs_counts,
+    needs_estimate,
 )
 from tverskyml.metrics.loss import TverskyLoss
 from tverskyml.results.records import advice_if_unstored
@@ -25,6 +27,7 @@ from tverskyml.results.schema import Measure, RowKey
 from tverskyml.results.scores_file import rows_of, tidy
 
 _NO_COUNTS = " Folders of formats 1 and 2 also lack the labels' counts in the training rows."
+_NO_ESTIMATE = "It needs a method's estimate(), which a study calls only if a criterion needs it."
 _NO_LABEL_SCORES = (
     "It needs a score for each label, from predict_proba or, unless it needs probabilities, "
     "decision_function. A study keeps those only with label_scores=True, or if one of its criteria "
@@ -44,6 +47,7 @@ def rescored(results: Results, measured: Sequence[tuple[Criterion, Measure]]) ->
         lacking = found.scores[criterion.name].isna()
         methods = found.scores["method"][lacking].unique()
         cause = _NO_LABEL_SCORES if criterion.needs != "labels" else NO_PREDICTIONS
+        cause = _NO_ESTIMATE if needs_estimate(criterion) else cause
         cause += _NO_COUNTS if needs_counts(criterion) else ""
         cause = cause if results.references or not lacking.all() else NO_PREDICTIONS
         cause += advice_if_unstored(results, methods)
@@ -72,7 +76,10 @@ def with_criteria(
     is_users = np.array([measure.code is not None for measure in measures.values()], bool)
     due = np.isnan(values) | is_users
     # Scenarios and methods often share their per-label scores, and ranking them is slow.
-    shareable = [each.needs != "labels" and not follows_scenario(each) for each in criteria]
+    shareable = [
+        each.needs != "labels" and not (follows_scenario(each) or needs_estimate(each))
+        for each in criteria
+    ]
     shared: dict[tuple[Any, ...], float] = {}
 
     for at, row in enumerate(rows_of(results.scores)):
@@ -93,17 +100,18 @@ def with_criteria(
                     if criterion.needs == "probabilities":
                         output = task.probabilities(output)
                     scenario = TverskyLoss(row.gamma, row.delta)
-                    shared[slot] = evaluate(criterion, task.truth, output, scenario, task.counts)
+                    known = scenario, task.counts, task.scores.get(ESTIMATE, np.nan)
+                    shared[slot] = evaluate(criterion, task.truth, output, *known)
                 values[at, column] = shared[slot]
             except UserError as error:
                 fail(row, error)
 
-    known = {**results.criteria, **measures}
+    measured_now = {**results.criteria, **measures}
     scores = results.scores.assign(**dict(zip(measures, values.T, strict=True)))
     requested = tuple(dict.fromkeys([*results.view.criteria, *measures]))
     return replace(
         results,
-        scores=tidy(scores, results.datasets, results.methods, results.scenarios, known),
-        criteria=known,
+        scores=tidy(scores, results.datasets, results.methods, results.scenarios, measured_now),
+        criteria=measured_now,
         view=replace(results.view, criteria=requested),
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from tverskyml._util.errors import UserError
-from tverskyml.metrics.criterion import PAPER_CRITERIA
+from tverskyml.metrics.criterion import ESTIMATE, PAPER_CRITERIA
 from tverskyml.metrics.loss import TverskyLoss
 
 FORMAT_VERSION = 4
@@ -17,7 +17,7 @@ SECONDS = ["fit_seconds", "predict_seconds"]
 REQUIRED = [*FOLD_KEY, *PAPER_CRITERIA, *SECONDS]
 DECISIONS = ["expected_loss", "proved_optimal"]
 USAGE = ["cpu_seconds", "peak_megabytes"]
-OPTIONAL = [*DECISIONS, *USAGE]
+OPTIONAL = [ESTIMATE, *DECISIONS, *USAGE]
 
 DEFAULT_CRITERION = "ex_tversky"
 

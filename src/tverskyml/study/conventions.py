@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
@@ -79,7 +80,8 @@ def takes_tables(estimator: Any) -> bool:
 
 def stay_sparse(estimator: Any) -> bool:
     """Ask the method for sparse output, if it is one of ours that takes sparse labels too."""
-    if is_able := isinstance(estimator, PosteriorClassifier) or _is_tagger(estimator):
+    is_ours = isinstance(estimator, PosteriorClassifier) or _is_tagger(estimator)
+    if is_able := is_ours and hasattr(estimator, "sparse_output"):
         estimator.set_params(sparse_output=True)
     return is_able
 
@@ -171,6 +173,15 @@ def checked_scores(estimator: Any, X: Matrix, shape: tuple[int, ...], method: st
     if has_nan(scores):
         raise UserError(f"method {method!r} gave NaN as a label's score.")
     return scores
+
+
+def own_estimate(estimator: Any) -> float:
+    """The example-based loss that a fitted method expects on new rows. NaN if it does not say."""
+    try:
+        found = getattr(_final(estimator), "estimate", lambda: np.nan)()
+    except UserError:  # ours, where it has held out no rows
+        return np.nan
+    return float(found["value"]["ex_tversky"] if isinstance(found, pd.DataFrame) else found)
 
 
 def gives_probabilities(estimator: Any) -> bool:

@@ -16,12 +16,14 @@ from tverskyml._util.errors import describe
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.folds import Folds
 from tverskyml.metrics import criteria
+from tverskyml.metrics.criterion import ESTIMATE
 from tverskyml.study.conventions import (
     checked_scores,
     fill_in,
     follows_scenario,
     gives_probabilities,
     label_matrix,
+    own_estimate,
     refits_for_scenario,
     set_scenario,
     stay_sparse,
@@ -140,12 +142,14 @@ class _Fold:
                 output = estimator.predict(X.copy()) if decision is None else decision.labels
             if self.task.label_scores:
                 ranking = checked_scores(estimator, X.copy(), shape, entry.method)
+            estimate = {ESTIMATE: own_estimate(estimator)} if self.task.estimates else {}
             is_random = fit.is_random or has_drawn()
         scores = {
             "fit_seconds": round(fit.cost.seconds, 5),
             "predict_seconds": round(cost.seconds, 5),
             "cpu_seconds": round(fit.cost.cpu_seconds + cost.cpu_seconds, 5),
             "peak_megabytes": round(max(fit.cost.peak_bytes, cost.peak_bytes) / 1e6, 1),
+            **estimate,
         }
         if decision is not None:
             scores["expected_loss"] = float(np.mean(decision.risk))

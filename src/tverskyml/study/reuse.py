@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
 
 from tverskyml._util.digest import digest
+from tverskyml.metrics.criterion import ESTIMATE
 from tverskyml.results.compatibility import code_changes
 from tverskyml.results.schema import RowKey
 from tverskyml.results.store import Store, StoredTask
@@ -43,6 +44,8 @@ def stored_tasks(
         return has_values and not changes[code]
 
     def is_whole(task: StoredTask) -> bool:
+        if study.asks_for_estimates and ESTIMATE not in task.scores:
+            return False
         if not study.keeps_label_scores or (name := task.label_scores) == "":
             return True
         return name is not None and store.load_label_scores(name) is not None

@@ -9,7 +9,7 @@ from typing import Any
 
 from tverskyml._util.digest import derive_seed, digest
 from tverskyml.datasets.folds import Folds
-from tverskyml.metrics import Criterion
+from tverskyml.metrics.criterion import Criterion, needs_estimate
 from tverskyml.metrics.loss import TverskyLoss
 from tverskyml.results.provenance import Record
 from tverskyml.results.results import Results
@@ -71,6 +71,10 @@ class Study:
     def keeps_label_scores(self) -> bool:
         return self.label_scores or any(each.needs != "labels" for each in self.criteria)
 
+    @property
+    def asks_for_estimates(self) -> bool:
+        return any(map(needs_estimate, self.criteria))
+
     def seed_of(self, dataset: str, fold: int, repeat: int) -> int:
         return derive_seed(self.seed, dataset, fold, *[repeat] if repeat else ())
 
@@ -89,8 +93,9 @@ def list_entries(study: Study, methods: Sequence[Method], repeats: Sequence[int]
 
 def pack_tasks(study: Study, entries: Iterable[Entry]) -> list[Task]:
     """One for each fold and seed, the longest first so that none is left over at the end."""
+    asked: Any = study.keeps_label_scores, study.timeout, study.asks_for_estimates
     tasks = [
-        Task(*fit[:2], study.seed_of(*fit), tuple(group), study.keeps_label_scores, study.timeout)
+        Task(fit[0], fit[1], study.seed_of(*fit), tuple(group), *asked)
         for fit, group in groupby(entries, attrgetter("dataset", "fold", "repeat"))
     ]
     return sorted(tasks, key=lambda task: -task_cost(task, study.data))

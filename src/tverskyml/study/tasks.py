@@ -45,6 +45,7 @@ class Task:
     entries: tuple[Entry, ...]
     label_scores: bool = False
     timeout: float | None = None
+    estimates: bool = False
 
     def by_method(self) -> list[tuple[Entry, ...]]:
         groups: dict[str, list[Entry]] = {}

@@ -79,8 +79,12 @@ def fit_weights(
     *,
     multinomial: bool = False,
     free: BoolArray | None = None,
+    row_weights: FloatArray | None = None,
 ) -> FloatArray:
-    """The weights, with the intercepts as their last row. Those not marked ``free`` stay at 0."""
+    """The weights, with the intercepts as their last row. Those not marked ``free`` stay at 0.
+
+    ``row_weights`` are for binary models.
+    """
     # The intercepts are pulled weakly to the smoothed prior, so an absent class stays finite.
     prior = (targets.sum(axis=0) + 0.5) / (len(targets) + 1)
     centre = np.zeros((X.shape[1] + 1, targets.shape[1]))
@@ -94,7 +98,7 @@ def fit_weights(
 
     def objective(flat: FloatArray) -> tuple[float, FloatArray]:
         offset = flat.reshape(centre.shape) * unit
-        loss, residual = _loss(_logits(X, centre + offset), targets, multinomial)
+        loss, residual = _loss(_logits(X, centre + offset), targets, multinomial, row_weights)
         gradient = np.vstack([X.T @ residual, residual.sum(axis=0)]) + penalty * offset
         return loss + np.sum(penalty * offset**2) / 2, (gradient * unit).ravel()
 
@@ -104,12 +108,18 @@ def fit_weights(
     return centre + solution.x.reshape(centre.shape) * unit
 
 
-def _loss(logits: FloatArray, targets: BoolArray, multinomial: bool) -> tuple[float, FloatArray]:
+def _loss(
+    logits: FloatArray, targets: BoolArray, multinomial: bool, row_weights: FloatArray | None = None
+) -> tuple[float, FloatArray]:
     """The summed log loss, and its gradient in the logits."""
     if multinomial:
         log_proba = log_softmax(logits, axis=1)
         return -log_proba[targets].sum(dtype=float), np.exp(log_proba) - targets
     odds = np.exp(logits.clip(-60, 60))
+    if row_weights is not None:
+        weights = row_weights.astype(odds.dtype)[:, None]
+        losses = np.log(1 + odds) - targets * logits.clip(max=60)
+        return (weights * losses).sum(dtype=float), weights * (odds / (1 + odds) - targets)
     loss = np.log(1 + odds).sum(dtype=float) - logits[targets].clip(max=60).sum(dtype=float)
     return loss, odds / (1 + odds) - targets
 

@@ -68,10 +68,10 @@ def _in_order(rows: IntArray, times: FloatArray) -> IntArray:
     return sample[np.argsort(times[sample], kind="stable")]
 
 
-def by_recency(weights: FloatArray, times: FloatArray) -> FloatArray:
+def by_recency(weights: FloatArray, times: FloatArray, rise: float = _RISE) -> FloatArray:
     """A row with no time counts as one from the middle."""
     rank = pd.Series(times).where(weights > 0).rank(pct=True).fillna(0.5)
-    return weights * _RISE ** rank.to_numpy()
+    return weights * rise ** rank.to_numpy()
 
 
 def recency_helps(

@@ -40,10 +40,15 @@ class DecodedLogistic(LogisticThreshold):
 
     @property
     def best_params_(self) -> dict[str, Any]:
+        return {**self._tuned, "min_labels": int(np.argmin(self._held_out_losses()))}
+
+    def estimate(self) -> float:
+        return min(self._held_out_losses())
+
+    def _held_out_losses(self) -> list[float]:
         (marginals, truth), weights = self._held_out, vars(self._loss())
         trials = (shared(decode_independent, marginals, **weights, min_labels=k) for k in (0, 1))
-        losses = [tversky_loss(truth, labels, **weights) for labels in trials]
-        return {**self._tuned, "min_labels": int(np.argmin(losses))}
+        return [tversky_loss(truth, labels, **weights) for labels in trials]
 
     def _fit(self, X: Matrix, Y: BoolArray) -> None:
         self._held_out = self._fit_marginals(X, Y)

@@ -41,6 +41,10 @@ class OneThreshold(LossAwareClassifier):
         rule = {"threshold": self._THRESHOLDS[threshold], "min_labels": self._MIN_LABELS[least]}
         return {**self._tuned, **rule}
 
+    def estimate(self) -> float:
+        """Return the example-based loss of the chosen rule on the rows that were held out."""
+        return float(self._loss()(*self._counts).mean(axis=1).min())
+
     def predict_proba(self, X: Matrix) -> Matrix:
         """Return each label's probability, of shape (n_rows, n_labels)."""
         X = self._check(X)

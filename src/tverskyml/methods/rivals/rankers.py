@@ -1,6 +1,5 @@
 """Rivals that only rank labels, and so scale to thousands: a linear SVM, omikuji and napkinXC."""
 
-import math
 import tempfile
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -20,46 +19,63 @@ from sklearn.utils.extmath import row_norms
 from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix, row_blocks
 from tverskyml._util.entries import pruned
 from tverskyml._util.sharing import shared
-from tverskyml.classifier.base import inner_folds
 from tverskyml.methods.rivals.one_threshold import OneThreshold, from_extra
+from tverskyml.methods.rivals.trials import TriedInKind
 from tverskyml.metrics.loss import TverskyLoss
 
 Ranking = Callable[[Matrix], Matrix]  # from rows to their labels' scores, between 0 and 1
+Settings = Mapping[str, Any]
 
 _TOP = 100
 _HELD_OUT_ROWS, _TRIAL_ROWS, _TRIAL_LABELS = 1500, 400, 100
 _LEAST_WEIGHT = 0.01  # as in DiSMEC, or thousands of labels would not fit in memory
 
 
-class Ranker(OneThreshold):
-    """Inner folds choose among ``_GRID``, and the rule. It is then fitted on all the rows."""
+class Ranker(TriedInKind, OneThreshold):
+    """Held-out rows choose its settings, and the rule. It is then fitted on all the rows.
+
+    Each of ``_SEARCH`` is tried in turn, on top of the best settings so far. With times, the last
+    to be tried is how much more the latest row weighs than the first.
+    """
 
     _MIN_LABELS = np.arange(21)
     _THRESHOLDS = np.geomspace(0.005, 0.98, 150).round(5)
     _MOST_LABELS = _TOP
-    _GRID: Sequence[Mapping[str, Any]] = ({},)
+    _SEARCH: Sequence[Sequence[Settings]] = ()
+    _WEIGHS_ROWS = True
 
     @abstractmethod
-    def _train(self, X: Matrix, Y: BoolArray, seed: int, **settings: Any) -> Ranking: ...
+    def _train(
+        self, X: Matrix, Y: BoolArray, weights: FloatArray | None, seed: int, **settings: Any
+    ) -> Ranking: ...
 
     def _fit_marginals(self, X: Matrix, Y: BoolArray) -> tuple[Matrix, BoolArray]:
         rng = check_random_state(self.random_state)
-        folds, seed = inner_folds(len(Y), rng), rng.randint(2**30)
+        trials, seed = self._trials(len(Y), rng), rng.randint(2**30)
+        tried = Y[:, _trial_labels(Y, rng)]
 
-        def held_out(Y: BoolArray, n_rows: int, settings: Any) -> tuple[Matrix, BoolArray]:
-            used = folds[: math.ceil(n_rows / len(folds[0][1]))]
-            scores = [self._train(X[a], Y[a], seed, **settings)(X[b]) for a, b in used]
-            truth = np.vstack([Y[rows] for _, rows in used])
+        def trained(Y: BoolArray, rows: IntArray, rise: float = 1, **settings: Any) -> Ranking:
+            return self._train(X[rows], Y[rows], trials.weights(rows, rise), seed, **settings)
+
+        def held_out(Y: BoolArray, n_rows: int, settings: Settings) -> tuple[Matrix, BoolArray]:
+            folds = trials.holding_out(n_rows)
+            scores = [trained(Y, train, **settings)(X[test]) for train, test in folds]
+            truth = np.vstack([Y[test] for _, test in folds])
             return sparse.vstack(list(map(sparse.csr_array, scores)), "csr"), truth
 
-        def jaccard_loss(settings: Any) -> float:
-            counts = self._counts_by_rule(*held_out(tried, _TRIAL_ROWS, settings))
-            return float(TverskyLoss(1, 1)(*counts).mean(axis=1).min())
+        def trial_loss(settings: Settings) -> float:
+            return self._trial_loss(*held_out(tried, _TRIAL_ROWS, settings))
 
-        tried = Y[:, _trial_labels(Y, rng)]
-        self._tuned = min(self._GRID, key=jaccard_loss) if len(self._GRID) > 1 else self._GRID[0]
-        self._rank = self._train(X, Y, seed, **self._tuned)
-        return held_out(Y, _HELD_OUT_ROWS, self._tuned)
+        best: Settings = {}
+        rises = [{"rise": rise} for rise in trials.rises]
+        for options in (*self._SEARCH, *[rises] * (self._WEIGHS_ROWS and len(rises) > 1)):
+            best = min(({**best, **option} for option in options), key=trial_loss)
+        self._tuned, self._rank = best, trained(Y, np.arange(len(Y)), **best)
+        return held_out(Y, _HELD_OUT_ROWS, best)
+
+    def _trial_loss(self, scores: Matrix, truth: BoolArray) -> float:
+        """The Jaccard loss under the best rule."""
+        return float(TverskyLoss(1, 1)(*self._counts_by_rule(scores, truth)).mean(axis=1).min())
 
     def _marginals(self, X: Matrix) -> Matrix:
         return shared(self._rank, X)
@@ -94,20 +110,25 @@ class LinearSvmThreshold(_TermRanker):
     """scikit-learn's ``LinearSVC`` for each label. A score is a squashed margin."""
 
     _squashes_margins = True  # so they are no probabilities, for a study
-    _GRID = tuple(
-        {"C": C, "class_weight": weight}
-        for weight in (None, "balanced")
-        for C in (0.1, 0.3, 1, 3, 10)
+    _SEARCH = (
+        [
+            {"C": C, "class_weight": weight}
+            for weight in (None, "balanced")
+            for C in (0.1, 0.3, 1, 3, 10)
+        ],
     )
 
-    def _train(self, X: Matrix, Y: BoolArray, seed: int, **settings: Any) -> Ranking:
+    def _train(
+        self, X: Matrix, Y: BoolArray, weights: FloatArray | None, seed: int, **settings: Any
+    ) -> Ranking:
         slopes, intercepts = [], np.where(Y[0], np.inf, -np.inf)  # for labels that never vary
         for label, y in enumerate(Y.T):
-            weights = np.zeros((1, X.shape[1]))
+            slope = np.zeros((1, X.shape[1]))
             if y.any() and not y.all():
-                svm = LinearSVC(dual=True, tol=0.01, random_state=seed, **settings).fit(X, y)
-                weights, intercepts[label] = svm.coef_, svm.intercept_[0]
-            slopes.append(sparse.csr_array(weights * (abs(weights) > _LEAST_WEIGHT), dtype="f4"))
+                svm = LinearSVC(dual=True, tol=0.01, random_state=seed, **settings)
+                svm.fit(X, y, weights)
+                slope, intercepts[label] = svm.coef_, svm.intercept_[0]
+            slopes.append(sparse.csr_array(slope * (abs(slope) > _LEAST_WEIGHT), dtype="f4"))
         return partial(_squashed_margins, sparse.csr_array(sparse.vstack(slopes).T), intercepts)
 
 
@@ -119,13 +140,17 @@ def _squashed_margins(slopes: Matrix, intercepts: FloatArray, X: Matrix) -> Matr
 class Omikuji(_TermRanker):
     """omikuji's three label trees, as Bonsai. It takes no seed, so its runs differ a little."""
 
+    _WEIGHS_ROWS = False
+
     @staticmethod
     def _library() -> Any:
         with from_extra("peers"):
             import omikuji
         return omikuji
 
-    def _train(self, X: Matrix, Y: BoolArray, seed: int, **settings: Any) -> Ranking:
+    def _train(
+        self, X: Matrix, Y: BoolArray, weights: FloatArray | None, seed: int, **settings: Any
+    ) -> Ranking:
         omikuji = self._library()
         bonsai = omikuji.Model.default_hyper_param()
         bonsai.cluster_balanced, bonsai.cluster_k, bonsai.max_depth = False, 100, 3
@@ -143,13 +168,17 @@ class Omikuji(_TermRanker):
 class NapkinXC(_TermRanker):
     """An ensemble of three of napkinXC's probabilistic label trees."""
 
+    _WEIGHS_ROWS = False
+
     @staticmethod
     def _library() -> Any:
         with from_extra("peers"):
             import napkinxc.models
         return napkinxc.models
 
-    def _train(self, X: Matrix, Y: BoolArray, seed: int, **settings: Any) -> Ranking:
+    def _train(
+        self, X: Matrix, Y: BoolArray, weights: FloatArray | None, seed: int, **settings: Any
+    ) -> Ranking:
         folder = tempfile.TemporaryDirectory()
         model = self._library().PLT(folder.name, ensemble=3, threads=1, seed=seed)
         model.fit(*_usable(X, Y))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import expit
 from sklearn.base import BaseEstimator
 
 from tverskyml._util.arrays import BoolArray, FloatArray, IntArray, Matrix
@@ -14,15 +15,18 @@ from tverskyml._util.errors import UserError
 from tverskyml._util.sharing import shared
 from tverskyml._util.words import WORD
 from tverskyml.classifier.base import LossWeights
+from tverskyml.classifier.base_models.logistic import fit_weights
+from tverskyml.classifier.base_models.scaling import Scaler
 from tverskyml.datasets.raw_rows import RawRows
-from tverskyml.methods.rivals.linear import LogisticThreshold
 from tverskyml.methods.rivals.one_threshold import OneThreshold, from_extra
 from tverskyml.methods.rivals.rankers import Ranker, Ranking
+from tverskyml.metrics.calibration import log_loss
 from tverskyml.tagging.features.text_encoder import Pretrained, TextEncoder
 from tverskyml.tagging.features.views import joined_texts, texts_by_column
 from tverskyml.tagging.tagger import Tagger
 
 ENGLISH, MULTILINGUAL = "all-MiniLM-L6-v2", "paraphrase-multilingual-MiniLM-L12-v2"
+_REPEATS = 3  # of a row of mean weight
 
 
 def encoder_for(rows: RawRows, *, fine_tune: bool = False) -> TextEncoder:
@@ -38,6 +42,7 @@ class EncoderTagger(BaseEstimator, LossWeights):
     _takes_tables, fit_depends_on_loss = True, False
 
     fine_tune: bool = False
+    sparse_output: bool = False
     random_state: Any = None
 
     def fit(self, X: RawRows, y: IntArray) -> Self:
@@ -49,10 +54,17 @@ class EncoderTagger(BaseEstimator, LossWeights):
         return self.decide(X).labels
 
     def decide(self, X: RawRows) -> Any:
-        return copy(self._tagger).set_params(gamma=self.gamma, delta=self.delta).decide(X)
+        return self._as_set().decide(X)
 
     def predict_proba(self, X: RawRows) -> Matrix:
-        return self._tagger.predict_proba(X)
+        return self._as_set().predict_proba(X)
+
+    def estimate(self) -> Any:
+        return self._as_set().estimate()
+
+    def _as_set(self) -> Tagger:
+        settings = {name: getattr(self, name) for name in ("gamma", "delta", "sparse_output")}
+        return copy(self._tagger).set_params(**settings)
 
 
 def _fitted_tagger(X: RawRows, Y: Matrix, fine_tune: bool, random_state: Any) -> Tagger:
@@ -87,27 +99,44 @@ def _texts(rows: RawRows) -> Any:
     return np.array(joined_texts(texts_by_column(table, columns)), object)
 
 
-class EncoderLogistic(_OnTexts):
-    """``LogisticThreshold`` on the frozen encoder.
+class EncoderLogistic(Ranker, _OnTexts):
+    """Logistic regression on the frozen encoder.
 
-    Held-out log loss chooses between its embedding alone and with the middle layer, which ours use.
+    Log loss chooses the penalty, and between the embedding alone and with the middle layer, which
+    ours use.
     """
 
-    def _fit_marginals(self, X: RawRows, Y: BoolArray) -> tuple[FloatArray, BoolArray]:
+    _SEARCH = (
+        [{"C": C} for C in (1, 4, 16, 64, 256, 1024)],
+        [{"middle_layer": True}, {"middle_layer": False}],
+    )
+
+    def _fit_marginals(self, X: RawRows, Y: BoolArray) -> tuple[Matrix, BoolArray]:
         self._embed = Pretrained(encoder_for(X))
         self._embed.may_cache(_texts(X))
-        vectors, trials = self._embed(_texts(X)), []
-        for width in (self._embed.width, vectors.shape[1]):
-            model = LogisticThreshold(random_state=self.random_state)
-            held_out = model._fit_marginals(vectors[:, :width], Y)[0]
-            loss = -np.log(np.where(Y, held_out, 1 - held_out).clip(1e-9)).sum()
-            trials.append((loss, width, model, held_out))
-        _, width, self._model, held_out = min(trials, key=lambda trial: trial[0])
-        self._tuned = {**_named(self._embed.encoder), "width": width, **self._model._tuned}
-        return held_out, Y
+        held_out = super()._fit_marginals(self._embed(_texts(X)), Y)
+        self._tuned = {**_named(self._embed.encoder), **self._tuned}
+        return held_out
 
-    def _marginals(self, X: RawRows) -> FloatArray:
-        return self._model._marginals(self._embed(_texts(X))[:, : self._tuned["width"]])
+    def _marginals(self, X: RawRows) -> Matrix:
+        return super()._marginals(self._embed(_texts(X)))
+
+    def _trial_loss(self, scores: Matrix, truth: BoolArray) -> float:
+        return log_loss(truth, scores)
+
+    def _train(
+        self, X: Matrix, Y: BoolArray, weights: FloatArray | None, seed: int, **settings: Any
+    ) -> Ranking:
+        width = X.shape[1] if settings.get("middle_layer", True) else self._embed.width
+        scale, occurs = Scaler(X[:, :width]), Y.any(axis=0)
+        fitted = fit_weights(scale(X[:, :width]), Y[:, occurs], settings["C"], row_weights=weights)
+
+        def rank(X: Matrix) -> FloatArray:
+            scores = np.zeros((len(X), Y.shape[1]))
+            scores[:, occurs] = expit(scale(X[:, :width]) @ fitted[:-1] + fitted[-1])
+            return scores
+
+        return rank
 
 
 class FineTunedEncoder(_OnTexts):
@@ -134,13 +163,15 @@ def _fine_tuned_part(tagger: Tagger) -> Any:
     return next(part for part in parts if isinstance(part, FineTuning))
 
 
-class FastText(_OnTexts, Ranker):
+class FastText(Ranker, _OnTexts):
     """fastText with its one-versus-all loss, and no pretrained vectors. Its threads race."""
 
-    _GRID = tuple(
-        {"updates": updates, **pieces}  # few rows need far more epochs than many do
-        for updates in (40_000, 160_000)
-        for pieces in ({"wordNgrams": 1}, {"wordNgrams": 2}, {"minn": 4, "maxn": 5})
+    _SEARCH = (
+        [
+            {"updates": updates, **pieces}  # few rows need far more epochs than many do
+            for updates in (40_000, 160_000)
+            for pieces in ({"wordNgrams": 1}, {"wordNgrams": 2}, {"minn": 4, "maxn": 5})
+        ],
     )
 
     @staticmethod
@@ -155,15 +186,20 @@ class FastText(_OnTexts, Ranker):
     def _marginals(self, X: RawRows) -> Matrix:
         return super()._marginals(_tokens(X))
 
-    def _train(self, X: Any, Y: BoolArray, seed: int, **settings: Any) -> Ranking:
+    def _train(
+        self, X: Any, Y: BoolArray, weights: FloatArray | None, seed: int, **settings: Any
+    ) -> Ranking:
+        rows = np.arange(len(Y))
+        if weights is not None:  # it takes none, so rows are repeated instead
+            rows = rows.repeat(np.ceil(_REPEATS * weights).astype(int))
         # It would skip a row with no label, so those get one that is never read back.
         marks = np.c_[Y, ~Y.any(axis=1)]
         with tempfile.TemporaryDirectory() as folder:
             with (path := Path(folder, "train.txt")).open("w", encoding="utf-8") as file:
-                for row in np.random.default_rng(seed).permutation(len(Y)):
+                for row in np.random.default_rng(seed).permutation(rows):
                     print(*(f"__label__{i}" for i in np.flatnonzero(marks[row])), X[row], file=file)
             usual = {"loss": "ova", "lr": 0.5, "dim": 50, "bucket": 200_000, "verbose": 0}
-            settings["epoch"] = max(5, settings.pop("updates") // len(Y))
+            settings["epoch"] = max(5 * len(Y), settings.pop("updates")) // len(rows) or 1
             train = self._library().train_supervised
             # Each thread initialises a tenth of the weights, so fewer would leave garbage in them.
             model = train(str(path), thread=12, seed=seed, **usual, **settings)

@@ -21,6 +21,7 @@ from tverskyml.datasets.folds import (
     with_worse_training,
 )
 from tverskyml.datasets.related import groups_in
+from tverskyml.datasets.shift import dealt_anew, shifted
 from tverskyml.study.config.settings import Settings
 
 
@@ -117,5 +118,8 @@ def _folds(dataset: Dataset, settings: Settings, splitter: Any) -> Folds:
         if dataset.times is None and len(dates := dataset.date_columns()) == 1:
             dataset = replace(dataset, times=times_in(dataset, dates[0]))
         return in_time(dataset, groups, count)
+    if cv.kind == "shift":
+        folds = shifted(dataset, groups, cv.folds, cv.max_train_rows, cv.max_test_rows, seed)
+        return dealt_anew(folds, seed) if cv.shuffled else folds
     stratify = cv.kind == "stratified"
     return cross_validation(dataset, groups, count, cv.repeats, seed, stratify=stratify)

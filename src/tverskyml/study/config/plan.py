@@ -128,7 +128,8 @@ class Plan:
     def _requested(self) -> list[str]:
         settings = self.settings
         heading = [] if settings.criterion == DEFAULT_CRITERION else [settings.criterion]
-        return [*(["rank_loss"] if settings.rank_loss else []), *settings.criteria, *heading]
+        implied = {"rank_loss": settings.rank_loss, "estimate_error": settings.cv.kind == "shift"}
+        return [*filter(implied.get, implied), *settings.criteria, *heading]
 
     def _build_criteria(self, groups: Groups) -> tuple[Criterion, ...]:
         found: list[Criterion | str] = []

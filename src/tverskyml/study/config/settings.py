@@ -50,7 +50,7 @@ def _are_sizes(value: Any) -> bool:
 class SplitSettings:
     """``cv``. Each kind's config has only its own keys, and the others keep these defaults."""
 
-    kind: str = _one_of("kfold", "stratified", "holdout", "fixed", "time", default="kfold")
+    kind: str = _one_of("kfold", "stratified", "holdout", "fixed", "time", "shift", default="kfold")
     folds: int = _whole(2, default=5)
     repeats: int = _whole(1, default=1)
     prefer_dataset_folds: bool = _switch(default=False)
@@ -60,6 +60,9 @@ class SplitSettings:
     )
     test_rows: int = _whole(1, default=3000)
     test: Any = None
+    max_train_rows: int = _whole(2, default=6000)
+    max_test_rows: int = _whole(1, default=3000)
+    shuffled: bool = _switch(default=False)
 
 
 @dataclass(kw_only=True)
