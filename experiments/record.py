@@ -1,10 +1,10 @@
 """Put finished runs into a recorded study, in place of its rows for those methods and datasets.
 
-python experiments/record.py NAME FOLDER [FOLDER ...] [--amend] [--partial METHOD ...]
+python experiments/record.py NAME FOLDER... [--amend] [--partial METHOD ...] [--drop METHOD ...]
 
 That makes a new edition, and keeps the last in editions/. --amend changes the latest edition
 instead, which is only for one that has not been released. --partial names methods that are
-meant to lack some datasets.
+meant to lack some datasets, and --drop those that leave the record.
 """
 
 import argparse
@@ -19,6 +19,7 @@ from pathlib import Path
 from common import RECORDED
 
 from tverskyml import load_results
+from tverskyml._migrations.macro_rule import with_old_rule_aside
 from tverskyml.metrics.criterion import PAPER_CRITERIA
 from tverskyml.results import Results
 from tverskyml.results.provenance import Record
@@ -28,6 +29,7 @@ FILES = ("config.yaml", "provenance.json", "scores.csv", "recorded_choices.csv")
 
 
 def updated(earlier: Results, new: Results) -> Results:
+    earlier = with_old_rule_aside(earlier)  # so that every method keeps the old rule's columns
     if unscored := [name for name in earlier.criteria if name not in new.criteria]:
         new = new.rescore(unscored)
     order = list(dict.fromkeys([*earlier.methods, *new.methods]))
@@ -65,12 +67,19 @@ def as_record(results: Results, name: str, edition: int, partial: Sequence[str])
     )
 
 
-def main(name: str, folders: list[str], amend: bool, partial: Sequence[str] = ()) -> None:
+def main(
+    name: str,
+    folders: list[str],
+    amend: bool,
+    partial: Sequence[str] = (),
+    drop: Sequence[str] = (),
+) -> None:
     home, edition = RECORDED / name, 1
     results = reduce(Results.merge, map(load_results, folders))
     if (home / "scores.csv").exists():
         earlier = load_results(home)
         results, last = updated(earlier, results), earlier.provenance.records[0].edition
+        results = results.select(methods=[name for name in results.methods if name not in drop])
         edition = last if amend else last + 1
     results = as_record(results, name, edition, partial)
     if edition > 1 and not amend:
@@ -95,4 +104,5 @@ if __name__ == "__main__":
     parser.add_argument("folders", nargs="+")
     parser.add_argument("--amend", action="store_true")
     parser.add_argument("--partial", nargs="+", default=[], metavar="METHOD")
+    parser.add_argument("--drop", nargs="+", default=[], metavar="METHOD")
     main(**vars(parser.parse_args()))

@@ -54,8 +54,6 @@ methods:
   - logistic_decoded
   - kernel_threshold
   - average_threshold
-  - exact_forest
-  - exact_neural
   - exact_average
 scenarios: [[1, 1], [10, 10], [10, 1], [1, 10], [0.5, 0.5]]
 criteria: [

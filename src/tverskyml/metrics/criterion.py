@@ -29,6 +29,7 @@ NEEDS = {
     "probabilities": "a stored probability for each label",
 }
 ESTIMATE = "estimated_loss"  # a column of the scores, and a parameter of a criterion's function
+ESTIMATE_ERROR = "estimate_error"
 
 
 @dataclass(frozen=True)
@@ -148,7 +149,7 @@ def _paper(name: str, truth: Matrix, labels: Matrix, *, gamma: float, delta: flo
     return criteria(truth, labels, gamma=gamma, delta=delta)[name]
 
 
-def estimate_error(
+def _estimate_error(
     truth: Matrix, labels: Matrix, *, gamma: float, delta: float, estimated_loss: float
 ) -> float:
     return abs(tversky_loss(truth, labels, gamma=gamma, delta=delta) - estimated_loss)
@@ -196,7 +197,7 @@ BUILT_IN = {
             Criterion(name, partial(_over_all_labels, loss), greater_is_better=True)
             for name, loss in zip(OVER_ALL_LABELS.values(), _SIMILARITIES.values(), strict=True)
         ),
-        Criterion("estimate_error", estimate_error),
+        Criterion(ESTIMATE_ERROR, _estimate_error),
         *(Criterion(each.__name__, each, needs="probabilities") for each in (brier, log_loss, ece)),
         *(
             Criterion(name, function, needs="scores", greater_is_better=greater_is_better)

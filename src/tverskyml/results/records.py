@@ -23,16 +23,28 @@ def recorded_studies() -> list[str]:
     return sorted(path.parent.name for path in RECORDED_DIR.glob("*/scores.csv"))
 
 
+def shipped_editions(name: str) -> dict[int, Path]:
+    """Each one's folder, the earliest first. It is empty for a record that we do not have."""
+    if name not in recorded_studies():
+        return {}
+    earlier = {int(path.name): path for path in (RECORDED_DIR / name).glob("editions/*")}
+    return {**dict(sorted(earlier.items())), len(earlier) + 1: RECORDED_DIR / name}
+
+
+def release_of(record: Record) -> str | None:
+    """The version of this package that made an edition."""
+    folder = shipped_editions(record.name).get(record.edition)
+    return str(_provenance(folder)["versions"]["tverskyml"]) if folder else None
+
+
 def find_folder(source: str | Path) -> Path:
     """A result folder's path, or that of a recorded study: ``NAME``, or ``NAME@EDITION``."""
     folder, recorded = Path(source).expanduser(), recorded_studies()
     name, at, edition = str(source).partition("@")
     if name in recorded and not (folder / "scores.csv").exists():
-        latest = RECORDED_DIR / name
         if not at:
-            return latest
-        editions = {path.name: path for path in sorted(latest.glob("editions/*"))}
-        editions[str(records_in(latest)[0].edition)] = latest
+            return RECORDED_DIR / name
+        editions = {str(number): path for number, path in shipped_editions(name).items()}
         if edition not in editions:
             raise UserError(
                 f"{source}: there is no such edition here. Choose from {listing(editions)}, or "

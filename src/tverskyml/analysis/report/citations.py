@@ -6,6 +6,7 @@ from importlib.resources import files
 
 from tverskyml.analysis.report.latex import escaped
 from tverskyml.results.provenance import Record
+from tverskyml.results.records import release_of
 from tverskyml.results.results import Results
 
 _RECORD = """\
@@ -13,7 +14,7 @@ _RECORD = """\
   author = {{{{The tverskyml developers}}}},
   title = {{The tverskyml record \\texttt{{{title}}}, edition {edition}}},
   year = {{{year}}},
-  note = {{Recorded scores of multi-label classifiers under the {{Tversky}} loss}},
+  note = {{Recorded scores of multi-label classifiers under the {{Tversky}} loss{release}}},
 }}
 """
 _CREDIT = """\
@@ -26,7 +27,11 @@ _CREDIT = """\
 
 
 def record_entries(records: Iterable[Record]) -> str:
-    return "\n".join(_RECORD.format(title=escaped(each.name), **vars(each)) for each in records)
+    def entry(record: Record) -> str:
+        release = f", made with tverskyml {version}" if (version := release_of(record)) else ""
+        return _RECORD.format(title=escaped(record.name), release=release, **vars(record))
+
+    return "\n".join(map(entry, records))
 
 
 def bibliography(run: Results) -> str:

@@ -18,12 +18,13 @@ from tverskyml.analysis.report.effects import effect_exhibits
 from tverskyml.analysis.report.findings import findings, notices
 from tverskyml.analysis.report.names import extent, phrase
 from tverskyml.analysis.report.plot import Looks, Plot
+from tverskyml.analysis.report.shift import estimate_exhibits, shuffling_tables
 from tverskyml.analysis.report.standing import standing_findings, standing_tables
 from tverskyml.analysis.report.sweeps import Point, sweep_exhibits, variants_in
 from tverskyml.analysis.report.table import ReportTable, seeds_caption
 from tverskyml.analysis.report.times import comparable_seconds, cost_plots, time_table
 from tverskyml.analysis.standings import Standings
-from tverskyml.metrics.criterion import PAPER_CRITERIA
+from tverskyml.metrics.criterion import ESTIMATE_ERROR, PAPER_CRITERIA
 from tverskyml.results.records import users_methods
 from tverskyml.results.schema import DEFAULT_CRITERION
 
@@ -112,18 +113,21 @@ def gather(standings: Standings, looks: Looks, *, is_brief: bool) -> Report:
         ranks = [*_leaderboard(standings, costs), *_figures(standings, looks)]
         sections = [*ranks, _tables(standings), _robustness(standings), *sections]
     sections = [Section("Effects", _plots_first(effects))] * bool(effects) + sections
-    filed = [summary, *asked] if is_brief else None
+    shift = [*estimate_exhibits(standings, looks), *shuffling_tables(standings)]
+    sections = [Section("Shift", [Group(shift)], "On new rows")] * bool(shift) + sections
+    foreseen = [each for each in shift[:1] if isinstance(each, ReportTable)]
+    filed = [summary, *asked, *shift] if is_brief else None
     asked = [each for each in asked if isinstance(each, Plot)]
     if entrant is None:
         sections.insert(0, Section("Findings", opening))
-        for_paper = [summary, *own, *effects, *asked] * is_brief
+        for_paper = [summary, *own, *effects, *asked, *shift] * is_brief
         if len(standings.scenarios) > _MOST_PRINTED:
             summary = summary_tables.leaderboard_table(standings)
         return Report(
             standings,
             warnings,
             findings(standings),
-            [summary, *own],
+            [summary, *foreseen, *own],
             sections,
             "",
             for_paper,
@@ -144,8 +148,8 @@ def gather(standings: Standings, looks: Looks, *, is_brief: bool) -> Report:
         columns=[summary.columns[0], *summary.columns[1::3]],
         caption=f"Means over {extent(standings)}; the best is bold.{seeds_caption(standings)}",
     )
-    printed = [each for each in [*tables, *own] if each.name != "by_dataset"]
-    for_paper = [*tables, means, *own, *plots, *effects, *asked, *own_costs]
+    printed = [each for each in [*tables, *foreseen, *own] if each.name != "by_dataset"]
+    for_paper = [*tables, means, *own, *plots, *effects, *asked, *shift, *own_costs]
     return Report(
         standings, warnings, standing_findings(entrant), printed, sections, "", for_paper, filed
     )
@@ -177,7 +181,7 @@ def _plots_first(exhibits: Sequence[Exhibit]) -> list[Group]:
 
 def _further_means(standings: Standings) -> list[ReportTable]:
     """On the criteria that a study of the user's own method has asked for."""
-    names = [each.criterion for each in _requested(standings)]
+    names = [each.criterion for each in _requested(standings) if each.criterion != ESTIMATE_ERROR]
     is_wanted = names[1:] and users_methods(standings.results)
     return [mean_table(standings, None, names, "criteria")] if is_wanted else []
 

@@ -6,7 +6,7 @@ from tverskyml.analysis.report.summary_tables import best_rival, wins_ties_losse
 from tverskyml.analysis.report.table import value_text
 from tverskyml.analysis.standings import Standings
 from tverskyml.analysis.statistics import Comparison
-from tverskyml.metrics.criterion import NEEDS, OVER_ALL_LABELS, PAPER_CRITERIA
+from tverskyml.metrics.criterion import ESTIMATE_ERROR, NEEDS, OVER_ALL_LABELS, PAPER_CRITERIA
 from tverskyml.results.records import recorded_methods, refit_advice
 from tverskyml.results.schema import DEFAULT_CRITERION, Scenario
 
@@ -97,7 +97,8 @@ def _lacking_notices(standings: Standings) -> list[str]:
     groups: dict[tuple[tuple[str, ...], str], list[str]] = {}
     for name, measure in run.criteria.items():
         if name not in PAPER_CRITERIA and (methods := standings.by(name).lacking):
-            groups.setdefault((methods, measure.needs), []).append(name)
+            need = "a method's own estimate()" if name == ESTIMATE_ERROR else NEEDS[measure.needs]
+            groups.setdefault((methods, need), []).append(name)
 
     def advice(methods: tuple[str, ...], criteria: list[str]) -> str:
         """Only for a criterion that was asked for, of methods that came from a record."""
@@ -109,7 +110,7 @@ def _lacking_notices(standings: Standings) -> list[str]:
 
     found = [
         f"{listing(methods)} {'lacks' if len(methods) == 1 else 'lack'} {listing(names)}, which "
-        f"{'needs' if len(names) == 1 else 'need'} {NEEDS[need]}. The ranks there leave "
+        f"{'needs' if len(names) == 1 else 'need'} {need}. The ranks there leave "
         f"{'it' if len(methods) == 1 else 'them'} out.{advice(methods, names)}"
         for (methods, need), names in groups.items()
     ]

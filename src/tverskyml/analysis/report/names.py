@@ -25,6 +25,7 @@ _MEASURES = {
     "one_error": ("One-error", "one-error"),
     "brier": ("Brier", "Brier score"),
     "ece": ("ECE", "expected calibration error"),
+    "estimate_error": ("Estimate error", "error of the estimate"),
     "f1_all_labels": ("F1 all labels", "F1 all labels"),
     **{name: (name.upper(), name.upper()) for name in ("fdr", "fnr", "f1", "auc")},
 }

@@ -15,8 +15,9 @@ from tverskyml._util.errors import UserError, chosen, suggestion
 from tverskyml._util.words import listing
 from tverskyml.datasets import Dataset
 from tverskyml.datasets.folds import Folds
-from tverskyml.metrics.criterion import BUILT_IN, Criterion, as_criteria
+from tverskyml.metrics.criterion import BUILT_IN, ESTIMATE_ERROR, Criterion, as_criteria
 from tverskyml.results.compatibility import check_datasets, check_methods
+from tverskyml.results.editions import notes_on_later_editions
 from tverskyml.results.folder import read_folder
 from tverskyml.results.merging import part
 from tverskyml.results.provenance import Record
@@ -128,7 +129,7 @@ class Plan:
     def _requested(self) -> list[str]:
         settings = self.settings
         heading = [] if settings.criterion == DEFAULT_CRITERION else [settings.criterion]
-        implied = {"rank_loss": settings.rank_loss, "estimate_error": settings.cv.kind == "shift"}
+        implied = {"rank_loss": settings.rank_loss, ESTIMATE_ERROR: settings.cv.kind == "shift"}
         return [*filter(implied.get, implied), *settings.criteria, *heading]
 
     def _build_criteria(self, groups: Groups) -> tuple[Criterion, ...]:
@@ -194,9 +195,16 @@ class Plan:
         return Launcher(n_jobs, cluster=DaskCluster(name, scheduler, launcher.timeout))
 
     def _notes_on_rivals(self) -> Iterator[str]:
-        """A rival's scores are reused whatever code they came from, but not in silence."""
+        """A user's own scores are reused whatever code they came from, but not in silence."""
+        if (rivals := self._rivals) is None:
+            return
+        yield from notes_on_later_editions(rivals)
+        records = (each for each in rivals.provenance.records if not each.refitted)
+        recorded = {name for each in records for name in each.methods}
         changes: dict[str, list[str]] = {}
-        for name, definition in self._rivals.methods.items() if self._rivals else ():
+        for name, definition in rivals.methods.items():
+            if name in recorded:
+                continue
             code = self._rivals_code.get(name)  # which tells where the user's files lie
             versions = {
                 source: version
@@ -208,7 +216,7 @@ class Plan:
         if changes:
             causes = dict.fromkeys(cause for found in changes.values() for cause in found)
             yield (
-                f"The recorded scores of {listing(changes, 4)} came from other code than is here "
+                f"The stored scores of {listing(changes, 4)} came from other code than is here "
                 f"now ({listing(causes, 3)}). They are used as they are."
             )
 

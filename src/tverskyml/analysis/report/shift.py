@@ -1,0 +1,93 @@
+"""Whether methods knew how well they would do, and how far shuffled rows would flatter them."""
+
+from itertools import combinations
+
+import pandas as pd
+
+from tverskyml._util.words import listing
+from tverskyml.analysis.report.names import extent, phrase
+from tverskyml.analysis.report.plot import Dots, Looks, Plot
+from tverskyml.analysis.report.table import (
+    Cell,
+    Column,
+    ReportTable,
+    contest,
+    rank_cells,
+    value_text,
+)
+from tverskyml.analysis.standings import Standings, analyse
+from tverskyml.metrics.criterion import ESTIMATE, ESTIMATE_ERROR
+from tverskyml.results.editions import shuffled_twin
+from tverskyml.results.schema import DEFAULT_CRITERION
+
+
+def estimate_exhibits(standings: Standings, looks: Looks) -> list[ReportTable | Plot]:
+    """The methods that gave an estimate, ranked by its error."""
+    if not (standings.has(ESTIMATE_ERROR) and (standings := standings.by(ESTIMATE_ERROR)).datasets):
+        return []
+    errors = standings.ranked(None).mean().sort_values(kind="stable")
+    order = errors.index
+    estimated, observed = (standings.ranked(None, c)[order] for c in (ESTIMATE, DEFAULT_CRITERION))
+    surprise = observed - estimated
+    columns = [
+        Column.of_words("Method", order),
+        Column("Error", contest(errors)),
+        Column("Rank", rank_cells(standings.comparison(None).ranks[order])),
+        Column("estimated", contest(estimated.mean()), "Mean loss"),
+        Column("observed", contest(observed.mean()), "Mean loss"),
+        Column.of_numbers("least", surprise.min(), "+.3f", "Observed less estimated"),
+        Column.of_numbers("most", surprise.max(), "+.3f", "Observed less estimated"),
+    ]
+    caption = (
+        f"Each method estimated its {phrase(DEFAULT_CRITERION)} before it saw the test rows. Error "
+        "is the distance from the loss that it then had, in the mean over folds, scenarios and "
+        f"{extent(standings)}. Least and most are over the datasets."
+    )
+    dots = Dots({"Observed less estimated loss": surprise}, looks)
+    reading = "Means over folds and scenarios. To the right of 0, a method was too hopeful."
+    return [
+        ReportTable("estimates", "How well each method foresaw its loss", caption, columns),
+        Plot("estimates", "The error of each estimate", reading, dots),
+    ]
+
+
+def shuffling_tables(standings: Standings) -> list[ReportTable]:
+    """For a study that uses a record which was also made with its rows shuffled."""
+    if (twin := shuffled_twin(run := standings.results)) is None:
+        return []
+    shifted = standings.by(DEFAULT_CRITERION).ranked(None)
+    shifted = shifted[[m for m in shifted if run.config_name(m) in twin.methods]]
+    if shifted.shape[1] < 2:
+        return []
+    twin = twin.select(datasets=shifted.index, scenarios=standings.scenarios)
+    shuffled = analyse(twin).ranked(None)[list(map(run.config_name, shifted))]
+    shuffled.columns = shifted.columns
+    kinds = [
+        "time" if run.datasets[d]["split"]["kind"] == "time" else "group" for d in shifted.index
+    ]
+    shifted, shuffled = (pd.concat([x, x.mean().to_frame("All").T]) for x in (shifted, shuffled))
+    real, flattered = shifted.mean(axis=1), shuffled.mean(axis=1)
+    columns = [
+        Column.of_words("Dataset", shifted.index),
+        Column.of_words("Split by", [*kinds, ""]),
+        *(
+            Column(heading, [Cell(value_text(x), x) for x in losses], "Mean loss")
+            for heading, losses in {"so split": real, "shuffled": flattered}.items()
+        ),
+        Column.of_numbers("change", flattered / real - 1, "+.1%", "Mean loss"),
+        Column.of_words(
+            "Shuffling puts", [_swaps(shifted.loc[d], shuffled.loc[d]) for d in shifted.index]
+        ),
+    ]
+    caption = (
+        f"{phrase(DEFAULT_CRITERION, capital=True)}, in the mean over the scenarios and over "
+        f"{listing(shifted)}. A shuffled fold has the same rows and sizes, but chance decides "
+        "which rows it tests. The last column has each pair of methods that changes places."
+    )
+    return [ReportTable("shuffling", "How far shuffling flatters", caption, columns, n_footer=1)]
+
+
+def _swaps(shifted: pd.Series, shuffled: pd.Series) -> str:
+    pairs = combinations(shifted.sort_values(kind="stable").index, 2)
+    swaps = [f"{b} ahead of {a}" for a, b in pairs if shuffled[b] < shuffled[a]]
+    return "; ".join(swaps) or "all in the same order"
