@@ -51,6 +51,19 @@ def test_fit_ends_with_the_estimate_and_mentions_exclusive_labels(capsys):
     assert out.endswith(f"pooled recall    {value:.3f}  ({low:.3f} to {high:.3f})\n")
 
 
+def test_near_copies_of_training_rows_do_not_calibrate(capsys):
+    rng = np.random.default_rng(0)
+    notes = [" ".join(f"w{n}" for n in row) for row in rng.integers(2000, size=(300, 12))]
+    rows = pd.DataFrame({"note": notes, "tags": rng.choice(["a", "b", "c"], 300)})
+    rows[:200].to_csv("posts.csv", index=False)
+    shared = rows[:80].assign(note="RT " + rows["note"][:80])
+    pd.concat([shared, rows[200:]]).to_csv("shared.csv", index=False)
+    assert run("fit posts.csv --labels tags --text note --calibrate shared.csv -o posts.model") == 0
+    out, err = capsys.readouterr()
+    assert "from 100 calibration rows" in out
+    assert "80 of the 180 rows" in err
+
+
 def test_a_promise_that_fails_loses_no_model(capsys):
     assert run(f"{FIT} --precision 0.9999 --exclusive mild,severe -o greedy.model") == 0
     out, err = capsys.readouterr()

@@ -5,6 +5,7 @@ import json
 import re
 import shlex
 import shutil
+from importlib.metadata import version
 from pathlib import Path
 
 import pandas as pd
@@ -92,6 +93,18 @@ def test_new_rows_make_a_new_edition_and_an_old_folder_keeps_its_own(lab, record
         load_results("board@3")
 
 
+def test_only_a_rival_whose_results_have_changed_is_warned_of(record, capsys, monkeypatch):
+    monkeypatch.setattr("tverskyml.study.fingerprints.code.Code.changes", lambda *_, **__: ["all"])
+    assert mine() == 0
+    assert "arning" not in capsys.readouterr().err
+    record("methods=[br,constant]", "base=logistic")
+    capsys.readouterr()
+    assert mine("against=board@1") == 0
+    assert re.search(r"loss of br \(.{6}\) has changed since board@1", capsys.readouterr().err)
+    assert mine("against=board@1", "rivals=[constant]") == mine("against=board@2") == 0
+    assert "arning" not in capsys.readouterr().err
+
+
 def test_a_folder_of_format_2_is_known_to_use_the_first_edition(lab):
     paper = load_results("paper").select(datasets=["sf2"], methods=["br"])
     paper.save("old")
@@ -111,6 +124,7 @@ def test_the_report_opens_with_the_users_method_and_cites_the_edition(record, ca
     page = Path("mine/report.html").read_text("utf-8")
     assert re.search("<h2>(.*)</h2>", page)[1] == "Where first stands"
     assert "@misc{tverskyml-board-1," in page
+    assert f"made with tverskyml {version('tverskyml')}" in page
     table = pd.read_csv("mine/tables/standing.csv")
     assert set(table["Method"]) == {"first", "constant", "br"}
     assert table["Mean"].is_monotonic_increasing

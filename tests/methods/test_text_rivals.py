@@ -24,7 +24,7 @@ def test_the_encoder_follows_the_datasets_language(notes):
 
 def test_fasttext_learns_tags_and_rows_without_any(notes, monkeypatch):
     pytest.importorskip("fasttext", reason="the extra `peers` is missing")
-    monkeypatch.setattr(FastText, "_GRID", ({"updates": 5000},))
+    monkeypatch.setattr(FastText, "_SEARCH", ([{"updates": 5000}],))
     results = run_study(
         {"notes": notes}, ["fasttext"], scenarios=[(1, 1)], overrides=["cv=holdout"]
     )

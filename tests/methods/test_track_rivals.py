@@ -39,7 +39,7 @@ class Given(Ranker):
 
     _THRESHOLDS, _MIN_LABELS = np.linspace(0.1, 0.9, 9), np.arange(7)
 
-    def _train(self, X, Y, seed):
+    def _train(self, X, Y, weights, seed):
         return lambda X: X
 
 
@@ -104,7 +104,7 @@ def terms():
 
 
 def test_the_linear_svm_is_scikit_learns(terms, monkeypatch):
-    monkeypatch.setattr(LinearSvmThreshold, "_GRID", ({"C": 1e-6}, {"C": 1}))
+    monkeypatch.setattr(LinearSvmThreshold, "_SEARCH", ([{"C": 1e-6}, {"C": 1}],))
     X, Y = normalize(terms[0]), terms[1]
     model = LinearSvmThreshold(random_state=0).fit(X, Y)
     assert model.best_params_["C"] == 1
@@ -117,3 +117,12 @@ def test_label_trees_learn_plain_words(rival, terms):
     pytest.importorskip(rival.__name__.lower(), reason="the extra `peers` is missing")
     X, Y = terms
     assert (rival(random_state=0).fit(X[:150], Y[:150]).predict(X[150:]) != Y[150:]).mean() < 0.05
+
+
+def test_a_number_beside_the_terms_does_not_drown_them():
+    rng = np.random.default_rng(0)
+    Y = rng.random((200, 3)) < 0.4
+    terms = normalize(np.c_[Y, rng.random((200, 20)) < 0.1])
+    X = sparse.csr_array(np.c_[terms, rng.integers(5000, size=200)])
+    model = LinearSvmThreshold(random_state=0).fit(X[:150], Y[:150])
+    assert tversky_loss(Y[150:], model.predict(X[150:]), gamma=1, delta=1) < 0.05

@@ -14,6 +14,7 @@ from tverskyml.datasets.reading.labels.descriptions import read_descriptions
 from tverskyml.datasets.reading.layout import Layout
 from tverskyml.datasets.reading.options import OPTIONS, SPELLING, options_in
 from tverskyml.datasets.reading.read import read_dataset, read_file_like
+from tverskyml.datasets.related import related_across
 from tverskyml.metrics.loss import TverskyLoss
 from tverskyml.tagging.features.text_encoder import TextEncoder
 from tverskyml.tagging.tagger import Tagger, load_model
@@ -72,7 +73,8 @@ def fitted(tagger: Tagger, train: Dataset, arguments: Namespace) -> Tagger:
     rows = read_labelled(arguments.calibrate, layout, arguments)
     if arguments.calibrate.samefile(getattr(arguments, "train", None) or arguments.first):
         raise UserError("--calibrate needs rows that are new to the model, not its training file.")
-    return tagger.set_params(promise=None).fit(train).set_params(promise=promise).calibrate(rows)
+    tagger.set_params(promise=None).fit(train).set_params(promise=promise)
+    return tagger._calibrate(rows, rows.weights, related_across(train, rows)[1])
 
 
 def saved_tagger(arguments: Namespace) -> Tagger:

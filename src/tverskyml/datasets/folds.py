@@ -26,7 +26,7 @@ from tverskyml._util.words import counted
 from tverskyml.classifier.holding_out.folds import with_whole_groups
 from tverskyml.classifier.holding_out.times import later_splits
 from tverskyml.datasets.dataset import Dataset
-from tverskyml.datasets.related import shared_with
+from tverskyml.datasets.related import related_across
 
 
 class LabelNoise(NamedTuple):
@@ -140,7 +140,7 @@ def with_test_set(
 ) -> Folds:
     """The test set is fixed, so training gives up the rows that are related to it."""
     train, test = np.arange(dataset.n_rows), np.arange(test_set.n_rows)
-    if find_copies and (is_shared := shared_with(dataset, test_set)).any():
+    if find_copies and (is_shared := related_across(dataset, test_set)[0]).any():
         train = train if is_shared.all() else train[~is_shared]
         outcome = "That flatters every method" if is_shared.all() else "No method trains on them"
         warnings.warn(

@@ -16,6 +16,7 @@ from tverskyml.classifier.holding_out.groups import (
 )
 from tverskyml.datasets.dataset import Dataset
 from tverskyml.datasets.reading.header import NAMES_AN_IDENTIFIER, Header
+from tverskyml.metrics.intervals import widened
 
 # With fewer values, or more rows for each, it is a category that new rows will share.
 _FEWEST_IDENTIFIERS, _MOST_ROWS_PER_IDENTIFIER = 10, 20
@@ -28,15 +29,17 @@ def groups_in(table: Dataset, n_folds: int = N_FOLDS) -> RelatedRows:
     return RelatedRows.found(_links(table), table.n_rows, n_folds)
 
 
-def shared_with(train: Dataset, test: Dataset) -> BoolArray:
-    """The training rows that are related to a test row. Each file may number its rows anew."""
+def related_across(train: Dataset, test: Dataset) -> tuple[BoolArray, BoolArray]:
+    """The rows of each that are related to a row of the other. Each may number its rows anew."""
     if train.groups is not None and test.groups is not None:
-        return np.isin(train.groups, test.groups)
-    X, Y = (stacked([as_csr(a), as_csr(b)]) for a, b in ((train.X, test.X), (train.Y, test.Y)))
-    both = replace(test, X=X, Y=Y)
-    found = RelatedRows.found(_copies(both, list(identifiers_in(train))), both.n_rows).numbers
-    group = np.arange(both.n_rows) if found is None else found
-    return np.isin(group[: train.n_rows], group[train.n_rows :])
+        ours, theirs = train.groups, test.groups
+    else:
+        labels = widened(train.Y, (train.n_rows, test.Y.shape[1]))
+        X, Y = (stacked([as_csr(a), as_csr(b)]) for a, b in ((train.X, test.X), (labels, test.Y)))
+        both = replace(test, X=X, Y=Y)
+        found = RelatedRows.found(_copies(both, list(identifiers_in(train))), both.n_rows).numbers
+        ours, theirs = np.split(np.arange(both.n_rows) if found is None else found, [train.n_rows])
+    return np.isin(ours, theirs), np.isin(theirs, ours)
 
 
 def _links(table: Dataset) -> Iterator[Link]:

@@ -180,11 +180,14 @@ class Tagger(Versioned, ClassifierMixin, PassedOn, TableOptions, ClassifierSetti
         rows = self._table(X) if y is None else read_frame_like(X, self.layout_, y, sample_weight)
         if rows.label_names[: len(self.classes_)] != self.layout_.label_names:
             raise UserError("the dataset's labels are not the fitted ones. Use read_like.")
-        weights = rows.weights if sample_weight is None else sample_weight
+        return self._calibrate(rows, rows.weights if sample_weight is None else sample_weight)
+
+    def _calibrate(self, rows: Dataset, weights: Any, are_copies: BoolArray | bool = False) -> Self:
+        """Near copies of training rows can be found only by whoever still has those."""
         arrival, times = self._arrival, rows.times
         if arrival and not arrival.time_is_guess and arrival.time_column in self.kinds_:
             times = times_in(rows, arrival.time_column)
-        is_trained = arrival is not None and arrival.is_of_trained_group(rows)
+        is_trained = are_copies | (arrival is not None and arrival.is_of_trained_group(rows))
         labelled = self._features(rows), sparse_labels(rows.Y), weights
         self._classifier()._calibrate(*labelled, related := groups_in(rows), times, is_trained)
         is_new = ~(self._has_seen(rows) | is_trained)

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler
 from sklearn.svm import LinearSVC
 from sklearn.utils import check_random_state
 from sklearn.utils.extmath import row_norms
@@ -89,12 +89,20 @@ def _trial_labels(Y: BoolArray, rng: np.random.RandomState) -> IntArray:
 
 
 class _TermRanker(Ranker):
-    """For sparse terms. Plain counts become TF-IDF, with which these do far better."""
+    """For sparse terms. Plain counts become TF-IDF, with which these do far better.
+
+    Numbers beside the terms, such as a date, are shrunk so that they do not drown those.
+    """
 
     def _fit_marginals(self, X: Matrix, Y: BoolArray) -> tuple[Matrix, BoolArray]:
         X = sparse.csr_matrix(X)
-        is_weighted = row_norms(X).max() < 1.001
-        self._weigh = (FunctionTransformer() if is_weighted else TfidfTransformer()).fit(X)
+        if row_norms(X).max() < 1.001:
+            self._weigh = FunctionTransformer()
+        elif (X.data == abs(X.data).round()).all():
+            self._weigh = TfidfTransformer().fit(X)
+        else:
+            is_large = (largest := abs(X).max(axis=0).toarray()) > 1
+            self._weigh = MaxAbsScaler().fit(np.where(is_large, largest * is_large.sum() ** 0.5, 1))
         return super()._fit_marginals(self._weigh.transform(X), Y)
 
     def _marginals(self, X: Matrix) -> Matrix:
