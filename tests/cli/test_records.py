@@ -100,7 +100,7 @@ def test_only_a_rival_whose_results_have_changed_is_warned_of(record, capsys, mo
     record("methods=[br,constant]", "base=logistic")
     capsys.readouterr()
     assert mine("against=board@1") == 0
-    assert re.search(r"loss of br \(.{6}\) has changed since board@1", capsys.readouterr().err)
+    assert "The results of br have changed since board@1" in capsys.readouterr().err
     assert mine("against=board@1", "rivals=[constant]") == mine("against=board@2") == 0
     assert "arning" not in capsys.readouterr().err
 

@@ -8,7 +8,7 @@ from tverskyml.results.records import shipped_editions
 from tverskyml.results.results import Results
 from tverskyml.results.schema import DEFAULT_CRITERION, KEY
 
-_NOISE = 0.001  # of a mean loss: another machine, or a library with no seed, moves it less
+_NOISE = 0.001  # of a dataset's mean loss, which another machine's rounding moves less
 
 
 def notes_on_later_editions(rivals: Results) -> Iterator[str]:
@@ -19,12 +19,10 @@ def notes_on_later_editions(rivals: Results) -> Iterator[str]:
             continue
         latest = read_folder(editions[max(editions)])
         then, now = (each.scores.set_index(KEY)[DEFAULT_CRITERION] for each in (rivals, latest))
-        moves = (now - then).groupby("method").mean().reindex(record.methods)
-        if changed := [
-            f"{name} ({move:+.3f})" for name, move in moves.items() if abs(move) > _NOISE
-        ]:
+        moves = (now - then).groupby(["method", "dataset"]).mean().abs().groupby("method").max()
+        if changed := [name for name in record.methods if moves.get(name, 0) > _NOISE]:
             yield (
-                f"The mean loss of {listing(changed, 4)} has changed since {record}, whose scores "
+                f"The results of {listing(changed, 4)} have changed since {record}, whose scores "
                 f"are used here. For today's, give against={latest.provenance.records[0]}."
             )
 
