@@ -119,10 +119,11 @@ def test_label_trees_learn_plain_words(rival, terms):
     assert (rival(random_state=0).fit(X[:150], Y[:150]).predict(X[150:]) != Y[150:]).mean() < 0.05
 
 
-def test_a_number_beside_the_terms_does_not_drown_them():
+@pytest.mark.parametrize("weigh", [normalize, lambda counts: counts * 3], ids=["weights", "counts"])
+def test_a_number_beside_the_terms_does_not_drown_them(weigh):
     rng = np.random.default_rng(0)
     Y = rng.random((200, 3)) < 0.4
-    terms = normalize(np.c_[Y, rng.random((200, 20)) < 0.1])
+    terms = weigh(np.c_[Y, rng.random((200, 20)) < 0.1])
     X = sparse.csr_array(np.c_[terms, rng.integers(5000, size=200)])
     model = LinearSvmThreshold(random_state=0).fit(X[:150], Y[:150])
     assert tversky_loss(Y[150:], model.predict(X[150:]), gamma=1, delta=1) < 0.05

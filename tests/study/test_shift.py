@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 
 from tverskyml import TverskyClassifier, load_results, run_study
@@ -94,6 +95,19 @@ def test_each_estimate_is_recorded_and_ranked_by_its_error(tmp_path):
     assert_allclose(table, expected)
 
 
+@pytest.mark.parametrize("said", [37, "low", np.inf])
+def test_an_estimate_that_is_no_loss_is_named(said, monkeypatch):
+    monkeypatch.setattr(Hopeful, "estimate", lambda self: said)
+    results = study({"hopeful": Hopeful(), "br": "br"}, overrides=["cv=shift"])
+    assert "estimate() of method 'hopeful'" in results.provenance.failures[0].error
+
+
+def test_a_search_gives_the_estimate_of_its_choice():
+    search = GridSearchCV(Hopeful(), {"n_neighbors": [1, 3]}, cv=2)
+    results = study({"search": search}, overrides=["cv.max_train_rows=50"])
+    assert set(results.scores["estimated_loss"]) == {0.25}
+
+
 def test_the_classifiers_estimate_is_that_of_its_training_groups():
     model, data = TverskyClassifier(gamma=2, random_state=0), toy(groups=True)
     results = study({"ours": model}, overrides=["cv=shift"])
@@ -125,3 +139,9 @@ def test_the_track_says_how_far_shuffling_flatters(tmp_path):
     for track, column in zip(tracks, ["Mean loss so split", "Mean loss shuffled"], strict=True):
         losses = track.scores.groupby("dataset")["ex_tversky"].mean()
         assert_allclose(table[column], [*losses, losses.mean()])
+
+
+def test_the_track_still_reports_once_it_is_merged_with_other_data(tmp_path):
+    track = load_results("shift").select(datasets=["casino"], scenarios=[(1, 1)])
+    other = run_study({"toy": toy()}, ["constant"], scenarios=[(1, 1), (2, 1)], cv=2)
+    assert track.merge(other).report(tmp_path).exists()

@@ -216,16 +216,14 @@ def in_time(dataset: Dataset, groups: IntArray | None, count: int) -> Folds:
         raise UserError(f"cv=time needs times, which {dataset.name} lacks. Name its time_column.")
     splits = list(later_splits(dataset.times, groups, np.linspace(0, 1, count + 2)[1:-1].tolist()))
     if not splits:
-        raise UserError(
-            f"cv=time: no row of {dataset.name} is later than another. Check its times."
-        )
+        raise UserError(f"no row of {dataset.name} is later than another. Check its times.")
     if len(splits) < count:
         warnings.warn(
             f"the times of {dataset.name} allow {counted(len(splits), 'fold')}.", stacklevel=2
         )
     if n_undated := np.isnan(dataset.times).sum():
         warnings.warn(
-            f"cv=time leaves out {counted(n_undated, 'row')} of {dataset.name} with no time.",
+            f"folds in time leave out {counted(n_undated, 'row')} of {dataset.name} with no time.",
             stacklevel=2,
         )
     trains, tests = zip(*splits, strict=True)

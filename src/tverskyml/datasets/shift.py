@@ -26,8 +26,8 @@ def shifted(
         place = rng.permutation(groups.max() + 1)[groups]
     else:
         raise UserError(
-            f"cv=shift needs times or groups of several rows, and {dataset.name} has neither. "
-            "Name its time_column or its group_column."
+            f"cv=shift needs times, or two groups with several rows, and {dataset.name} has "
+            "neither. Check its time_column or its group_column."
         )
 
     def in_order(rows: IntArray) -> IntArray:

@@ -175,13 +175,22 @@ def checked_scores(estimator: Any, X: Matrix, shape: tuple[int, ...], method: st
     return scores
 
 
-def own_estimate(estimator: Any) -> float:
+def own_estimate(estimator: Any, method: str) -> float:
     """The example-based loss that a fitted method expects on new rows. NaN if it does not say."""
+    model = _final(getattr(_final(estimator), "best_estimator_", estimator))
     try:
-        found = getattr(_final(estimator), "estimate", lambda: np.nan)()
+        found = model.estimate() if hasattr(model, "estimate") else None
     except UserError:  # ours, where it has held out no rows
-        return np.nan
-    return float(found["value"]["ex_tversky"] if isinstance(found, pd.DataFrame) else found)
+        found = None
+    if isinstance(found, pd.DataFrame):
+        found = found["value"]["ex_tversky"]
+    loss: Any = np.nan if found is None else found
+    if not isinstance(loss, int | float | np.number) or loss < 0 or loss > 1:
+        raise UserError(
+            f"estimate() of method {method!r} must return a loss from 0 to 1, or None, but "
+            f"returned {found!r}."
+        )
+    return float(loss)
 
 
 def gives_probabilities(estimator: Any) -> bool:

@@ -142,7 +142,9 @@ class _Fold:
                 output = estimator.predict(X.copy()) if decision is None else decision.labels
             if self.task.label_scores:
                 ranking = checked_scores(estimator, X.copy(), shape, entry.method)
-            estimate = {ESTIMATE: own_estimate(estimator)} if self.task.estimates else {}
+            estimate = (
+                {ESTIMATE: own_estimate(estimator, entry.method)} if self.task.estimates else {}
+            )
             is_random = fit.is_random or has_drawn()
         scores = {
             "fit_seconds": round(fit.cost.seconds, 5),

@@ -18,6 +18,7 @@ from tverskyml.analysis.report.table import (
 from tverskyml.analysis.standings import Standings, analyse
 from tverskyml.metrics.criterion import ESTIMATE, ESTIMATE_ERROR
 from tverskyml.results.editions import shuffled_twin
+from tverskyml.results.records import recorded_methods
 from tverskyml.results.schema import DEFAULT_CRITERION
 
 
@@ -56,12 +57,12 @@ def shuffling_tables(standings: Standings) -> list[ReportTable]:
     if (twin := shuffled_twin(run := standings.results)) is None:
         return []
     shifted = standings.by(DEFAULT_CRITERION).ranked(None)
-    shifted = shifted[[m for m in shifted if run.config_name(m) in twin.methods]]
-    if shifted.shape[1] < 2:
+    names = {m: run.config_name(m) for m in recorded_methods(run) if m in shifted}
+    shifted = shifted.loc[shifted.index.isin(twin.datasets), list(names)]
+    if not len(shifted) or len(names) < 2 or not {*standings.scenarios} <= {*twin.scenarios}:
         return []
     twin = twin.select(datasets=shifted.index, scenarios=standings.scenarios)
-    shuffled = analyse(twin).ranked(None)[list(map(run.config_name, shifted))]
-    shuffled.columns = shifted.columns
+    shuffled = analyse(twin).ranked(None)[list(names.values())].set_axis(list(names), axis=1)
     kinds = [
         "time" if run.datasets[d]["split"]["kind"] == "time" else "group" for d in shifted.index
     ]

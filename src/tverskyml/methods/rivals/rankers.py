@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
+from sklearn.compose import ColumnTransformer
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler
 from sklearn.svm import LinearSVC
@@ -26,8 +27,7 @@ from tverskyml.metrics.loss import TverskyLoss
 Ranking = Callable[[Matrix], Matrix]  # from rows to their labels' scores, between 0 and 1
 Settings = Mapping[str, Any]
 
-_TOP = 100
-_HELD_OUT_ROWS, _TRIAL_ROWS, _TRIAL_LABELS = 1500, 400, 100
+_TOP, _TRIAL_LABELS = 100, 100
 _LEAST_WEIGHT = 0.01  # as in DiSMEC, or thousands of labels would not fit in memory
 
 
@@ -42,7 +42,8 @@ class Ranker(TriedInKind, OneThreshold):
     _THRESHOLDS = np.geomspace(0.005, 0.98, 150).round(5)
     _MOST_LABELS = _TOP
     _SEARCH: Sequence[Sequence[Settings]] = ()
-    _WEIGHS_ROWS = True
+    _HELD_OUT_ROWS, _TRIAL_ROWS = 1500, 400
+    _WEIGHS_ROWS, _STOPS_WHEN_WORSE = True, False
 
     @abstractmethod
     def _train(
@@ -52,7 +53,7 @@ class Ranker(TriedInKind, OneThreshold):
     def _fit_marginals(self, X: Matrix, Y: BoolArray) -> tuple[Matrix, BoolArray]:
         rng = check_random_state(self.random_state)
         trials, seed = self._trials(len(Y), rng), rng.randint(2**30)
-        tried = Y[:, _trial_labels(Y, rng)]
+        tried = Y[:, self._trial_labels(Y, rng)]
 
         def trained(Y: BoolArray, rows: IntArray, rise: float = 1, **settings: Any) -> Ranking:
             return self._train(X[rows], Y[rows], trials.weights(rows, rise), seed, **settings)
@@ -63,15 +64,23 @@ class Ranker(TriedInKind, OneThreshold):
             truth = np.vstack([Y[test] for _, test in folds])
             return sparse.vstack(list(map(sparse.csr_array, scores)), "csr"), truth
 
-        def trial_loss(settings: Settings) -> float:
-            return self._trial_loss(*held_out(tried, _TRIAL_ROWS, settings))
-
-        best: Settings = {}
-        rises = [{"rise": rise} for rise in trials.rises]
-        for options in (*self._SEARCH, *[rises] * (self._WEIGHS_ROWS and len(rises) > 1)):
-            best = min(({**best, **option} for option in options), key=trial_loss)
+        best: Settings = {"rise": 1} if (rises := trials.rises[1:] * self._WEIGHS_ROWS) else {}
+        least = np.inf
+        for options in (*self._SEARCH, [{"rise": rise} for rise in rises]):
+            for settings in [{**best, **option} for option in options]:
+                loss = self._trial_loss(*held_out(tried, self._TRIAL_ROWS, settings))
+                if loss < least:
+                    best, least = settings, loss
+                elif self._STOPS_WHEN_WORSE:
+                    break
         self._tuned, self._rank = best, trained(Y, np.arange(len(Y)), **best)
-        return held_out(Y, _HELD_OUT_ROWS, best)
+        return held_out(Y, self._HELD_OUT_ROWS, best)
+
+    def _trial_labels(self, Y: BoolArray, rng: np.random.RandomState) -> IntArray:
+        """Drawn in proportion to their counts."""
+        shares = Y.sum(axis=0) + 1e-9
+        count = min(_TRIAL_LABELS, len(shares))
+        return np.sort(rng.choice(len(shares), count, replace=False, p=shares / shares.sum()))
 
     def _trial_loss(self, scores: Matrix, truth: BoolArray) -> float:
         """The Jaccard loss under the best rule."""
@@ -79,13 +88,6 @@ class Ranker(TriedInKind, OneThreshold):
 
     def _marginals(self, X: Matrix) -> Matrix:
         return shared(self._rank, X)
-
-
-def _trial_labels(Y: BoolArray, rng: np.random.RandomState) -> IntArray:
-    """Drawn in proportion to their counts."""
-    shares = Y.sum(axis=0) + 1e-9
-    count = min(_TRIAL_LABELS, len(shares))
-    return np.sort(rng.choice(len(shares), count, replace=False, p=shares / shares.sum()))
 
 
 class _TermRanker(Ranker):
@@ -96,13 +98,7 @@ class _TermRanker(Ranker):
 
     def _fit_marginals(self, X: Matrix, Y: BoolArray) -> tuple[Matrix, BoolArray]:
         X = sparse.csr_matrix(X)
-        if row_norms(X).max() < 1.001:
-            self._weigh = FunctionTransformer()
-        elif (X.data == abs(X.data).round()).all():
-            self._weigh = TfidfTransformer().fit(X)
-        else:
-            is_large = (largest := abs(X).max(axis=0).toarray()) > 1
-            self._weigh = MaxAbsScaler().fit(np.where(is_large, largest * is_large.sum() ** 0.5, 1))
+        self._weigh = _weigher(X).fit(X)
         return super()._fit_marginals(self._weigh.transform(X), Y)
 
     def _marginals(self, X: Matrix) -> Matrix:
@@ -112,6 +108,21 @@ class _TermRanker(Ranker):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = False
         return tags
+
+
+def _weigher(X: sparse.csr_matrix) -> Any:
+    """A column that most rows fill, and not with marks, holds a number and no term."""
+    if row_norms(X).max() < 1.001:
+        return FunctionTransformer()
+    is_large = abs(X).max(axis=0).toarray()[0] > 1
+    if not (is_number := is_large & (2 * X.getnnz(axis=0) > X.shape[0])).any():
+        return TfidfTransformer()
+    parts = [
+        ("numbers", MaxAbsScaler(), is_number),
+        ("terms", _weigher(X[:, ~is_number]), ~is_number),
+    ]
+    shrunk = {"numbers": is_number.sum() ** -0.5}
+    return ColumnTransformer(parts, sparse_threshold=1, transformer_weights=shrunk)
 
 
 class LinearSvmThreshold(_TermRanker):

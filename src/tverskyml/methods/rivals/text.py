@@ -1,5 +1,6 @@
 """The rivals that read a fold's raw texts. Only a study can feed them."""
 
+import math
 import tempfile
 from copy import copy
 from dataclasses import dataclass
@@ -26,7 +27,7 @@ from tverskyml.tagging.features.views import joined_texts, texts_by_column
 from tverskyml.tagging.tagger import Tagger
 
 ENGLISH, MULTILINGUAL = "all-MiniLM-L6-v2", "paraphrase-multilingual-MiniLM-L12-v2"
-_REPEATS = 3  # of a row of mean weight
+_TRIAL_LABELS = 400
 
 
 def encoder_for(rows: RawRows, *, fine_tune: bool = False) -> TextEncoder:
@@ -107,9 +108,11 @@ class EncoderLogistic(Ranker, _OnTexts):
     """
 
     _SEARCH = (
-        [{"C": C} for C in (1, 4, 16, 64, 256, 1024)],
-        [{"middle_layer": True}, {"middle_layer": False}],
+        [{"C": 4.0**power, "middle_layer": True} for power in range(-1, 8)],
+        [{"middle_layer": False}],
     )
+    _HELD_OUT_ROWS = _TRIAL_ROWS = 3000
+    _STOPS_WHEN_WORSE = True
 
     def _fit_marginals(self, X: RawRows, Y: BoolArray) -> tuple[Matrix, BoolArray]:
         self._embed = Pretrained(encoder_for(X))
@@ -121,13 +124,20 @@ class EncoderLogistic(Ranker, _OnTexts):
     def _marginals(self, X: RawRows) -> Matrix:
         return super()._marginals(self._embed(_texts(X)))
 
+    def _trial_labels(self, Y: BoolArray, rng: np.random.RandomState) -> IntArray:
+        """Evenly from common to rare, since the rare ones want a weaker penalty."""
+        counts = Y.sum(axis=0)
+        order = np.argsort(-counts, kind="stable")[: max(1, np.count_nonzero(counts))]
+        step = math.ceil(len(order) / _TRIAL_LABELS)
+        return order[step // 2 :: step]
+
     def _trial_loss(self, scores: Matrix, truth: BoolArray) -> float:
         return log_loss(truth, scores)
 
     def _train(
         self, X: Matrix, Y: BoolArray, weights: FloatArray | None, seed: int, **settings: Any
     ) -> Ranking:
-        width = X.shape[1] if settings.get("middle_layer", True) else self._embed.width
+        width = X.shape[1] if settings["middle_layer"] else self._embed.width
         scale, occurs = Scaler(X[:, :width]), Y.any(axis=0)
         fitted = fit_weights(scale(X[:, :width]), Y[:, occurs], settings["C"], row_weights=weights)
 
@@ -189,9 +199,10 @@ class FastText(Ranker, _OnTexts):
     def _train(
         self, X: Any, Y: BoolArray, weights: FloatArray | None, seed: int, **settings: Any
     ) -> Ranking:
-        rows = np.arange(len(Y))
-        if weights is not None:  # it takes none, so rows are repeated instead
-            rows = rows.repeat(np.ceil(_REPEATS * weights).astype(int))
+        rows, epochs = np.arange(len(Y)), max(5, settings.pop("updates") // len(Y))
+        if weights is not None:  # it takes none, so one epoch repeats each row by its weight
+            turns = (np.arange(epochs * len(Y)) + 0.5) / epochs
+            rows, epochs = np.searchsorted(weights.cumsum(), turns), 1
         # It would skip a row with no label, so those get one that is never read back.
         marks = np.c_[Y, ~Y.any(axis=1)]
         with tempfile.TemporaryDirectory() as folder:
@@ -199,10 +210,9 @@ class FastText(Ranker, _OnTexts):
                 for row in np.random.default_rng(seed).permutation(rows):
                     print(*(f"__label__{i}" for i in np.flatnonzero(marks[row])), X[row], file=file)
             usual = {"loss": "ova", "lr": 0.5, "dim": 50, "bucket": 200_000, "verbose": 0}
-            settings["epoch"] = max(5 * len(Y), settings.pop("updates")) // len(rows) or 1
             train = self._library().train_supervised
             # Each thread initialises a tenth of the weights, so fewer would leave garbage in them.
-            model = train(str(path), thread=12, seed=seed, **usual, **settings)
+            model = train(str(path), epoch=epochs, thread=12, seed=seed, **usual, **settings)
 
         def rank(texts: Any) -> FloatArray:
             scores = np.zeros((len(texts), marks.shape[1]))

@@ -28,6 +28,11 @@ from tverskyml.study.config.targets import (
 
 _GROUPS = ("experiment", "base", "cv", "launcher")
 HOLDOUT_KEYS = {"cv.train_rows", "cv.test_rows"}
+# A key that only one kind of split has asks for that kind.
+_OWN_KEYS = {
+    "holdout": HOLDOUT_KEYS,
+    "shift": {"cv.max_train_rows", "cv.max_test_rows", "cv.shuffled"},
+}
 _INHERITED = ("datasets", "scenarios", "seed", "preprocessing", "train")
 _MERGED = ("cv.", "method_configs.")
 _NOT_REPEATED = ("output", "n_jobs", "launcher", "report")
@@ -47,8 +52,10 @@ def compose_settings(
         if (group := key.partition("@")[0]) in _GROUPS:
             groups.check(group, name)
     with one_line_errors():
-        is_holdout = "cv" not in overrides.typed and overrides.typed.keys() & HOLDOUT_KEYS
-        config = groups.compose(MAIN, ["cv=holdout"] * bool(is_holdout) + overrides.hydra)
+        implied = [
+            f"cv={kind}" for kind, keys in _OWN_KEYS.items() if overrides.typed.keys() & keys
+        ]
+        config = groups.compose(MAIN, implied[:1] * ("cv" not in overrides.typed) + overrides.hydra)
         if "cv.test" in overrides.typed and "test" not in config.cv:
             raise UserError("cv.test names the file to test on, so it needs cv=fixed.")
         OmegaConf.set_struct(config, False)
@@ -169,6 +176,7 @@ def _inherited_split(own: Values, theirs: Values, chosen: set[str]) -> Values:
     typed = {key: value for key, value in own.items() if f"cv.{key}" in chosen}
     # A key that their kind of split lacks, such as cv.folds after a holdout, asks for another kind.
     is_other_kind = typed and (theirs.get("kind") == "holdout") != bool(chosen & HOLDOUT_KEYS)
+    is_other_kind = is_other_kind or (own.get("kind") == "shift" and theirs.get("kind") != "shift")
     return own | ({} if is_other_kind else theirs) | typed
 
 
