@@ -89,7 +89,7 @@ def test_each_estimate_is_recorded_and_ranked_by_its_error(tmp_path):
 
     page = results.report(tmp_path).read_text("utf-8")
     assert "silent lacks estimate_error" in page
-    table = pd.read_csv(tmp_path / "tables/estimates.csv", index_col="Method")["Error"]
+    table = pd.read_csv(tmp_path / "tables/estimates.csv", index_col="Method")["Error mean"]
     expected = errors.groupby("method").mean().dropna().sort_values()
     assert list(table.index) == list(expected.index)
     assert_allclose(table, expected)
@@ -136,7 +136,7 @@ def test_the_track_says_how_far_shuffling_flatters(tmp_path):
     tracks[0].report(tmp_path)
     table = pd.read_csv(tmp_path / "tables/shuffling.csv", index_col="Dataset")
     assert table["Split by"].tolist()[:2] == ["group", "time"]
-    for track, column in zip(tracks, ["Mean loss so split", "Mean loss shuffled"], strict=True):
+    for track, column in zip(tracks, ["Mean loss unshuffled", "Mean loss shuffled"], strict=True):
         losses = track.scores.groupby("dataset")["ex_tversky"].mean()
         assert_allclose(table[column], [*losses, losses.mean()])
 

@@ -114,12 +114,12 @@ def gather(standings: Standings, looks: Looks, *, is_brief: bool) -> Report:
         sections = [*ranks, _tables(standings), _robustness(standings), *sections]
     sections = [Section("Effects", _plots_first(effects))] * bool(effects) + sections
     shift = [*estimate_exhibits(standings, looks), *shuffling_tables(standings)]
-    sections = [Section("Shift", [Group(shift)], "On new rows")] * bool(shift) + sections
+    on_new_rows = [Section("Shift", [Group(shift)], "On new rows")] * bool(shift)
     foreseen = [each for each in shift[:1] if isinstance(each, ReportTable)]
     filed = [summary, *asked, *shift] if is_brief else None
     asked = [each for each in asked if isinstance(each, Plot)]
     if entrant is None:
-        sections.insert(0, Section("Findings", opening))
+        sections = [Section("Findings", opening), *on_new_rows, *sections]
         for_paper = [summary, *own, *effects, *asked, *shift] * is_brief
         if len(standings.scenarios) > _MOST_PRINTED:
             summary = summary_tables.leaderboard_table(standings)
@@ -139,6 +139,7 @@ def gather(standings: Standings, looks: Looks, *, is_brief: bool) -> Report:
     own_costs = costs[:1] if len(comparable_seconds(standings)) > 1 else []
     sections = [
         Section("Standing", [Group([*tables, *plots])], f"Where {field.control} stands"),
+        *on_new_rows,
         Section("Scenarios", [*findings(standings, whole=False), *opening]),
         *sections,
     ]

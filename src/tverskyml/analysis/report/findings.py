@@ -135,7 +135,7 @@ def _scenario(standings: Standings, scenario: Scenario) -> str:
     best = found.ranks.index[found.ranks == found.ranks.min()]
     text = (
         f"At (γ, δ) = {scenario}, {listing(best)} {'has' if len(best) == 1 else 'share'} the best "
-        f"average rank by that criterion, {found.ranks.min():.2f}"
+        f"average rank, {found.ranks.min():.2f}"
     )
     if not found.can_reject:
         return f"{text}."
@@ -160,8 +160,8 @@ def _decisions(standings: Standings) -> list[str]:
         observed = standings.cells(DEFAULT_CRITERION).mean()
         for method, loss in standings.cells("expected_loss").dropna(axis=1).mean().items():
             found.append(
-                f"The loss that {method} expects is {value_text(loss)}; the loss observed is "
-                f"{value_text(observed[method])}."
+                f"By its probabilities for the test rows, the loss that {method} expects is "
+                f"{value_text(loss)}; the loss observed is {value_text(observed[method])}."
             )
     return found
 

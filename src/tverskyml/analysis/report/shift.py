@@ -1,7 +1,5 @@
 """Whether methods knew how well they would do, and how far shuffled rows would flatter them."""
 
-from itertools import combinations
-
 import pandas as pd
 
 from tverskyml._util.words import listing
@@ -29,22 +27,20 @@ def estimate_exhibits(standings: Standings, looks: Looks) -> list[ReportTable | 
     errors = standings.ranked(None).mean().sort_values(kind="stable")
     order = errors.index
     estimated, observed = (standings.ranked(None, c)[order] for c in (ESTIMATE, DEFAULT_CRITERION))
-    surprise = observed - estimated
     columns = [
         Column.of_words("Method", order),
-        Column("Error", contest(errors)),
+        Column("mean", contest(errors), "Error"),
+        Column("worst", contest(standings.ranked(None).max()[order]), "Error"),
         Column("Rank", rank_cells(standings.comparison(None).ranks[order])),
-        Column("estimated", contest(estimated.mean()), "Mean loss"),
-        Column("observed", contest(observed.mean()), "Mean loss"),
-        Column.of_numbers("least", surprise.min(), "+.3f", "Observed less estimated"),
-        Column.of_numbers("most", surprise.max(), "+.3f", "Observed less estimated"),
+        Column("estimated", _plain(estimated.mean()), "Mean loss"),
+        Column("observed", _plain(observed.mean()), "Mean loss"),
     ]
     caption = (
         f"Each method estimated its {phrase(DEFAULT_CRITERION)} before it saw the test rows. Error "
         "is the distance from the loss that it then had, in the mean over folds, scenarios and "
-        f"{extent(standings)}. Least and most are over the datasets."
+        f"{extent(standings)}. Worst is that of one dataset."
     )
-    dots = Dots({"Observed less estimated loss": surprise}, looks)
+    dots = Dots({"Observed less estimated loss": observed - estimated}, looks)
     reading = "Means over folds and scenarios. To the right of 0, a method was too hopeful."
     return [
         ReportTable("estimates", "How well each method foresaw its loss", caption, columns),
@@ -72,23 +68,28 @@ def shuffling_tables(standings: Standings) -> list[ReportTable]:
         Column.of_words("Dataset", shifted.index),
         Column.of_words("Split by", [*kinds, ""]),
         *(
-            Column(heading, [Cell(value_text(x), x) for x in losses], "Mean loss")
-            for heading, losses in {"so split": real, "shuffled": flattered}.items()
+            Column(heading, _plain(losses), "Mean loss")
+            for heading, losses in {"unshuffled": real, "shuffled": flattered}.items()
         ),
         Column.of_numbers("change", flattered / real - 1, "+.1%", "Mean loss"),
         Column.of_words(
-            "Shuffling puts", [_swaps(shifted.loc[d], shuffled.loc[d]) for d in shifted.index]
+            "Places gained by shuffling",
+            [_risers(shifted.loc[d], shuffled.loc[d]) for d in shifted.index],
         ),
     ]
     caption = (
         f"{phrase(DEFAULT_CRITERION, capital=True)}, in the mean over the scenarios and over "
         f"{listing(shifted)}. A shuffled fold has the same rows and sizes, but chance decides "
-        "which rows it tests. The last column has each pair of methods that changes places."
+        "which rows it tests. Place 1 is the best."
     )
     return [ReportTable("shuffling", "How far shuffling flatters", caption, columns, n_footer=1)]
 
 
-def _swaps(shifted: pd.Series, shuffled: pd.Series) -> str:
-    pairs = combinations(shifted.sort_values(kind="stable").index, 2)
-    swaps = [f"{b} ahead of {a}" for a, b in pairs if shuffled[b] < shuffled[a]]
-    return "; ".join(swaps) or "all in the same order"
+def _plain(losses: pd.Series) -> list[Cell]:
+    return [Cell(value_text(loss), loss) for loss in losses]
+
+
+def _risers(shifted: pd.Series, shuffled: pd.Series) -> str:
+    before, after = (losses.rank(method="min").astype(int) for losses in (shifted, shuffled))
+    risers = after[after < before].sort_values(kind="stable").index
+    return ", ".join(f"{m} from {before[m]} to {after[m]}" for m in risers) or "none"
