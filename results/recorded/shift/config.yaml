@@ -1,5 +1,4 @@
 name: shift
-datasets: [casino, comments_java, comments_python, value_eval, liar2, nber, stackoverflow_titles]
 preprocessing: {}
 method_configs:
   exact_tagger: {_target_: tverskyml.Tagger}
@@ -17,13 +16,11 @@ scenarios:
 against: null
 rivals: null
 refit: false
-criteria: []
 criterion_configs: {}
 rank_loss: false
 label_scores: false
 seed: 0
 seeds: 1
-strict: false
 report: false
 criterion: ex_tversky
 alpha: 0.05
@@ -64,4 +61,6 @@ decimal: null
 dataset_files: {}
 output: results/shift
 control: exact_encoder
+criteria: []
+datasets: [casino, comments_java, comments_python, value_eval, liar2, nber, stackoverflow_titles]
 methods: [exact_tagger, exact_encoder, constant, svm_threshold, fasttext, encoder_logistic]
