@@ -206,6 +206,7 @@ def test_the_headline_figures_are_the_recorded_ones(page):
     assert lead("text", "exact_fine_tuned", "fold == 0") in text
     assert lead("text", "exact_fine_tuned", "fold == 1") in text
     assert lead("many_labels", "exact_tagger") in text
+    assert lead("shift", "exact_encoder") in text
 
 
 def test_the_readmes_findings_are_the_recorded_ones():
