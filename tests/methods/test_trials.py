@@ -9,7 +9,8 @@ from sklearn.linear_model import LogisticRegression
 from tverskyml.classifier.base_models.logistic import fit_weights
 from tverskyml.methods.rivals.constant import BestConstant
 from tverskyml.methods.rivals.linear import DecodedLogistic, LogisticThreshold
-from tverskyml.methods.rivals.rankers import LinearSvmThreshold
+from tverskyml.methods.rivals.rankers import LinearSvmThreshold, Ranker
+from tverskyml.methods.rivals.text import EncoderLogistic
 from tverskyml.metrics import tversky_loss
 
 
@@ -54,3 +55,20 @@ def test_weighted_logistic_regression_is_scikit_learns():
     assert_allclose(
         fit_weights(X, y[:, None], 0.1, row_weights=weights)[:-1].T, reference.coef_, atol=0.01
     )
+
+
+def test_each_layer_of_the_encoder_gets_its_own_penalty():
+    """The embedding alone is best, but not at the penalty that suits the middle layer."""
+
+    class Known(Ranker):
+        _SEARCH, _STOPS_WHEN_WORSE = EncoderLogistic._SEARCH, True
+
+        def _train(self, X, Y, weights, seed, C, middle_layer):
+            loss = abs(np.log(C / 64)) + 0.1 if middle_layer else abs(np.log(C / 4))
+            return lambda X: np.full((len(X), 2), (1 + loss) / 10)
+
+        def _trial_loss(self, scores, truth):
+            return scores.mean()
+
+    chosen = Known(random_state=0).fit(np.eye(10), np.eye(10, 2, dtype=int)).best_params_
+    assert (chosen["C"], chosen["middle_layer"]) == (4, False)

@@ -67,12 +67,14 @@ class Ranker(TriedInKind, OneThreshold):
         best: Settings = {"rise": 1} if (rises := trials.rises[1:] * self._WEIGHS_ROWS) else {}
         least = np.inf
         for options in (*self._SEARCH, [{"rise": rise} for rise in rises]):
+            previous = np.inf
             for settings in [{**best, **option} for option in options]:
                 loss = self._trial_loss(*held_out(tried, self._TRIAL_ROWS, settings))
                 if loss < least:
                     best, least = settings, loss
-                elif self._STOPS_WHEN_WORSE:
+                if self._STOPS_WHEN_WORSE and loss >= previous:
                     break
+                previous = loss
         self._tuned, self._rank = best, trained(Y, np.arange(len(Y)), **best)
         return held_out(Y, self._HELD_OUT_ROWS, best)
 

@@ -107,9 +107,9 @@ class EncoderLogistic(Ranker, _OnTexts):
     ours use.
     """
 
-    _SEARCH = (
-        [{"C": 4.0**power, "middle_layer": True} for power in range(-1, 8)],
-        [{"middle_layer": False}],
+    _SEARCH = tuple(
+        [{"C": 4.0**power, "middle_layer": is_used} for power in range(-1, 8)]
+        for is_used in (True, False)
     )
     _HELD_OUT_ROWS = _TRIAL_ROWS = 3000
     _STOPS_WHEN_WORSE = True
