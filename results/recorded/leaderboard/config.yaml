@@ -102,9 +102,9 @@ decimal: null
 dataset_files: {}
 output: results/leaderboard
 control: exact
+criteria: []
 methods: [exact, proposed, dembczynski, jansche, pillai, ssvm, br, proposed_logistic,
   dembczynski_logistic, jansche_logistic, logistic_threshold, forest_threshold, lightgbm_threshold,
   neural_threshold, forest_powerset, chain_ensemble, rakel_ensemble, mlknn, boomer,
   constant, logistic_decoded, kernel_threshold, average_threshold, exact_average,
   dacaf]
-criteria: []
