@@ -1,14 +1,14 @@
 name: text
 preprocessing: {}
 method_configs:
-  exact_encoder: {_target_: tverskyml.tagging.rivals.EncoderTagger}
-  encoder_logistic: {_target_: tverskyml.tagging.rivals.EncoderLogistic}
+  exact_encoder: {_target_: tverskyml.methods.rivals.text.EncoderTagger}
+  encoder_logistic: {_target_: tverskyml.methods.rivals.text.EncoderLogistic}
   exact_tagger: {_target_: tverskyml.Tagger}
-  constant: {_target_: tverskyml.estimators.rivals.BestConstant}
-  svm_threshold: {_target_: tverskyml.estimators.rivals.LinearSvmThreshold}
-  fasttext: {_target_: tverskyml.tagging.rivals.FastText}
-  exact_fine_tuned: {_target_: tverskyml.tagging.rivals.EncoderTagger, fine_tune: true}
-  encoder_fine_tuned: {_target_: tverskyml.tagging.rivals.FineTunedEncoder}
+  constant: {_target_: tverskyml.methods.rivals.constant.BestConstant}
+  svm_threshold: {_target_: tverskyml.methods.rivals.rankers.LinearSvmThreshold}
+  fasttext: {_target_: tverskyml.methods.rivals.text.FastText}
+  exact_fine_tuned: {_target_: tverskyml.methods.rivals.text.EncoderTagger, fine_tune: true}
+  encoder_fine_tuned: {_target_: tverskyml.methods.rivals.text.FineTunedEncoder}
   setfit: {predictions: results/setfit, partial: true}
 scenarios:
 - [1, 1]
@@ -23,6 +23,8 @@ criterion_configs: {}
 rank_loss: false
 label_scores: false
 seed: 0
+seeds: 1
+strict: false
 report: false
 criterion: ex_tversky
 alpha: 0.05
@@ -35,29 +37,34 @@ cv:
   kind: holdout
   train_rows: [300, 3000]
   test_rows: 2000
+  find_copies: true
+train: {share: 1.0, flipped: 0.0, hidden: 0.0}
 launcher: {kind: local, backend: null}
 labels: null
 id_column: null
 group_column: null
-weight_column: null
+time_column: null
 text: null
 categorical: null
 ignore: null
-find_kinds: null
+keep_columns: null
 tag_separator: null
 tag_names: null
-columns: null
 unknown_labels: null
 blank_is_no: null
 label_threshold: null
 merge_rows: null
 keep_rows: null
-encoding: null
-separator: null
-decimal: null
 date_order: null
 missing: null
 min_count: null
+weight_column: null
+find_kinds: null
+strict_cells: null
+columns: null
+encoding: null
+separator: null
+decimal: null
 dataset_files: {}
 output: results/text
 control: exact_fine_tuned

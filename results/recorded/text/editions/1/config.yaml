@@ -1,0 +1,68 @@
+name: text
+preprocessing: {}
+method_configs:
+  exact_encoder: {_target_: tverskyml.tagging.rivals.EncoderTagger}
+  encoder_logistic: {_target_: tverskyml.tagging.rivals.EncoderLogistic}
+  exact_tagger: {_target_: tverskyml.Tagger}
+  constant: {_target_: tverskyml.estimators.rivals.BestConstant}
+  svm_threshold: {_target_: tverskyml.estimators.rivals.LinearSvmThreshold}
+  fasttext: {_target_: tverskyml.tagging.rivals.FastText}
+  exact_fine_tuned: {_target_: tverskyml.tagging.rivals.EncoderTagger, fine_tune: true}
+  encoder_fine_tuned: {_target_: tverskyml.tagging.rivals.FineTunedEncoder}
+  setfit: {predictions: results/setfit, partial: true}
+scenarios:
+- [1, 1]
+- [10, 10]
+- [10, 1]
+- [1, 10]
+- [0.5, 0.5]
+against: null
+rivals: null
+refit: false
+criterion_configs: {}
+rank_loss: false
+label_scores: false
+seed: 0
+report: false
+criterion: ex_tversky
+alpha: 0.05
+rope: 0.01
+display_names: {}
+n_jobs: 1
+timeout: null
+base: {_target_: tverskyml.WekaNaiveBayes}
+cv:
+  kind: holdout
+  train_rows: [300, 3000]
+  test_rows: 2000
+launcher: {kind: local, backend: null}
+labels: null
+id_column: null
+group_column: null
+weight_column: null
+text: null
+categorical: null
+ignore: null
+find_kinds: null
+tag_separator: null
+tag_names: null
+columns: null
+unknown_labels: null
+blank_is_no: null
+label_threshold: null
+merge_rows: null
+keep_rows: null
+encoding: null
+separator: null
+decimal: null
+date_order: null
+missing: null
+min_count: null
+dataset_files: {}
+output: results/text
+control: exact_fine_tuned
+criteria: []
+datasets: [brighter_deu, hallmarks, brighter_esp, goemotions, nlupp_banking, nlupp_hotels,
+  semeval2018_ec, xed_en]
+methods: [exact_encoder, encoder_logistic, exact_tagger, constant, svm_threshold,
+  fasttext, exact_fine_tuned, encoder_fine_tuned, setfit]
