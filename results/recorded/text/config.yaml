@@ -24,7 +24,6 @@ rank_loss: false
 label_scores: false
 seed: 0
 seeds: 1
-strict: false
 report: false
 criterion: ex_tversky
 alpha: 0.05
@@ -66,10 +65,11 @@ encoding: null
 separator: null
 decimal: null
 dataset_files: {}
+strict: false
 output: results/text
 control: exact_fine_tuned
-criteria: []
 datasets: [brighter_deu, hallmarks, brighter_esp, goemotions, nlupp_banking, nlupp_hotels,
   semeval2018_ec, xed_en]
 methods: [exact_encoder, encoder_logistic, exact_tagger, constant, svm_threshold,
   fasttext, exact_fine_tuned, encoder_fine_tuned, setfit]
+criteria: []
