@@ -25,6 +25,7 @@ label_scores: false
 seed: 0
 seeds: 1
 report: false
+control: exact_fine_tuned
 criterion: ex_tversky
 alpha: 0.05
 rope: 0.01
@@ -65,11 +66,9 @@ encoding: null
 separator: null
 decimal: null
 dataset_files: {}
-strict: false
 output: results/text
-control: exact_fine_tuned
 datasets: [brighter_deu, hallmarks, brighter_esp, goemotions, nlupp_banking, nlupp_hotels,
   semeval2018_ec, xed_en]
+criteria: []
 methods: [exact_encoder, encoder_logistic, exact_tagger, constant, svm_threshold,
   fasttext, exact_fine_tuned, encoder_fine_tuned, setfit]
-criteria: []
