@@ -24,6 +24,7 @@ rank_loss: false
 label_scores: false
 seed: 0
 seeds: 1
+strict: true
 report: false
 control: exact_fine_tuned
 criterion: ex_tversky
@@ -67,8 +68,8 @@ separator: null
 decimal: null
 dataset_files: {}
 output: results/text
+criteria: []
 datasets: [brighter_deu, hallmarks, brighter_esp, goemotions, nlupp_banking, nlupp_hotels,
   semeval2018_ec, xed_en]
-criteria: []
 methods: [exact_encoder, encoder_logistic, exact_tagger, constant, svm_threshold,
   fasttext, exact_fine_tuned, encoder_fine_tuned, setfit]
