@@ -1,4 +1,5 @@
 name: shift
+datasets: [casino, comments_java, comments_python, value_eval, liar2, nber, stackoverflow_titles]
 preprocessing: {}
 method_configs:
   exact_tagger: {_target_: tverskyml.Tagger}
@@ -21,6 +22,7 @@ rank_loss: false
 label_scores: false
 seed: 0
 seeds: 1
+strict: false
 report: false
 criterion: ex_tversky
 alpha: 0.05
@@ -62,5 +64,4 @@ dataset_files: {}
 output: results/shift
 control: exact_encoder
 criteria: []
-datasets: [casino, comments_java, comments_python, value_eval, liar2, nber, stackoverflow_titles]
 methods: [exact_tagger, exact_encoder, constant, svm_threshold, fasttext, encoder_logistic]
