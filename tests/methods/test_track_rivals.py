@@ -127,3 +127,9 @@ def test_a_number_beside_the_terms_does_not_drown_them(weigh):
     X = sparse.csr_array(np.c_[terms, rng.integers(5000, size=200)])
     model = LinearSvmThreshold(random_state=0).fit(X[:150], Y[:150])
     assert tversky_loss(Y[150:], model.predict(X[150:]), gamma=1, delta=1) < 0.05
+
+
+def test_the_svm_learns_from_numbers_alone():
+    X = np.random.default_rng(0).normal(size=(200, 3))
+    model = LinearSvmThreshold(random_state=0).fit(X[:150], X[:150] > 0)
+    assert tversky_loss(X[150:] > 0, model.predict(X[150:]), gamma=1, delta=1) < 0.1

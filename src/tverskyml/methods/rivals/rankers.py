@@ -101,10 +101,13 @@ class _TermRanker(Ranker):
     def _fit_marginals(self, X: Matrix, Y: BoolArray) -> tuple[Matrix, BoolArray]:
         X = sparse.csr_matrix(X)
         self._weigh = _weigher(X).fit(X)
-        return super()._fit_marginals(self._weigh.transform(X), Y)
+        return super()._fit_marginals(self._weighed(X), Y)
 
     def _marginals(self, X: Matrix) -> Matrix:
-        return super()._marginals(self._weigh.transform(sparse.csr_matrix(X)))
+        return super()._marginals(self._weighed(X))
+
+    def _weighed(self, X: Matrix) -> sparse.csr_matrix:
+        return sparse.csr_matrix(self._weigh.transform(sparse.csr_matrix(X)))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
