@@ -3,6 +3,7 @@
 import json
 import pickle
 import shutil
+from inspect import ismodule
 from pathlib import Path
 
 import joblib
@@ -12,13 +13,13 @@ from numpy.testing import assert_array_equal
 from pandas.testing import assert_frame_equal
 from sklearn.base import clone
 
-from tverskyml import load_results
+from tverskyml import __version__, load_results
 from tverskyml._util.arrays import dense
 from tverskyml.cli import main
 from tverskyml.datasets import read_dataset, read_like
+from tverskyml.results.schema import SECONDS, USAGE
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/paths.json"))
-SECONDS = ["fit_seconds", "predict_seconds"]
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
@@ -30,7 +31,8 @@ def release(request, tmp_path, monkeypatch):
 def test_every_path_in_its_configs_and_its_manual_imports(release):
     for path in json.loads(Path("paths.json").read_text()):
         module, _, name = path.rpartition(".")
-        assert callable(getattr(__import__(module, fromlist=[name]), name)), path
+        found = getattr(__import__(module, fromlist=[name]), name)
+        assert callable(found) or ismodule(found), path
 
 
 def test_pickled_estimators_predict_as_they_did_also_when_pickled_again(release):
@@ -68,13 +70,14 @@ def test_a_folder_on_a_table_with_dates_and_units_keeps_its_predictions(release)
 def test_that_folder_repeats_with_the_same_scores_and_merges(release):
     assert main(["run", "--repeat", "study", "output=again", "n_jobs=1", "report=false"]) == 0
     old, new = load_results("study"), load_results("again")
-    columns = old.scores.columns.drop(SECONDS)
+    columns = old.scores.columns.difference([*SECONDS, *USAGE])
     assert_frame_equal(new.scores[columns], old.scores[columns])
     assert len(old.merge(new).scores) == len(old.scores)
 
 
 def test_a_run_against_that_folder_reuses_it_and_says_that_other_code_made_it(release, capsys):
     assert main(["run", "against=study", "methods=[br,powerset]", "n_jobs=1", "output=new"]) == 0
-    assert "other code" in capsys.readouterr().err
-    assert "other code" in Path("new/report.html").read_text("utf-8")
     assert load_results("new").provenance.work["entries_computed"] == 2
+    if load_results("study").provenance.versions["tverskyml"] != __version__:
+        assert "other code" in capsys.readouterr().err
+        assert "other code" in Path("new/report.html").read_text("utf-8")

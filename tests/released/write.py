@@ -23,7 +23,8 @@ from tverskyml.datasets import read_dataset
 from tverskyml.metrics import make_tversky_scorer
 
 FEW = {"n_estimators": 3, "n_trees": 3, "n_rules": 3, "n_chains": 2, "max_iter": 3}
-NOT_STORED = r"tagging\.rivals|Omikuji|NapkinXC"  # only a study feeds them, or they need `peers`
+# Only a study feeds them, or they need `peers`.
+NOT_STORED = r"tagging\.rivals|rivals\.text|Omikuji|NapkinXC"
 STUDY = "datasets=[parcels.csv] labels=tags methods=[br,jansche] cv.folds=2 scenarios=[[2,1]]"
 
 
