@@ -3,6 +3,7 @@
 import json
 import pickle
 import shutil
+from importlib.metadata import version
 from inspect import ismodule
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from numpy.testing import assert_array_equal
 from pandas.testing import assert_frame_equal
 from sklearn.base import clone
 
-from tverskyml import __version__, load_results
+from tverskyml import load_results
 from tverskyml._util.arrays import dense
 from tverskyml.cli import main
 from tverskyml.datasets import read_dataset, read_like
@@ -78,6 +79,6 @@ def test_that_folder_repeats_with_the_same_scores_and_merges(release):
 def test_a_run_against_that_folder_reuses_it_and_says_that_other_code_made_it(release, capsys):
     assert main(["run", "against=study", "methods=[br,powerset]", "n_jobs=1", "output=new"]) == 0
     assert load_results("new").provenance.work["entries_computed"] == 2
-    if load_results("study").provenance.versions["tverskyml"] != __version__:
+    if load_results("study").provenance.versions["tverskyml"] != version("tverskyml"):
         assert "other code" in capsys.readouterr().err
         assert "other code" in Path("new/report.html").read_text("utf-8")
