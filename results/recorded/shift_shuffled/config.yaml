@@ -17,7 +17,6 @@ scenarios:
 against: null
 rivals: null
 refit: false
-criteria: []
 criterion_configs: {}
 rank_loss: false
 label_scores: false
@@ -64,4 +63,5 @@ decimal: null
 dataset_files: {}
 output: results/shift_shuffled
 control: exact_encoder
+criteria: []
 methods: [exact_tagger, exact_encoder, constant, svm_threshold, fasttext, encoder_logistic]
