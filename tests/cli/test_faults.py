@@ -90,6 +90,8 @@ def test_ctrl_c_leaves_no_worker_and_says_how_to_resume(lab):
     ],
 )
 def test_nothing_outlives_the_command_though_a_method_holds_the_gil(lab, name, words):
+    if signal.getsignal(getattr(signal, name)) == signal.SIG_IGN:
+        pytest.skip(f"the command would inherit that {name} is ignored, as under nohup")
     lab.switch_on("hangs")
     lab.switch_on("forks")
     driver = lab.start("methods=[second]", *words.split())

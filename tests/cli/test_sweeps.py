@@ -94,7 +94,7 @@ def test_help_lists_the_groups_and_their_choices(lab, capsys):
         main(["run", "--config-dir", "conf", "--help"])
     text = " ".join(capsys.readouterr().out.split())
     for words in (
-        "cv: fixed, holdout, kfold, stratified",
+        "cv: fixed, holdout, kfold, shift, stratified",
         "first, second",
         "launcher: dask, local",
     ):

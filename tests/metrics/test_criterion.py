@@ -36,7 +36,8 @@ def values(truth, labels, scores):
     return {
         name: evaluate(criterion, np.array(truth), outputs[criterion.needs], JACCARD)
         for name, criterion in BUILT_IN.items()
-        if not name.startswith("psp")  # it needs the training labels; see test_top.py
+        # These need the training labels, or a method's estimate, and have tests of their own.
+        if not name.startswith(("psp", "estimate"))
     }
 
 

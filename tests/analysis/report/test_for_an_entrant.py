@@ -96,7 +96,7 @@ def test_every_dataset_and_published_rival_is_cited(record):
 
 
 def test_old_macro_scores_stay_readable_and_never_meet_new_ones():
-    record = load_results("text")
+    record = load_results("text@1")
     old = record.scores["ma_f1"]
     assert record.compare("ma_f1", pool=True).ranks.notna().all()
     joined = record.merge(record)

@@ -48,7 +48,7 @@ def test_configs_have_the_checksums_and_sizes_of_the_mirrors_catalog(mirror, lis
             continue
         entry = ENTRIES[record["name"]]
         if "read" in entry:
-            record["n_features"] = 1 + (record.get("split") == "time")  # the mirror counts neither
+            record["n_features"] = 1  # the text, which the mirror does not count
         if "bags" in entry:
             record["n_features"] = 216  # of an instance, which the mirror gives only in words
         assert entry["expected"] == {key: record[key] for key in entry["expected"]}
@@ -65,7 +65,7 @@ def test_times_span_the_published_years_also_from_the_cache(name, years, real_da
     for dataset in real_dataset(name), real_dataset(name):
         found = pd.to_datetime(dataset.times, unit="D").year
         assert (found.min(), found.max()) == years
-        assert ("date" in dataset.kinds.values()) == (name != "stackoverflow_titles")
+        assert list(dataset.kinds.values()) == ["text"]
 
 
 def test_groups_are_no_feature_and_survive_the_cache(real_dataset):
